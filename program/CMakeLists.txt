@@ -1,0 +1,3 @@
+clscope_library(program
+  SOURCES encoding.cpp variable.cpp wave_code.cpp
+  USES fmt::fmt Boost::headers)

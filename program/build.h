@@ -1,0 +1,100 @@
+// What the driver asks of the compiler helper, and the answer. The helper, clscope-compile, reads
+// one encoded BuildRequest from standard input and writes one encoded BuildResult to standard
+// output.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "program/program.h"
+#include "program/vliw_rules.h"
+
+namespace clscope::program {
+
+// All that compilation depends on in a card. Cards with equal targets share compiled programs.
+struct Target {
+  std::string llvm_cpu;  // Such as gfx1010. Unused when `is_vliw`.
+  bool is_vliw = false;
+  std::uint32_t wave_size = 64;
+  bool cu_mode = false;                 // RDNA: a group stays on one CU of its WGP.
+  std::uint32_t opencl_version = 120;   // The device's, as __OPENCL_VERSION__ has it.
+  std::vector<std::string> extensions;  // Each becomes a macro; fp64 and fp16 go by these too.
+  bool has_images = true;
+  bool has_fast_fma = false;
+  bool has_byte_stores = true;
+  bool local_in_video_memory = false;
+  std::uint32_t max_group_size = 256;  // What a kernel without reqd_work_group_size plans for.
+  std::uint32_t max_required_group_size = 1024;
+  std::uint32_t max_local_bytes = 65536;  // Per group.
+  std::uint32_t lds_banks = 32;
+  std::uint32_t max_vector_registers = 256;  // That one wave may name.
+  VliwRules vliw;
+};
+
+struct SourceFile {
+  std::string name;
+  std::string text;
+};
+
+// One source of a program, as clBuildProgram or clCompileProgram was given it.
+struct SourceUnit {
+  std::string name;  // What logs call it: a path, or empty for a program's own string.
+  std::string text;
+  std::string options;
+  // Headers by the name that #include gives them. They are found before any file on disk.
+  std::vector<SourceFile> headers;
+  // Files that an earlier build read from disk, by the path it opened. They stand in for the disk.
+  std::vector<SourceFile> included_files;
+};
+
+enum class BuildGoal : std::uint8_t {
+  object,   // Check that each unit compiles. The result has no kernels.
+  library,  // Also check that the units link with each other.
+  executable,
+};
+
+struct BuildRequest {
+  Target target;
+  BuildGoal goal = BuildGoal::executable;
+  std::vector<SourceUnit> units;
+  std::string link_options;
+  bool for_checks = false;  // Optimise lightly, so that faults stay where the source has them.
+};
+
+enum class BuildStatus : std::uint8_t { built, bad_options, failed };
+
+struct BuildResult {
+  BuildStatus status = BuildStatus::failed;
+  std::string log;
+  // For each unit, the files read from disk. A cached result holds only while they are unchanged.
+  std::vector<std::vector<SourceFile>> included_files;
+  Program program;
+};
+
+// The card cannot run the program. `line` is 0 when no one line is the cause.
+class BuildError : public std::runtime_error {
+ public:
+  explicit BuildError(const std::string& message, std::uint32_t line = 0)
+      : std::runtime_error(message), line_(line) {}
+  std::uint32_t line() const { return line_; }
+
+ private:
+  std::uint32_t line_;
+};
+
+class DecodeError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// This encoding follows the structs' layout, so only the build of clscope that wrote it may read
+// it.
+std::string encode(const BuildRequest& request);
+std::string encode(const BuildResult& result);
+BuildRequest decode_request(std::string_view bytes);
+BuildResult decode_result(std::string_view bytes);
+
+}  // namespace clscope::program

@@ -1,0 +1,119 @@
+// Machine code as timing and listings need it: for each block of wave code, the instructions that
+// the card runs whenever a wave runs that block.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "program/wave_code.h"
+
+namespace clscope::program {
+
+enum class Unit : std::uint8_t {
+  vector_alu,
+  scalar_alu,
+  scalar_memory,
+  vector_memory,
+  texture,
+  lds,
+  gds,
+  branch,
+  wait,
+  barrier,
+  other,  // No-ops and hints: they take an issue slot and nothing else.
+};
+
+// The rows of the cost table of a vector ALU instruction.
+enum class AluClass : std::uint8_t {
+  simple,
+  fused_fma32,
+  convert,
+  multiply32,
+  multiply64,  // 32 x 32 + 64 bits
+  wide_integer,
+  transcendental,
+  fp64_add,
+  fp64_fma,
+  fp64_transcendental,
+  fp16,
+  dual,  // A VOPD pair.
+};
+
+enum class RegisterFile : std::uint8_t { vector, scalar, special };
+
+// Special registers are numbered: 0 VCC, 1 EXEC, 2 SCC, 3 M0.
+struct RegisterRange {
+  RegisterFile file = RegisterFile::vector;
+  std::uint16_t first = 0;
+  std::uint16_t count = 1;
+};
+
+// A wait lets the wave go on when each counter has at most this many operations outstanding.
+struct WaitCounts {
+  static constexpr std::uint8_t kAny = 0xff;
+  std::uint8_t vector_loads = kAny;   // Before RDNA, stores count here too.
+  std::uint8_t vector_stores = kAny;  // RDNA.
+  std::uint8_t lds_and_scalar = kAny;
+  std::uint8_t lds = kAny;  // RDNA 4 counts these two apart.
+  std::uint8_t scalar = kAny;
+};
+
+// Where a memory instruction's addresses come from.
+enum class AddressSource : std::uint8_t {
+  none,
+  accesses,   // The wave code's accesses that `accesses` lists.
+  arguments,  // The argument block, at `offset`.
+  spill,      // Each lane's scratch, at `offset`.
+  unknown,
+};
+
+struct MemoryOperation {
+  AddressSource source = AddressSource::none;
+  AccessKind kind = AccessKind::load;
+  bool returns_value = false;
+  bool bypasses_first_cache = false;
+  std::uint16_t bytes = 0;  // Per lane, over all of `accesses`.
+  // With one access, the instruction may move only a part of it, starting at this byte.
+  std::uint32_t offset = 0;
+  std::vector<std::uint32_t> accesses;  // Several when the back end merged them.
+};
+
+struct MachineInstruction {
+  Unit unit = Unit::other;
+  AluClass alu = AluClass::simple;
+  std::vector<RegisterRange> reads;
+  std::vector<RegisterRange> writes;
+  WaitCounts wait;
+  MemoryOperation memory;
+  // For a branch, the block of wave code that follows when it is taken; kNone when it skips code
+  // of this block or has no counterpart.
+  BlockId branch_target = kNone;
+  bool is_unconditional = false;
+  std::uint8_t encoded_bytes = 4;
+  std::uint16_t live_vector_registers = 0;
+  std::uint16_t live_scalar_registers = 0;
+  std::uint32_t line = 0;
+  std::uint32_t position = 0;  // Its place in the kernel's listing.
+  std::string label;           // The label that stands before it, if any.
+  std::string text;
+};
+
+struct MachineBlock {
+  std::vector<MachineInstruction> instructions;
+};
+
+struct MachineCode {
+  std::vector<MachineBlock> blocks;  // One for each block of the wave code.
+};
+
+struct Resources {
+  std::uint32_t vector_registers = 0;  // On TeraScale a register is 4 x 32 bits.
+  std::uint32_t scalar_registers = 0;
+  std::uint32_t lds_bytes = 0;      // Per group, without __local arguments.
+  std::uint32_t scratch_bytes = 0;  // Per work-item.
+  std::uint32_t spilled_vector_registers = 0;
+  std::uint32_t spilled_scalar_registers = 0;
+};
+
+}  // namespace clscope::program

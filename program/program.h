@@ -1,0 +1,117 @@
+// A compiled program: what the compiler helper gives and the simulator runs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "program/machine_code.h"
+#include "program/variable.h"
+#include "program/wave_code.h"
+
+namespace clscope::program {
+
+enum class ParameterKind : std::uint8_t { value, global, constant, local, image, sampler };
+enum class ImageAccess : std::uint8_t { none, read_only, write_only, read_write };
+
+struct Parameter {
+  std::string name;
+  std::string type_name;  // As clGetKernelArgInfo gives it: "float4*", "image2d_t".
+  std::string base_type;  // The same with typedefs resolved.
+  ParameterKind kind = ParameterKind::value;
+  ImageAccess image_access = ImageAccess::none;
+  bool is_const = false;
+  bool is_restrict = false;
+  bool is_volatile = false;
+  std::uint32_t size = 0;    // Bytes in the argument block: what clSetKernelArg takes for a value.
+  std::uint32_t offset = 0;  // In the argument block.
+  std::uint32_t alignment = 1;              // Of what a __local pointer points to.
+  std::uint32_t descriptor_offset = kNone;  // Of an image's descriptor, in the argument block.
+  std::uint32_t line = 0;
+};
+
+enum class ObjectKind : std::uint8_t {
+  parameter,       // What parameter `index` points to: a buffer, an image or __local memory.
+  program_data,    // Program::data[index].
+  local,           // A __local variable, at `offset` of the group's local memory.
+  private_,        // A private variable that stayed in memory, at `offset` of the work-item's.
+  argument_block,  // Structs passed by value and indexed at run time.
+  printf_buffer,
+};
+
+// Something that accesses are checked against and traffic is charged to.
+struct MemoryObject {
+  ObjectKind kind = ObjectKind::parameter;
+  Space space = Space::global;
+  std::string name;
+  std::uint32_t index = 0;
+  std::uint32_t offset = 0;
+  std::uint64_t size = 0;  // 0 where only the launch knows it.
+};
+
+// A pointer inside program data to other program data.
+struct Relocation {
+  std::uint64_t offset = 0;
+  std::uint32_t target = 0;
+  std::int64_t addend = 0;
+};
+
+// A program-scope variable or string.
+struct ProgramData {
+  std::string name;
+  bool is_constant = true;
+  std::uint32_t alignment = 1;
+  std::string bytes;
+  std::vector<Relocation> relocations;
+};
+
+struct PrintfValue {
+  std::uint8_t element_bytes = 4;
+  std::uint8_t count = 1;
+  bool is_float = false;
+};
+
+// One call of printf. Its record in the buffer is its index, then its values, each padded to 4
+// bytes.
+struct PrintfCall {
+  std::string format;
+  std::vector<PrintfValue> values;
+};
+
+struct Kernel {
+  std::string name;
+  std::uint32_t line = 0;
+  std::vector<Parameter> parameters;
+  std::string attributes;                              // For CL_KERNEL_ATTRIBUTES.
+  std::array<std::uint32_t, 3> required_group_size{};  // Zeros when the kernel names none.
+  std::uint32_t max_group_size = 256;                  // What the compiler planned for.
+  bool needs_uniform_groups = true;
+
+  // The argument block holds the parameters, then the hidden arguments, then image descriptors.
+  std::uint32_t hidden_arguments_offset = 0;
+  std::uint32_t argument_block_bytes = 0;
+  // What the wave code addresses. The card's own totals are in `resources`.
+  std::uint32_t local_bytes = 0;
+  std::uint32_t private_bytes = 0;
+  // Its results may depend on the order of its groups: it uses a global atomic's result, a float
+  // atomic, an exchange or volatile global memory.
+  bool depends_on_group_order = false;
+  // A loop polls global memory, so its groups may wait for each other.
+  bool may_wait_for_other_groups = false;
+
+  std::vector<MemoryObject> objects;
+  WaveCode code;
+  MachineCode machine;
+  Resources resources;
+  std::vector<Variable> variables;
+};
+
+struct Program {
+  std::uint32_t wave_size = 64;
+  std::vector<Kernel> kernels;
+  std::vector<ProgramData> data;
+  std::vector<PrintfCall> printf_calls;
+};
+
+}  // namespace clscope::program

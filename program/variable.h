@@ -1,0 +1,48 @@
+// A named variable of a kernel, and where on the card it lives.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "program/machine_code.h"
+
+namespace clscope::program {
+
+enum class Home : std::uint8_t {
+  vector_register,
+  scalar_register,
+  indexed_registers,
+  forwarded,
+  constant_cache,
+  lds,
+  gds,
+  scratch,
+  vram,
+  host_memory,
+  immediate,
+  optimized_out,
+  unknown,
+};
+
+// The spelling that reports use, such as "vector-register".
+std::string_view name_of(Home home);
+
+struct Variable {
+  std::string name;
+  std::string type;
+  std::string function;  // The function that declares it; empty at program scope.
+  std::string file;      // Empty for the program's own source; otherwise an included file.
+  std::uint32_t line = 0;
+  bool is_argument = false;  // Of the kernel itself.
+  std::vector<Home> homes;
+  std::string detail;
+  std::string why;
+  std::optional<Home> points_to;
+  std::uint32_t object = kNone;          // The MemoryObject that it is, or points into.
+  std::vector<RegisterRange> registers;  // Every register that holds it at some point.
+};
+
+}  // namespace clscope::program

@@ -1,0 +1,2 @@
+clscope_library(sim USES clscope_program Threads::Threads)
+add_subdirectory(exec)

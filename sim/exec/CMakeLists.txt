@@ -1,0 +1,1 @@
+target_sources(clscope_sim PRIVATE loaded_program.cpp)

@@ -1,0 +1,1 @@
+#include "sim/exec/loaded_program.h"

@@ -1,0 +1,41 @@
+// A bug found in a kernel while it ran.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace clscope::sim {
+
+enum class ErrorKind : std::uint8_t {
+  out_of_bounds,
+  misaligned,
+  read_only,
+  barrier_divergence,
+  race,
+  uninitialized,
+  deadlock,
+  stopped,  // Launch::stop ended it, at this line.
+};
+
+// The spelling that reports use, such as "out-of-bounds".
+constexpr std::string_view name_of(ErrorKind kind) {
+  constexpr std::array<std::string_view, 8> kNames = {
+      "out-of-bounds", "misaligned",    "read-only", "barrier-divergence",
+      "race",          "uninitialized", "deadlock",  "stopped"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+// Repeats at one place fold into one error, which names the lowest work-item that made it.
+struct KernelError {
+  ErrorKind kind = ErrorKind::out_of_bounds;
+  std::string kernel;
+  std::uint32_t line = 0;
+  std::string variable;
+  std::array<std::uint64_t, 3> work_item{};
+  std::uint64_t count = 1;
+  std::string message;  // Whole: what happened, to which variable, in which work-item.
+};
+
+}  // namespace clscope::sim
