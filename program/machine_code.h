@@ -68,17 +68,34 @@ enum class AddressSource : std::uint8_t {
   unknown,
 };
 
+// The ways from a TeraScale compute unit to memory.
+enum class MemoryPath : std::uint8_t { cached, uncached, complete, constant_cache };
+
 struct MemoryOperation {
   AddressSource source = AddressSource::none;
   AccessKind kind = AccessKind::load;
   bool returns_value = false;
   bool bypasses_first_cache = false;
+  MemoryPath path = MemoryPath::cached;
   std::uint16_t bytes = 0;  // Per lane, over all of `accesses`.
   // With one access, the instruction may move only a part of it, starting at this byte.
   std::uint32_t offset = 0;
   std::vector<std::uint32_t> accesses;  // Several when the back end merged them.
 };
 
+// One filled slot of a TeraScale bundle. An operation that takes several slots stands in each.
+struct VliwSlot {
+  std::uint8_t slot = 0;  // 0 to 3 are x, y, z and w; 4 and up are t.
+  bool needs_t_unit = false;
+  std::uint32_t line = 0;
+  std::string text;        // "MULADD R1.x, R0.y, PV.z, KC0[2].y"
+  MemoryOperation memory;  // For an LDS operation.
+};
+
+// The TeraScale clause that an instruction opens.
+enum class Clause : std::uint8_t { none, alu, fetch, control };
+
+// On TeraScale it is a bundle (it has `slots`), a fetch, or a control-flow instruction.
 struct MachineInstruction {
   Unit unit = Unit::other;
   AluClass alu = AluClass::simple;
@@ -97,6 +114,8 @@ struct MachineInstruction {
   std::uint32_t position = 0;  // Its place in the kernel's listing.
   std::string label;           // The label that stands before it, if any.
   std::string text;
+  Clause opens_clause = Clause::none;
+  std::vector<VliwSlot> slots;
 };
 
 struct MachineBlock {

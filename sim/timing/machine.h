@@ -1,0 +1,79 @@
+// One simulated chip, alive for as long as its device. Launches and transfers are jobs in it, and
+// its caches stay warm from one to the next. Times are nanoseconds on the platform's clock.
+//
+// The caller submits each job once what it depends on has finished, and calls advance() to learn
+// which job finishes next. Jobs that are in the machine together overlap as far as the card lets
+// them. A Machine is not safe for concurrent calls.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+
+#include "arch/device.h"
+#include "sim/exec/execution.h"
+#include "sim/results.h"
+
+namespace clscope::sim {
+
+struct TimingOptions {
+  bool estimate = false;  // Execute only the groups that are timed: buffers are then not valid.
+  bool sampling = true;
+  bool details = false;  // Also record what only the HTML report and traces show.
+};
+
+enum class TransferKind : std::uint8_t {
+  to_device,
+  to_host,
+  on_device,  // A copy within video memory.
+  fill,
+  to_peer,  // Straight to another device. Submit it to the source's machine.
+};
+
+struct Transfer {
+  TransferKind kind = TransferKind::to_device;
+  std::uint64_t bytes = 0;
+  bool pinned = false;  // Whether the host's side is.
+  // Where it writes on this device, so that the caches drop what they hold of it.
+  std::uint64_t device_address = 0;
+};
+
+using JobId = std::uint64_t;
+
+struct FinishedJob {
+  JobId id = 0;
+  std::uint64_t start_ns = 0;
+  std::uint64_t end_ns = 0;
+  std::optional<std::uint32_t> dma_engine;  // For a transfer that one carried.
+  ExecutionResult execution;                // For a launch, like `timing`.
+  LaunchTiming timing;
+};
+
+class Machine {
+ public:
+  static constexpr std::uint64_t kForever = std::numeric_limits<std::uint64_t>::max();
+
+  // The chips of a dual board share one link: give the second the first as `link_partner`.
+  explicit Machine(const arch::Device& device, Machine* link_partner = nullptr);
+  ~Machine();
+
+  // `queue` is the number of the OpenCL queue in its context, which picks the hardware queue and
+  // the DMA engine. The launch must stay alive until its job has finished; the machine executes it.
+  // Throws std::invalid_argument when not even one group fits on a compute unit.
+  JobId submit(const Launch& launch, const TimingOptions& options, std::uint64_t ready_ns,
+               std::uint32_t queue = 0);
+  // Only times the transfer: the caller moves the bytes.
+  JobId submit(const Transfer& transfer, std::uint64_t ready_ns, std::uint32_t queue = 0);
+
+  // Runs until the next job finishes. Gives nothing when the machine is idle, or when no job
+  // finishes by `until_ns`. If executing a launch throws, all launches in the machine are dropped.
+  std::optional<FinishedJob> advance(std::uint64_t until_ns = kForever);
+  bool idle() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace clscope::sim
