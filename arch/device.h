@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "program/build.h"
@@ -13,6 +14,8 @@ namespace clscope::arch {
 
 // How a compute unit issues instructions.
 enum class Core : std::uint8_t { terascale, gcn, rdna };
+
+std::string_view name_of(Core core);
 
 struct Simd {
   std::uint32_t per_cu = 0;

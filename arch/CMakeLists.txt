@@ -1,0 +1,20 @@
+# The files of configs/ go into the binary, so that the driver needs none at run time. Chips stand
+# in the order of their generations.
+set(configs ${PROJECT_SOURCE_DIR}/configs)
+set(entries "")
+foreach(pattern generations/* memories/* chips/terascale*/* chips/gcn*/* chips/rdna*/*)
+  file(GLOB paths CONFIGURE_DEPENDS RELATIVE ${configs} ${configs}/${pattern}.toml)
+  foreach(path ${paths})
+    file(READ ${configs}/${path} text)
+    string(APPEND entries "{\"${path}\", R\"toml(${text})toml\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${configs}/${path})
+  endforeach()
+endforeach()
+configure_file(built_in.cpp.in built_in.cpp @ONLY)
+
+find_package(tomlplusplus REQUIRED)
+clscope_library(arch
+  SOURCES catalogue.cpp device.cpp device_file.cpp keys.cpp occupancy.cpp rules.cpp spelling.cpp
+          ${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp
+  USES clscope_program)
+target_link_libraries(clscope_arch PRIVATE tomlplusplus::tomlplusplus)

@@ -1,0 +1,2 @@
+clscope_tests(arch SOURCES catalogue_test.cpp USES clscope_arch)
+target_compile_definitions(test_arch PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
