@@ -1,0 +1,46 @@
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+find_library(CLANG_CPP clang-cpp REQUIRED HINTS ${LLVM_LIBRARY_DIR})
+find_program(CLANG clang REQUIRED HINTS ${LLVM_TOOLS_BINARY_DIR})
+find_file(LIBCLC amdgcn-amd-amdhsa.bc REQUIRED HINTS /usr/lib/clc)
+
+clscope_library(frontend
+  SOURCES
+    build.cpp chip.cpp clang_compile.cpp code_generation.cpp group_order.cpp ir_support.cpp
+    kernel_interface.cpp linking.cpp machine_instruction.cpp memory_marks.cpp optimiser.cpp
+    options.cpp printf_lowering.cpp tags.cpp
+    gcn/back_end.cpp gcn/debug_values.cpp gcn/machine_reader.cpp gcn/registers.cpp
+    variables/homes.cpp variables/source_variables.cpp variables/value_trace.cpp
+    variables/wording.cpp
+    wave/floats.cpp wave/integers.cpp wave/intrinsics.cpp wave/memory.cpp wave/normalise.cpp
+    wave/objects.cpp wave/operations.cpp wave/program_data.cpp wave/translate.cpp wave/values.cpp
+    wave/wide_integers.cpp
+  USES clscope_arch clscope_program ${CLANG_CPP} LLVM)
+target_include_directories(clscope_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+# Nearly all of a build's time is spent inside LLVM, and its headers are slow to optimise.
+target_compile_options(clscope_frontend PRIVATE $<$<CONFIG:Release>:-O1>)
+
+add_executable(clscope-compile main.cpp)
+target_link_libraries(clscope-compile PRIVATE clscope_frontend)
+set_target_properties(clscope-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLSCOPE_PRIVATE_DIR})
+
+# The helper carries its own copies, because Debian's versions of libclc conflict with each other.
+configure_file(${LIBCLC} ${CLSCOPE_PRIVATE_DIR}/libclc.bc COPYONLY)
+configure_file(${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h
+               ${CLSCOPE_PRIVATE_DIR}/include/opencl-c-base.h COPYONLY)
+configure_file(builtins/prelude.h ${CLSCOPE_PRIVATE_DIR}/include/prelude.h COPYONLY)
+
+foreach(part images maths media work_items)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/builtins/${part}.cl)
+  add_custom_command(OUTPUT ${part}.bc DEPENDS ${source} builtins/library.h
+    COMMAND ${CLANG} -cl-std=CL2.0 -target amdgcn-amd-amdhsa -nogpulib -O2 -Wall -Werror
+            -Xclang -disable-llvm-passes -emit-llvm -c ${source} -o ${part}.bc)
+  list(APPEND bitcode ${part}.bc)
+endforeach()
+# Tidied but not fully optimised: AMD's passes would fix choices that belong to the kernel.
+add_custom_command(OUTPUT ${CLSCOPE_PRIVATE_DIR}/builtins.bc DEPENDS ${bitcode}
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${bitcode} -o linked.bc
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/opt linked.bc -o ${CLSCOPE_PRIVATE_DIR}/builtins.bc
+          "-passes=function(sroa,infer-address-spaces,early-cse,simplifycfg)"
+  VERBATIM)
+add_custom_target(clscope_builtins DEPENDS ${CLSCOPE_PRIVATE_DIR}/builtins.bc)
+add_dependencies(clscope-compile clscope_builtins)

@@ -1,0 +1,147 @@
+#include "frontend/build.h"
+
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/BuryPointer.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "frontend/clang_compile.h"
+#include "frontend/code_generation.h"
+#include "frontend/group_order.h"
+#include "frontend/ir_support.h"
+#include "frontend/kernel_interface.h"
+#include "frontend/linking.h"
+#include "frontend/optimiser.h"
+#include "frontend/printf_lowering.h"
+
+namespace clscope::frontend {
+namespace {
+
+using program::BuildError;
+using program::BuildGoal;
+using program::BuildStatus;
+
+// Without a handler, LLVM ends the process at its first error.
+class ErrorCollector : public llvm::DiagnosticHandler {
+ public:
+  explicit ErrorCollector(std::string& errors) : errors_(errors) {}
+  bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
+    if (diagnostic.getSeverity() != llvm::DS_Error) return true;
+    llvm::raw_string_ostream stream(errors_);
+    llvm::DiagnosticPrinterRawOStream printer(stream);
+    stream << "error: ";
+    diagnostic.print(printer);
+    stream << '\n';
+    return true;
+  }
+
+ private:
+  std::string& errors_;
+};
+
+class Build {
+ public:
+  Build(const program::BuildRequest& request, const BuildSettings& settings,
+        program::BuildResult& result)
+      : request_(request), settings_(settings), result_(result) {
+    context_.setDiagnosticHandler(std::make_unique<ErrorCollector>(llvm_errors_));
+  }
+
+  bool run() {
+    check_link_options(request_.link_options);
+    if (request_.units.empty()) throw BuildError("there is nothing to build");
+    std::vector<std::unique_ptr<llvm::Module>> units;
+    for (const program::SourceUnit& unit : request_.units) {
+      const Options options = parse_compile_options(unit.options);
+      optimise_ = optimise_ && options.optimise;
+      flush_denormals_ = flush_denormals_ || options.flush_denormals;
+      units.push_back(compile_unit(unit, options, request_.target, settings_.support_folder,
+                                   context_, result_.log, result_.included_files.emplace_back()));
+      if (units.back() == nullptr) return false;
+    }
+    if (request_.goal == BuildGoal::object) return true;
+    context_.setDiscardValueNames(false);
+    module_ = link_units(std::move(units));
+    if (request_.goal == BuildGoal::executable) make_executable();
+    return llvm_errors_.empty();
+  }
+
+  const std::string& llvm_errors() const { return llvm_errors_; }
+
+ private:
+  void make_executable() {
+    llvm::Module& module = *module_;
+    program::Program& program = result_.program;
+    program.wave_size = request_.target.wave_size;
+    const SourceVariables variables = list_source_variables(module);
+    const bool prints = prepare_printf(module);
+    link_builtins(module, settings_.support_folder);
+    check_calls(module);
+    for (const llvm::Function* kernel : kernels_of(module))
+      program.kernels.push_back(describe_kernel(*kernel, request_.target));
+
+    const Chip chip = chip_of(request_.target);
+    machine_ = make_target_machine(chip, optimise_);
+    prepare_functions(module, request_.target, flush_denormals_ || chip.flushes_denormals);
+    if (prints) {
+      run_passes(module, *machine_, "always-inline,function(sroa,early-cse)");
+      program.printf_calls = lower_printf(module);
+    }
+    // Arrays are left for the back end to promote, where the variable can be followed.
+    set_llvm_option("disable-promote-alloca-to-vector", "true");
+    run_passes(module, *machine_, pipeline());
+    set_llvm_option("disable-promote-alloca-to-vector", "false");
+    for (program::Kernel& kernel : program.kernels)
+      analyse_group_order(*module.getFunction(kernel.name), kernel);
+    save_ir();
+    generate_code(module, *machine_, request_.target, variables, program);
+  }
+
+  const char* pipeline() const {
+    return optimise_ ? "always-inline,globaldce,default<O3>"
+                     : "always-inline,globaldce,function(instsimplify,simplifycfg)";
+  }
+
+  void save_ir() const {
+    if (settings_.ir_file.empty()) return;
+    std::error_code error;
+    llvm::raw_fd_ostream file(settings_.ir_file, error);
+    if (error) throw BuildError("cannot write " + settings_.ir_file + ": " + error.message());
+    module_->print(file, nullptr);
+  }
+
+  const program::BuildRequest& request_;
+  const BuildSettings& settings_;
+  program::BuildResult& result_;
+  std::string llvm_errors_;
+  llvm::LLVMContext context_;
+  std::unique_ptr<llvm::Module> module_;
+  std::unique_ptr<llvm::TargetMachine> machine_;
+  bool optimise_ = true;
+  bool flush_denormals_ = false;
+};
+
+}  // namespace
+
+program::BuildResult build(const program::BuildRequest& request, const BuildSettings& settings) {
+  program::BuildResult result;
+  auto work = std::make_unique<Build>(request, settings, result);
+  std::string failure;
+  try {
+    if (work->run()) result.status = BuildStatus::built;
+  } catch (const BadOption& error) {
+    result.status = BuildStatus::bad_options;
+    failure = std::string("error: ") + error.what() + "\n";
+  } catch (const BuildError& error) {
+    if (error.line() != 0)
+      failure = display_name(request.units.front()) + ":" + std::to_string(error.line()) + ": ";
+    failure += std::string("error: ") + error.what() + "\n";
+  }
+  result.log += work->llvm_errors() + failure;
+  if (result.status != BuildStatus::built) result.program = {};
+  llvm::BuryPointer(std::move(work));  // The process is about to end, and freeing takes time.
+  return result;
+}
+
+}  // namespace clscope::frontend

@@ -1,0 +1,15 @@
+// What the files of clscope's own built-in library share. They define the built-ins that libclc
+// lacks, and replace those that it builds differently from AMD's compiler.
+#pragma once
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
+
+#define BUILTIN __attribute__((overloadable, always_inline))
+
+// Applies DEFINE(suffix, ...) to the scalar and to each vector size.
+#define EACH_SIZE(DEFINE, ...) DEFINE(, __VA_ARGS__) EACH_VECTOR(DEFINE, __VA_ARGS__)
+#define EACH_VECTOR(DEFINE, ...) \
+  DEFINE(2, __VA_ARGS__) DEFINE(3, __VA_ARGS__) DEFINE(4, __VA_ARGS__) DEFINE(8, __VA_ARGS__) DEFINE(16, __VA_ARGS__)
+
+// The offsets are those of program/argument_block.h.
+#define HIDDEN(type, offset) ((constant type*)((constant char*)__builtin_amdgcn_implicitarg_ptr() + (offset)))

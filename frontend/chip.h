@@ -1,0 +1,24 @@
+// The chip that LLVM compiles for.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "program/build.h"
+
+namespace clscope::frontend {
+
+struct Chip {
+  std::string cpu;
+  std::vector<std::string> features;
+  unsigned generation = 0;  // 6 for gfx600, 12 for gfx1201.
+  unsigned wave_size = 64;  // LLVM's, which a what-if card's may differ from.
+  bool flushes_denormals = false;
+};
+
+// TeraScale borrows the first GCN chip, for the optimiser alone.
+Chip chip_of(const program::Target& target);
+
+inline constexpr const char* kTriple = "amdgcn-amd-amdhsa";
+
+}  // namespace clscope::frontend

@@ -1,0 +1,42 @@
+// Runs LLVM's AMD back end, and lets its caller look at the code on the way.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "program/machine_code.h"
+
+namespace llvm {
+class MachineFunction;
+class MachineInstr;
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace clscope::frontend {
+
+struct BackEndHooks {
+  std::function<void()> before_lds_layout;
+  std::function<void()> after_lds_layout;
+  // The last point at which the IR still has the source's control flow.
+  std::function<void()> before_structurising;
+  std::function<void(llvm::MachineFunction&)> after_register_allocation;
+  // The final code, with no bundles.
+  std::function<void(llvm::MachineFunction&)> before_printing;
+};
+
+struct KernelAssembly {
+  program::Resources resources;
+  std::vector<std::string> instructions;  // One for each instruction that is_printed() accepts.
+};
+
+bool is_printed(const llvm::MachineInstr& instruction);
+
+// The hooks must not throw: LLVM cannot be unwound.
+std::map<std::string, KernelAssembly> run_back_end(llvm::Module& module,
+                                                   llvm::TargetMachine& machine,
+                                                   const BackEndHooks& hooks);
+
+}  // namespace clscope::frontend

@@ -1,0 +1,33 @@
+// LLVM's physical registers, as ranges of the card's.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <optional>
+
+#include "program/placement.h"
+
+namespace llvm {
+class MachineOperand;
+class TargetRegisterInfo;
+}  // namespace llvm
+
+namespace clscope::frontend {
+
+class Registers {
+ public:
+  explicit Registers(const llvm::TargetRegisterInfo& info) : info_(info) {}
+
+  // Nothing for a register that no timing or placement depends on.
+  std::optional<program::RegisterRange> range_of(unsigned number);
+  std::optional<program::RegisterRange> range_of(const llvm::MachineOperand& operand);
+
+ private:
+  const llvm::TargetRegisterInfo& info_;
+  llvm::DenseMap<unsigned, std::optional<program::RegisterRange>> known_;
+};
+
+bool overlap(const program::RegisterRange& a, const program::RegisterRange& b);
+program::Place place_in(const program::RegisterRange& range);
+
+}  // namespace clscope::frontend

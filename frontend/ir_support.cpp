@@ -1,0 +1,72 @@
+#include "frontend/ir_support.h"
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+namespace clscope::frontend {
+
+bool is_kernel(const llvm::Function& function) {
+  return function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL && !function.isDeclaration();
+}
+
+std::vector<llvm::Function*> kernels_of(llvm::Module& module) {
+  std::vector<llvm::Function*> kernels;
+  for (llvm::Function& function : module) {
+    if (is_kernel(function)) kernels.push_back(&function);
+  }
+  return kernels;
+}
+
+std::uint32_t line_of(const llvm::DILocation* location) {
+  if (location == nullptr) return 0;
+  const llvm::StringRef kernel_file = location->getInlinedAtScope()->getFilename();
+  for (; location->getInlinedAt() != nullptr; location = location->getInlinedAt()) {
+    if (location->getFilename() == kernel_file) break;
+  }
+  return location->getLine();
+}
+
+const llvm::Value* address_of(const llvm::Instruction& instruction) {
+  if (const auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
+    return atomic->getPointerOperand();
+  }
+  if (const auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
+    return exchange->getPointerOperand();
+  }
+  return llvm::getLoadStorePointerOperand(&instruction);
+}
+
+bool is_plain(const llvm::DIExpression& expression) {
+  namespace dwarf = llvm::dwarf;
+  return llvm::all_of(expression.expr_ops(), [](const llvm::DIExpression::ExprOperand& step) {
+    return step.getOp() == dwarf::DW_OP_LLVM_fragment ||
+           step.getOp() == dwarf::DW_OP_LLVM_convert || step.getOp() == dwarf::DW_OP_stack_value ||
+           (step.getOp() == dwarf::DW_OP_LLVM_arg && step.getArg(0) == 0);
+  });
+}
+
+std::vector<const llvm::GlobalVariable*> globals_used_by(const llvm::Function& function) {
+  std::vector<const llvm::GlobalVariable*> globals;
+  llvm::SmallPtrSet<const llvm::Value*, 32> seen;
+  std::vector<const llvm::User*> work;
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    work.push_back(&instruction);
+    while (!work.empty()) {
+      const llvm::User* user = work.back();
+      work.pop_back();
+      for (const llvm::Value* operand : user->operands()) {
+        const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(operand);
+        const bool is_composite = llvm::isa<llvm::ConstantExpr, llvm::ConstantAggregate>(operand);
+        if ((global == nullptr && !is_composite) || !seen.insert(operand).second) continue;
+        if (global != nullptr) globals.push_back(global);
+        work.push_back(llvm::cast<llvm::User>(operand));
+      }
+    }
+  }
+  return globals;
+}
+
+}  // namespace clscope::frontend

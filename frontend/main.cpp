@@ -1,0 +1,42 @@
+// clscope-compile: reads a build request from standard input and writes the result to standard
+// output. With CLSCOPE_SAVE_IR=FILE it also saves the IR that the back end is given.
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
+#include <llvm/Support/thread.h>
+
+#include <cstdlib>
+
+#include "frontend/build.h"
+
+namespace {
+
+// Clang and LLVM recurse as deeply as the source nests.
+constexpr unsigned kStackBytes = 512U << 20;
+
+int serve(const clscope::frontend::BuildSettings& settings) {
+  try {
+    const auto input = llvm::MemoryBuffer::getSTDIN();
+    if (!input) throw std::runtime_error("cannot read the request: " + input.getError().message());
+    const clscope::program::BuildRequest request =
+        clscope::program::decode_request((*input)->getBuffer());
+    llvm::outs() << encode(clscope::frontend::build(request, settings));
+    llvm::outs().flush();
+    return llvm::outs().has_error() ? 1 : 0;
+  } catch (const std::exception& error) {
+    llvm::errs() << "clscope-compile: " << error.what() << '\n';
+    return 1;
+  }
+}
+
+}  // namespace
+
+int main(int /*count*/, char** arguments) {
+  clscope::frontend::BuildSettings settings;
+  settings.support_folder =
+      llvm::sys::path::parent_path(llvm::sys::fs::getMainExecutable(arguments[0], nullptr));
+  if (const char* file = std::getenv("CLSCOPE_SAVE_IR")) settings.ir_file = file;
+  llvm::thread worker(std::optional(kStackBytes), [&] { std::_Exit(serve(settings)); });
+  worker.join();
+}

@@ -1,0 +1,113 @@
+#include "frontend/wave/normalise.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
+
+#include "frontend/ir_support.h"
+#include "frontend/optimiser.h"
+#include "program/build.h"
+
+namespace clscope::frontend {
+namespace {
+
+constexpr std::uint64_t kLargestUnrolledBytes = 1024;
+
+// In the pieces that the back end also uses, of at most 16 bytes. All loads come first, which
+// makes an overlapping move right too.
+void unroll(llvm::MemIntrinsic& call, std::uint64_t bytes) {
+  llvm::IRBuilder<> ir(&call);
+  auto* transfer = llvm::dyn_cast<llvm::MemTransferInst>(&call);
+  std::vector<std::pair<std::uint64_t, llvm::Value*>> pieces;
+  for (std::uint64_t offset = 0; offset < bytes;) {
+    const unsigned size = std::min<std::uint64_t>(llvm::bit_floor(bytes - offset), 16);
+    llvm::Value* piece = nullptr;
+    if (transfer != nullptr) {
+      piece = ir.CreateAlignedLoad(
+          llvm::FixedVectorType::get(ir.getInt8Ty(), size),
+          ir.CreatePtrAdd(transfer->getRawSource(), ir.getInt32(offset)),
+          llvm::commonAlignment(transfer->getSourceAlign().valueOrOne(), offset));
+    } else {
+      piece = ir.CreateVectorSplat(size, llvm::cast<llvm::MemSetInst>(call).getValue());
+    }
+    pieces.emplace_back(offset, piece);
+    offset += size;
+  }
+  for (const auto& [offset, piece] : pieces) {
+    ir.CreateAlignedStore(piece, ir.CreatePtrAdd(call.getRawDest(), ir.getInt32(offset)),
+                          llvm::commonAlignment(call.getDestAlign().valueOrOne(), offset));
+  }
+}
+
+void expand(llvm::MemIntrinsic& call, const llvm::TargetTransformInfo& costs) {
+  const auto* length = llvm::dyn_cast<llvm::ConstantInt>(call.getLength());
+  if (length != nullptr && length->getZExtValue() <= kLargestUnrolledBytes) {
+    unroll(call, length->getZExtValue());
+  } else if (auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(&call)) {
+    llvm::expandMemCpyAsLoop(copy, costs);
+  } else if (auto* fill = llvm::dyn_cast<llvm::MemSetInst>(&call)) {
+    llvm::expandMemSetAsLoop(fill);
+  } else if (!llvm::expandMemMoveAsLoop(llvm::cast<llvm::MemMoveInst>(&call), costs)) {
+    throw program::BuildError("cannot move memory between these address spaces", line_of(call));
+  }
+  call.eraseFromParent();
+}
+
+class Ordering {
+ public:
+  explicit Ordering(llvm::Function& function) : dominators_(function), loops_(dominators_) {
+    // A loop takes its header's place among the blocks of the loop around it.
+    for (const llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function)) {
+      const llvm::Loop* loop = loops_.getLoopFor(block);
+      members_[loop].push_back(block);
+      if (loops_.isLoopHeader(block)) members_[loop->getParentLoop()].push_back(block);
+    }
+    place(nullptr);
+  }
+
+  std::vector<const llvm::BasicBlock*> order;
+
+ private:
+  void place(const llvm::Loop* loop) {
+    for (const llvm::BasicBlock* block : members_.at(loop)) {
+      const llvm::Loop* inner = loops_.getLoopFor(block);
+      if (inner == loop) {
+        order.push_back(block);
+      } else {
+        place(inner);
+      }
+    }
+  }
+
+  llvm::DominatorTree dominators_;
+  llvm::LoopInfo loops_;
+  llvm::DenseMap<const llvm::Loop*, std::vector<const llvm::BasicBlock*>> members_;
+};
+
+}  // namespace
+
+void normalise(llvm::Module& module, llvm::TargetMachine& machine) {
+  for (llvm::Function* kernel : kernels_of(module)) {
+    std::vector<llvm::MemIntrinsic*> calls;
+    for (llvm::Instruction& instruction : llvm::instructions(*kernel)) {
+      if (auto* call = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) calls.push_back(call);
+    }
+    const llvm::TargetTransformInfo costs = machine.getTargetTransformInfo(*kernel);
+    for (llvm::MemIntrinsic* call : calls) expand(*call, costs);
+  }
+  run_passes(module, machine,
+             "function(expand-reductions,lower-switch,unreachableblockelim,fix-irreducible,loop-"
+             "simplify,lcssa)");
+}
+
+std::vector<const llvm::BasicBlock*> wave_order(llvm::Function& function) {
+  return Ordering(function).order;
+}
+
+}  // namespace clscope::frontend

@@ -1,0 +1,136 @@
+#include <llvm/IR/IntrinsicsAMDGPU.h>
+
+#include "frontend/wave/normalise.h"
+#include "frontend/wave/translator.h"
+
+namespace clscope::frontend {
+
+using program::Exit;
+
+bool is_barrier(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return call != nullptr && (call->getIntrinsicID() == llvm::Intrinsic::amdgcn_s_barrier ||
+                             call->getIntrinsicID() == llvm::Intrinsic::amdgcn_s_barrier_wait);
+}
+
+Translation translate(llvm::Function& function, const TranslationContext& context,
+                      program::Kernel& kernel) {
+  return Translator(function, context, kernel).run();
+}
+
+Translator::Translator(llvm::Function& function, const TranslationContext& context,
+                       program::Kernel& kernel)
+    : function_(function),
+      layout_(function.getDataLayout()),
+      context_(context),
+      kernel_(kernel),
+      wave_(kernel.code) {}
+
+Translation Translator::run() {
+  const std::vector<const llvm::BasicBlock*> order = wave_order(function_);
+  program::BlockId count = 0;
+  for (const llvm::BasicBlock* block : order) {
+    first_block_[block] = count;
+    count += 1 + llvm::count_if(*block, is_barrier);
+    last_block_[block] = count - 1;
+    for (program::BlockId id = first_block_[block]; id < count; ++id)
+      result_.blocks[tag_of(*block)].push_back(id);
+  }
+  result_.blocks.erase(kNoTag);
+  kernel_.code.blocks.resize(count);
+
+  lay_out_objects();
+  for (const llvm::Argument& argument : function_.args()) {
+    const std::uint32_t offset = kernel_.parameters[argument.getArgNo()].offset;
+    parts_[&argument] = argument.hasByRefAttr() ? Parts{argument_block_address(offset)}
+                                                : read_arguments(offset, argument.getType());
+  }
+  for (const llvm::BasicBlock* block : order) translate_block(*block);
+  for (const llvm::BasicBlock* block : order) connect_phis(*block);
+  resolve_access_objects();
+  program::remove_dead_code(kernel_.code);
+  return std::move(result_);
+}
+
+void Translator::translate_block(const llvm::BasicBlock& block) {
+  wave_.set_block(first_block_[&block]);
+  for (const llvm::Instruction& instruction : block) {
+    wave_.set_line(line_of(instruction));
+    Parts made;
+    if (llvm::isa<llvm::PHINode>(instruction)) {
+      llvm::SmallVector<program::Width> widths;
+      list_widths(instruction.getType(), widths);
+      for (const program::Width width : widths) {
+        made.push_back(wave_.new_value(width));
+        kernel_.code.blocks[wave_.block()].phis.push_back({made.back()});
+      }
+    } else if (instruction.isTerminator()) {
+      translate_exit(instruction);
+    } else if (is_barrier(instruction)) {
+      end_block_at_barrier();
+    } else {
+      made = operation(llvm::cast<llvm::Operator>(instruction));
+    }
+    if (made.empty()) continue;
+    // Instructions that normalising made share the tag of the one they came from.
+    if (const Tag tag = tag_of(instruction))
+      result_.values.try_emplace(tag, made.begin(), made.end());
+    parts_[&instruction] = std::move(made);
+  }
+}
+
+void Translator::end_block_at_barrier() {
+  program::Block& block = kernel_.code.blocks[wave_.block()];
+  block.exit = Exit::barrier;
+  block.exit_line = wave_.line();
+  block.next = wave_.block() + 1;
+  wave_.set_block(block.next);
+}
+
+void Translator::translate_exit(const llvm::Instruction& terminator) {
+  program::Block& block = kernel_.code.blocks[wave_.block()];
+  block.exit_line = wave_.line();
+  if (llvm::isa<llvm::ReturnInst, llvm::UnreachableInst>(terminator)) return;
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&terminator);
+  if (branch == nullptr) unsupported(terminator);
+  block.exit = Exit::jump;
+  block.next = first_block_[branch->getSuccessor(0)];
+  if (branch->isConditional() && branch->getSuccessor(0) != branch->getSuccessor(1)) {
+    block.exit = Exit::branch;
+    block.condition = single(branch->getCondition());
+    block.otherwise = first_block_[branch->getSuccessor(1)];
+  }
+}
+
+void Translator::connect_phis(const llvm::BasicBlock& block) {
+  std::size_t first = 0;
+  for (const llvm::PHINode& phi : block.phis()) {
+    llvm::SmallPtrSet<const llvm::BasicBlock*, 4> seen;
+    for (const llvm::BasicBlock* from : phi.blocks()) {
+      if (!last_block_.contains(from) || !seen.insert(from).second) continue;
+      // A constant expression is computed in the block that the value comes from.
+      wave_.set_block(last_block_[from]);
+      const Parts incoming = parts(phi.getIncomingValueForBlock(from));
+      for (std::size_t part = 0; part < incoming.size(); ++part) {
+        kernel_.code.blocks[first_block_[&block]].phis[first + part].incoming.push_back(
+            {last_block_[from], incoming[part]});
+      }
+    }
+    first += part_count(phi.getType());
+  }
+}
+
+void Translator::unsupported(const llvm::Value& what) const {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&what)) {
+    stream << call->getCalledOperand()->getName();
+  } else {
+    what.print(stream);
+  }
+  throw program::BuildError(
+      "the simulator cannot run this operation: " + llvm::StringRef(text).trim().str(),
+      wave_.line());
+}
+
+}  // namespace clscope::frontend

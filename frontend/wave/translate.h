@@ -1,0 +1,34 @@
+// Normalised LLVM IR to wave code.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include "frontend/chip.h"
+#include "frontend/memory_marks.h"
+#include "frontend/tags.h"
+#include "frontend/wave/program_data.h"
+
+namespace clscope::frontend {
+
+// What became of the IR, by its tags.
+struct Translation {
+  llvm::DenseMap<Tag, llvm::SmallVector<program::ValueId, 2>> values;
+  llvm::DenseMap<Tag, llvm::SmallVector<std::uint32_t, 1>> accesses;
+  // An IR block is one block of wave code, and one more for each barrier in it.
+  llvm::DenseMap<Tag, llvm::SmallVector<program::BlockId, 1>> blocks;
+  llvm::DenseMap<std::uint32_t, std::uint32_t> object_of_mark;
+};
+
+struct TranslationContext {
+  const program::Target& target;
+  const Chip& chip;
+  const MemoryMarks& marks;
+  DataTable& data;
+};
+
+// Fills in the kernel's code and memory objects.
+Translation translate(llvm::Function& function, const TranslationContext& context,
+                      program::Kernel& kernel);
+
+}  // namespace clscope::frontend

@@ -1,0 +1,99 @@
+// The state that the parts of the translation to wave code share. An IR value becomes its parts:
+// one wave value for each scalar in it, or for each word of an integer of over 64 bits.
+#pragma once
+
+#include <llvm/IR/DataLayout.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Operator.h>
+
+#include "frontend/ir_support.h"
+#include "frontend/wave/arithmetic.h"
+#include "frontend/wave/translate.h"
+
+namespace clscope::frontend {
+
+class Translator {
+ public:
+  Translator(llvm::Function& function, const TranslationContext& context, program::Kernel& kernel);
+  Translation run();
+
+ private:
+  using ElementRule = llvm::function_ref<ValueId(llvm::ArrayRef<ValueId>)>;
+
+  // translate.cpp: blocks and phis.
+  void translate_block(const llvm::BasicBlock& block);
+  void translate_exit(const llvm::Instruction& terminator);
+  void connect_phis(const llvm::BasicBlock& block);
+  void end_block_at_barrier();
+  [[noreturn]] void unsupported(const llvm::Value& what) const;
+
+  // values.cpp: parts, constants and reinterpretation.
+  unsigned bits_of(llvm::Type* type) const;  // Of a scalar, or of a vector's element.
+  void list_widths(llvm::Type* type, llvm::SmallVectorImpl<program::Width>& widths) const;
+  unsigned part_count(llvm::Type* type) const;
+  Parts parts(const llvm::Value* value);
+  ValueId single(const llvm::Value* value) { return parts(value).front(); }
+  Parts constant_parts(const llvm::Constant& constant);
+  Parts to_words(const Parts& parts, llvm::Type* type);
+  Parts from_words(const Parts& words, llvm::Type* type);
+  Parts each_element(const llvm::User& user, unsigned operand_count, ElementRule rule);
+
+  // operations.cpp: everything that only computes.
+  Parts operation(const llvm::Operator& user);
+  Parts binary(const llvm::Operator& user);
+  ValueId multiply24(const llvm::Operator& user, ValueId a, ValueId b);
+  Parts comparison(const llvm::CmpInst& compare);
+  Parts cast(const llvm::Operator& user);
+  ValueId change_space(ValueId pointer, unsigned from, unsigned to);
+  Parts address(const llvm::GEPOperator& user);
+  Parts rearrange(const llvm::Operator& user);
+  unsigned first_part(llvm::Type* aggregate, llvm::ArrayRef<unsigned> indices) const;
+
+  // intrinsics.cpp
+  Parts call(const llvm::CallBase& call);
+  Parts numeric_intrinsic(const llvm::IntrinsicInst& call);
+  Parts wave_intrinsic(const llvm::IntrinsicInst& call);
+  Parts image_intrinsic(const llvm::IntrinsicInst& call);
+
+  // memory.cpp
+  Parts load(const llvm::LoadInst& load);
+  void store(const llvm::StoreInst& store);
+  Parts atomic(const llvm::Instruction& instruction);
+  Parts read_arguments(std::uint64_t offset, llvm::Type* type);
+  std::optional<std::uint64_t> argument_offset(ValueId address);
+  using PieceRule = llvm::function_ref<void(llvm::Type*, std::uint64_t offset)>;
+  void each_piece(llvm::Type* type, std::uint64_t offset, PieceRule rule);
+  std::uint32_t add_access(const llvm::Instruction& instruction, program::Access access);
+  ValueId offset_by(ValueId address, std::uint64_t bytes);
+
+  // objects.cpp
+  void lay_out_objects();
+  std::uint32_t add_object(program::MemoryObject object);
+  ValueId address_of_global(const llvm::GlobalVariable& global);
+  ValueId argument_block_address(std::uint32_t offset);
+  std::uint32_t object_behind(const llvm::Value* origin);
+  std::uint32_t object_of_argument(ValueId value);
+  void resolve_access_objects();
+
+  llvm::Function& function_;
+  const llvm::DataLayout& layout_;
+  const TranslationContext& context_;
+  program::Kernel& kernel_;
+  program::WaveBuilder wave_;
+  Translation result_;
+
+  llvm::DenseMap<const llvm::Value*, Parts> parts_;
+  llvm::DenseMap<const llvm::BasicBlock*, program::BlockId> first_block_;
+  llvm::DenseMap<const llvm::BasicBlock*, program::BlockId> last_block_;
+  llvm::DenseMap<const llvm::Value*, std::uint32_t> offset_of_;  // Of allocas and __local globals.
+  llvm::DenseMap<const llvm::Value*, std::uint32_t> object_of_;
+  std::vector<const llvm::Instruction*> instruction_of_access_;
+  std::uint32_t argument_block_object_ = kNone;
+  std::uint32_t printf_object_ = kNone;
+};
+
+// Whether the call is the point at which a wave waits for the rest of its group.
+bool is_barrier(const llvm::Instruction& instruction);
+
+}  // namespace clscope::frontend
