@@ -72,8 +72,8 @@ struct PrintfValue {
   bool is_float = false;
 };
 
-// One call of printf. Its record in the buffer is its index, then its values, each padded to 4
-// bytes.
+// One call of printf. Its record in the buffer is its index plus 1, then its values, each padded
+// to 4 bytes.
 struct PrintfCall {
   std::string format;
   std::vector<PrintfValue> values;

@@ -89,6 +89,7 @@ class Execution {
   std::uint64_t local_bytes_per_group() const;  // With __local arguments.
 
   void run(const RunOptions& options = {});
+  // For one thread at a time. The group must not outlive this object.
   std::unique_ptr<GroupRun> start_group(std::uint64_t group);
   // True once the launch cannot go on, after a deadlock or a stop. Stepping must then end.
   bool abandoned() const;

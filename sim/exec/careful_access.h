@@ -1,0 +1,23 @@
+// Accesses made a lane at a time, for all that the handlers' quick ways leave: faults, generic
+// pointers, images, and odd private accesses.
+#pragma once
+
+#include "sim/exec/step.h"
+
+namespace clscope::sim {
+
+// A scalar result is written to the first lane of its slots.
+void access_carefully(const MemoryStep& step, Wave& wave, Mask active, bool is_uniform);
+void access_image(const MemoryStep& step, Wave& wave, Mask active);
+
+// `to` is the lane's own memory. Gives the old value.
+std::uint64_t apply_atomic(const MemoryStep& step, Wave& wave, unsigned lane, std::byte* to);
+
+// The global region that holds an address; an empty one when none does.
+const Region& region_holding(const Wave& wave, std::uint64_t address);
+
+// Tells the wave's listener of an access without faults, whose reference lane is at `address`.
+void log_access(const MemoryStep& step, Wave& wave, Mask active, const Region& region,
+                std::uint64_t address);
+
+}  // namespace clscope::sim
