@@ -61,7 +61,7 @@ class Build {
       if (units.back() == nullptr) return false;
     }
     if (request_.goal == BuildGoal::object) return true;
-    context_.setDiscardValueNames(false);
+    
     module_ = link_units(std::move(units));
     if (request_.goal == BuildGoal::executable) make_executable();
     return llvm_errors_.empty();

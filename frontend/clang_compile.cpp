@@ -69,7 +69,7 @@ std::vector<std::string> clang_arguments(const program::SourceUnit& unit, const 
   // `inline` but not `static`.
   std::vector<std::string> arguments = {
       "-triple", kTriple, "-target-cpu", chip.cpu, "-O3", "-disable-llvm-passes",
-      "-disable-llvm-verifier", "-disable-free", "-discard-value-names", "-ffp-contract=on",
+      "-disable-llvm-verifier", "-disable-free", "-ffp-contract=on",
       "-fvisibility=hidden", "-debug-info-kind=limited", "-dwarf-version=5",
       "-fdebug-compilation-dir=.", "-fgnuc-version=4.2.1", "-ferror-limit", "50",
       "-cl-std=CL" + version_text(language_version(options, target)), "-cl-kernel-arg-info",

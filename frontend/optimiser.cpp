@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -27,6 +28,16 @@ void force_inlining(llvm::Function& function) {
   function.setLinkage(llvm::Function::InternalLinkage);
   function.removeFnAttr(llvm::Attribute::NoInline);
   function.addFnAttr(llvm::Attribute::AlwaysInline);
+}
+
+// libclc counts with the wrapping increment. AMD's library adds 1, which a wave can do as one sum.
+void count_by_adding(llvm::AtomicRMWInst& update) {
+  using Rmw = llvm::AtomicRMWInst;
+  const Rmw::BinOp op = update.getOperation();
+  const auto* limit = llvm::dyn_cast<llvm::Constant>(update.getValOperand());
+  if ((op != Rmw::UIncWrap && op != Rmw::UDecWrap) || limit == nullptr || !limit->isAllOnesValue()) return;
+  update.setOperation(op == Rmw::UIncWrap ? Rmw::Add : Rmw::Sub);
+  update.setOperand(1, llvm::ConstantInt::get(update.getType(), 1));
 }
 
 }  // namespace
@@ -65,6 +76,7 @@ void prepare_functions(llvm::Module& module, const program::Target& target, bool
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
         call->removeFnAttr(llvm::Attribute::NoInline);
+      if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) count_by_adding(*update);
     }
   }
   for (llvm::GlobalVariable& global : module.globals()) {

@@ -153,7 +153,7 @@ void add_folded_constants(const llvm::Function& kernel, std::vector<SourceVariab
     const bool is_listed = llvm::any_of(
         variables, [&](const SourceVariable& other) { return other.entries.front() == entry; });
     const bool is_own = entry->getFilename() == kernel.getSubprogram()->getFilename() &&
-                        !llvm::isa<llvm::DILocalScope>(entry->getScope());
+                        !llvm::isa_and_present<llvm::DILocalScope>(entry->getScope());
     if (is_listed || !is_own || entry->getName().empty()) continue;
     variables.emplace_back(describe(*entry, llvm::Type::getInt32Ty(kernel.getContext()), kernel))
         .own_space = kConstant;

@@ -177,7 +177,7 @@ void LaunchState::compute_fixed_registers() {
   std::ranges::copy(decoded->constants, registers);
   for (const LaunchInput& input : decoded->inputs) {
     if (input.op == program::Op::argument) {
-      std::memcpy(registers + input.slot, argument_block_.data() + input.immediate, 4);
+      std::memcpy(registers + input.slot, argument_block_.data() + input.immediate, 8);
     } else {
       std::memcpy(registers + input.slot, &regions[input.immediate].start, 8);
     }
