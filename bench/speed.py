@@ -1,0 +1,126 @@
+#!/usr/bin/python3
+"""Times the kernels of speed.cl on clscope, PoCL and Oclgrind in one run, and checks each result.
+
+A time is the host's, from enqueuing a launch to its end: the best of the launches that fit in
+about a second, after one that warms up. A launch that takes longer than that is timed once.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+SECONDS_PER_KERNEL = 0.7
+Times = dict[str, float]
+
+
+def engines(build: Path) -> dict[str, tuple[list[str], dict[str, str]]]:
+    """For each engine, the command that it runs a program under, and its environment."""
+    ours = {"OCL_ICD_VENDORS": str(build / "icd/clscope.icd"), "CLSCOPE_QUIET": "1"}
+    return {
+        "fast": ([], ours | {"CLSCOPE_MODE": "fast"}),
+        "timed": ([], ours | {"CLSCOPE_MODE": "timed"}),
+        "check": ([], ours | {"CLSCOPE_MODE": "fast", "CLSCOPE_CHECK": "1"}),
+        "pocl": ([], {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd"}),
+        "oclgrind": (["oclgrind"], {}),
+        "oclgrind-check": (["oclgrind", "--data-races", "--uninitialized"], {}),
+    }
+
+
+def time_case(cl: Any, queue: Any, program: Any, case: Any) -> float:
+    import numpy as np
+
+    def upload(array: Any) -> Any:
+        flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
+        return cl.Buffer(queue.context, flags, hostbuf=array)
+
+    result = np.zeros(case.expected.shape, case.expected.dtype)
+    arguments = [upload(a) if isinstance(a, np.ndarray) else a for a in [result, *case.arguments]]
+    kernel = cl.Kernel(program, case.kernel)
+    kernel.set_args(*arguments)
+
+    def launch() -> float:
+        start = time.perf_counter()
+        cl.enqueue_nd_range_kernel(queue, kernel, case.items, case.group)
+        queue.finish()
+        return time.perf_counter() - start
+
+    first = launch()
+    cl.enqueue_copy(queue, result, arguments[0])
+    if not case.accepts(result):
+        sys.exit(f"{case.kernel}: wrong result")
+    if first > SECONDS_PER_KERNEL and "Oclgrind" in queue.device.name:
+        return first
+    times = [launch()]
+    while sum(times) < SECONDS_PER_KERNEL:
+        times.append(launch())
+    return min(times)
+
+
+def measure(options: argparse.Namespace) -> None:
+    """Runs in a process of its own for each engine."""
+    import pyopencl as cl
+    from speed_cases import cases
+
+    context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
+    queue = cl.CommandQueue(context)
+    program = cl.Program(context, (HERE / "speed.cl").read_text()).build()
+    wanted = (c for c in cases(options.scale) if not options.kernels or c.kernel in options.kernels)
+    json.dump({case.kernel: time_case(cl, queue, program, case) for case in wanted}, sys.stdout)
+
+
+def run_engine(name: str, options: argparse.Namespace) -> Times:
+    prefix, settings = engines(options.build)[name]
+    settings |= {"CLSCOPE_DEVICE": options.device, "PYOPENCL_NO_CACHE": "1"}
+    command = [*prefix, sys.executable, "-B", __file__, "--measure", *sys.argv[1:]]
+    output = subprocess.run(command, env=os.environ | settings, stdout=subprocess.PIPE, check=False)
+    if output.returncode != 0:
+        sys.exit(f"{name} failed with status {output.returncode}")
+    return dict(json.loads(output.stdout))
+
+
+def show(times: dict[str, Times]) -> None:
+    ratios = [
+        ("oclgrind", "fast"),
+        ("fast", "pocl"),
+        ("oclgrind", "timed"),
+        ("oclgrind-check", "check"),
+    ]
+    ratios = [(slow, quick) for slow, quick in ratios if slow in times and quick in times]
+    heads = [f"{name} ms" for name in times] + [f"{slow}/{quick}" for slow, quick in ratios]
+    rows = {
+        kernel: [1000 * each[kernel] for each in times.values()]
+        + [times[slow][kernel] / times[quick][kernel] for slow, quick in ratios]
+        for kernel in next(iter(times.values()))
+    }
+    rows["geometric mean"] = [statistics.geometric_mean(column) for column in zip(*rows.values())]
+    print(f"{'':14}", *(f"{head:>11}" for head in heads))
+    for name, row in rows.items():
+        print(f"{name:14}", *(f"{x:{max(len(head), 11)}.2f}" for x, head in zip(row, heads)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kernels", nargs="*", help="only these kernels")
+    parser.add_argument(
+        "--engines", default="fast,timed,pocl,oclgrind", help=f"of {','.join(engines(HERE))}"
+    )
+    parser.add_argument("--device", default="Radeon RX 5700 XT")
+    parser.add_argument("--scale", type=int, default=1, help="multiplies each kernel's work")
+    parser.add_argument("--build", type=Path, default=HERE.parent / "build")
+    parser.add_argument("--measure", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.measure:
+        measure(options)
+    else:
+        show({name: run_engine(name, options) for name in options.engines.split(",")})
+
+
+if __name__ == "__main__":
+    main()
