@@ -1,0 +1,3 @@
+clscope_library(report
+  SOURCES files.cpp
+  USES clscope_arch clscope_program clscope_sim)

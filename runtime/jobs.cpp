@@ -1,0 +1,178 @@
+#include "runtime/jobs.h"
+
+#include <algorithm>
+#include <cfenv>
+#include <cstdio>
+
+#include "runtime/lock.h"
+#include "runtime/platform.h"
+#include "runtime/queue.h"
+
+namespace clscope::runtime {
+namespace {
+
+// While several machines are busy, none runs further ahead of the others than this, or than a
+// small share of the time since a job last finished.
+constexpr std::uint64_t kSmallestStepNs = 500;
+constexpr std::uint64_t kStepsPerDoubling = 64;
+
+// Gives up the driver's lock, and hides the host's rounding mode and traps from the simulator.
+class Simulating {
+ public:
+  Simulating() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~Simulating() { std::fesetenv(&saved_); }
+  Simulating(const Simulating&) = delete;
+  Simulating& operator=(const Simulating&) = delete;
+
+ private:
+  Unlocked unlocked_;
+  std::fenv_t saved_{};
+};
+
+template <class Work>
+std::uint64_t real_time_ns(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::max<std::int64_t>(1, (std::chrono::steady_clock::now() - start).count());
+}
+
+bool is_timed() { return platform().settings.mode != Mode::fast; }
+
+std::string reason_of(const std::exception& error) {
+  const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  return no_memory ? "the host has run out of memory" : error.what();
+}
+
+}  // namespace
+
+std::optional<cl_int> Jobs::start(const Ref<Event>& event) {
+  Command& command = event->command;
+  const Settings& settings = platform().settings;
+  Device& device = *event->device;
+  const bool has_job = command.launch || (command.transfer && is_timed());
+  if (has_job && is_timed()) {
+    event->ready_ns =
+        std::max(event->ready_ns, event->queued_ns + device.card.dispatch.round_trip_ns);
+  }
+  event->start_ns = event->end_ns = event->ready_ns;
+  try {
+    if (command.action) {
+      const Unlocked unlocked;
+      const std::uint64_t taken_ns = real_time_ns(command.action);
+      event->end_ns += is_timed() ? 1 : taken_ns;
+    }
+    if (!has_job)
+      return conclude(event, {.start_ns = event->start_ns, .end_ns = event->end_ns}).status;
+
+    if (abandoned_ && jobs_.empty()) fail_all("the process forked while it was running");
+    if (abandoned_) throw std::runtime_error("the process forked while another was running");
+    Job job{event};
+    const bool details = command.launch && platform().recorder.before_launch(*event);
+    if (is_timed()) {
+      const std::uint32_t queue = event->queue ? event->queue->number_in_context : 0;
+      const sim::TimingOptions options{settings.mode == Mode::estimate, settings.sampling, details};
+      const Watchdog::Watch watch(watchdog_, command.launch.get());
+      const Simulating simulating;
+      job.id = command.launch ? device.machine().submit(command.launch->launch, options,
+                                                        event->ready_ns, queue)
+                              : device.machine().submit(*command.transfer, event->ready_ns, queue);
+    }
+    jobs_.push_back(std::move(job));
+    return std::nullopt;
+  } catch (const std::exception& error) {
+    warn("a command failed: " + reason_of(error));
+    return CL_OUT_OF_RESOURCES;
+  }
+}
+
+std::vector<Jobs::Outcome> Jobs::advance() {
+  if (abandoned_) return fail_all("the process forked while it was running");
+  const auto oldest = std::ranges::find_if(
+      jobs_, [](const Job& job) { return job.event->command.launch != nullptr; });
+  try {
+    const Watchdog::Watch watch(
+        watchdog_, oldest == jobs_.end() ? nullptr : oldest->event->command.launch.get());
+    return is_timed() ? advance_machines() : std::vector{run_untimed()};
+  } catch (const std::exception& error) {
+    return fail_all(reason_of(error));
+  }
+}
+
+Jobs::Outcome Jobs::run_untimed() {
+  const Ref<Event> event = jobs_.front().event;
+  const KernelLaunch& work = *event->command.launch;
+  sim::FinishedJob job{.start_ns = event->ready_ns};
+  {
+    const Simulating simulating;
+    job.end_ns = job.start_ns + real_time_ns([&] {
+                   sim::Execution execution(work.launch);
+                   execution.run({.resident_groups = work.occupancy.resident_groups});
+                   job.execution = execution.finish();
+                 });
+  }
+  jobs_.erase(jobs_.begin());
+  return conclude(event, job);
+}
+
+std::vector<Jobs::Outcome> Jobs::advance_machines() {
+  std::vector<Device*> busy;
+  for (const Job& job : jobs_) {
+    if (std::ranges::count(busy, job.event->device) == 0) busy.push_back(job.event->device);
+  }
+  std::vector<std::pair<Device*, sim::FinishedJob>> finished;
+  {
+    const Simulating simulating;
+    for (std::uint64_t waited_ns = 0; finished.empty();) {
+      waited_ns += std::max(kSmallestStepNs, waited_ns / kStepsPerDoubling);
+      const std::uint64_t until_ns =
+          busy.size() == 1 ? sim::Machine::kForever : clock_ns_ + waited_ns;
+      for (Device* device : busy) {
+        if (device->machine().idle()) throw std::logic_error("the simulator lost a job");
+        if (auto job = device->machine().advance(until_ns)) {
+          finished.emplace_back(device, std::move(*job));
+        }
+      }
+    }
+  }
+  std::vector<Outcome> outcomes;
+  for (const auto& [device, job] : finished) {
+    const auto found = std::ranges::find_if(
+        jobs_, [&](const Job& each) { return each.event->device == device && each.id == job.id; });
+    const Ref<Event> event = found->event;
+    jobs_.erase(found);
+    clock_ns_ = std::max(clock_ns_, job.end_ns);
+    outcomes.push_back(conclude(event, job));
+  }
+  return outcomes;
+}
+
+Jobs::Outcome Jobs::conclude(const Ref<Event>& event, const sim::FinishedJob& job) {
+  event->start_ns = job.start_ns;
+  event->end_ns = job.end_ns;
+  if (const std::string& printed = job.execution.printed; !printed.empty()) {
+    std::fwrite(printed.data(), 1, printed.size(), stdout);
+    std::fflush(stdout);
+  }
+  platform().recorder.after_command(*event, job);
+  return {event, job.execution.completed ? CL_COMPLETE : CL_OUT_OF_RESOURCES};
+}
+
+std::vector<Jobs::Outcome> Jobs::fail_all(const std::string& reason) {
+  warn("a command failed: " + reason);
+  std::vector<Outcome> outcomes;
+  for (const Job& job : std::exchange(jobs_, {})) {
+    outcomes.push_back({job.event, CL_OUT_OF_RESOURCES});
+  }
+  // Machines refer to the launches, and the later chips of a board to the first.
+  const auto& devices = platform().devices;
+  for (auto device = devices.rbegin(); device != devices.rend(); ++device) {
+    (*device)->drop_machine(!abandoned_);
+  }
+  abandoned_ = false;
+  return outcomes;
+}
+
+}  // namespace clscope::runtime

@@ -1,0 +1,46 @@
+// The commands that have started: hands them to the devices' machines, keeps those on one clock,
+// and collects what finishes. Only the thread that drives the scheduler calls it.
+#pragma once
+
+#include <map>
+
+#include "runtime/event.h"
+#include "runtime/watchdog.h"
+
+namespace clscope::runtime {
+
+class Jobs {
+ public:
+  struct Outcome {
+    Ref<Event> event;
+    cl_int status;
+  };
+
+  // Gives the command's final status if it has finished already.
+  std::optional<cl_int> start(const Ref<Event>& event);
+  bool idle() const { return jobs_.empty(); }
+  // Runs until something finishes.
+  std::vector<Outcome> advance();
+
+  // The process has forked while another thread was simulating, so no machine can be trusted.
+  void abandon() { abandoned_ = true; }
+  void after_fork() { watchdog_.after_fork(); }
+
+ private:
+  struct Job {
+    Ref<Event> event;
+    sim::JobId id = 0;
+  };
+
+  std::vector<Outcome> advance_machines();
+  Outcome run_untimed();
+  Outcome conclude(const Ref<Event>& event, const sim::FinishedJob& job);
+  std::vector<Outcome> fail_all(const std::string& reason);
+
+  std::vector<Job> jobs_;  // In the order in which they started.
+  std::uint64_t clock_ns_ = 0;
+  bool abandoned_ = false;
+  Watchdog watchdog_;
+};
+
+}  // namespace clscope::runtime

@@ -1,0 +1,31 @@
+// Calls the host's event callbacks, in order, on a thread of its own. A host may then hold its own
+// locks while it waits, and a callback may call the driver.
+#pragma once
+
+#include <deque>
+
+#include "runtime/event.h"
+
+namespace clscope::runtime {
+
+class Notifier {
+ public:
+  void post(const Ref<Event>& event, const Event::Callback& callback);
+  // Many hosts expect a command's callbacks to have run when their wait for it ends. This gives
+  // the callbacks a moment, and no more, since they may need a lock that the caller holds.
+  void let_catch_up() const;
+  void after_fork() { has_thread_ = false; }
+
+ private:
+  struct Call {
+    Ref<Event> event;
+    Event::Callback callback;
+  };
+
+  void run();
+
+  std::deque<Call> calls_;
+  bool has_thread_ = false;
+};
+
+}  // namespace clscope::runtime

@@ -1,0 +1,94 @@
+// The options of a run. Each is declared once here, and is both a flag of the clscope command and
+// an environment variable of the driver.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clscope::runtime {
+
+struct Option {
+  const char* flag;
+  const char* variable;
+  const char* value;  // What help calls its value. A switch has none.
+  const char* help;
+  bool repeats = false;
+};
+
+inline constexpr std::array kOptions = {
+    Option{"device", "CLSCOPE_DEVICE", "NAME|FILE", "a card, or a device file", true},
+    Option{"set", "CLSCOPE_SET", "KEY=VALUE", "change a key of the card", true},
+    Option{"mode", "CLSCOPE_MODE", "MODE",
+           "timed (default): results and cycles; fast: results only; estimate: cycles only"},
+    Option{"no-sampling", "CLSCOPE_NO_SAMPLING", nullptr, "time every work-group in detail"},
+    Option{"suppress", "CLSCOPE_SUPPRESS", "RULE", "silence kernel errors: KIND[:KERNEL[:LINE]]",
+           true},
+    Option{"json", "CLSCOPE_JSON", "FILE", "write the results as JSON"},
+    Option{"html", "CLSCOPE_HTML", "FILE", "write the interactive report"},
+    Option{"trace", "CLSCOPE_TRACE", "FILE", "write the timeline for Perfetto"},
+    Option{"quiet", "CLSCOPE_QUIET", nullptr, "print no report, only errors"},
+    Option{"explain", "CLSCOPE_EXPLAIN", nullptr, "say in words why each refused API call failed"},
+    Option{"capture", "CLSCOPE_CAPTURE", "FOLDER", "save launches as launch files with their data"},
+    Option{"capture-only", "CLSCOPE_CAPTURE_ONLY", "KERNEL[:N]",
+           "capture a kernel's Nth launch (default: the first of every kernel)", true},
+    Option{"time-limit", "CLSCOPE_TIME_LIMIT", "SECONDS",
+           "stop a launch after this much real time (default 600; 0: never)"},
+    Option{"threads", "CLSCOPE_THREADS", "N", "host threads (default: one for each core)"},
+    Option{"cache", "CLSCOPE_CACHE", "FOLDER|off",
+           "where compiled programs are kept (default ~/.cache/clscope)"},
+};
+
+// The clscope command names a folder here, and renders what the driver records in it.
+inline constexpr const char* kJournalVariable = "CLSCOPE_JOURNAL";
+
+enum class Mode : std::uint8_t { timed, fast, estimate };
+std::string_view name_of(Mode mode);
+
+// An empty field, or a line of 0, matches anything.
+struct Suppression {
+  std::string kind;
+  std::string kernel;
+  std::uint64_t line = 0;
+};
+
+struct CaptureChoice {
+  std::string kernel;
+  std::uint64_t launch = 1;
+};
+
+struct Settings {
+  std::vector<std::string> devices;  // Never empty.
+  std::vector<std::string> changes;
+  Mode mode = Mode::timed;
+  bool sampling = true;
+  std::vector<Suppression> suppressions;
+  std::string json;
+  std::string html;
+  std::string trace;
+  bool quiet = false;
+  bool explain = false;
+  std::string capture;
+  std::vector<CaptureChoice> capture_only;
+  double time_limit_s = 600;
+  unsigned threads = 0;
+  std::string cache;  // Empty when there is none.
+  std::string journal;
+};
+
+class SettingError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Paths come out absolute. Throws SettingError.
+Settings settings_from_environment();
+
+// The value of a repeating option's variable. Users separate items with semicolons; this ends each
+// with a newline, so that an item may hold one.
+std::string join_items(const std::vector<std::string>& items);
+
+}  // namespace clscope::runtime

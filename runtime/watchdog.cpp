@@ -1,0 +1,57 @@
+#include "runtime/watchdog.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <thread>
+
+#include "runtime/lock.h"
+#include "runtime/platform.h"
+
+namespace clscope::runtime {
+namespace {
+
+constexpr std::chrono::milliseconds kTick{100};
+constexpr double kQuietSeconds = 2;
+constexpr const char* kClearLine = "\r\033[K";
+
+}  // namespace
+
+Watchdog::Watch::Watch(Watchdog& watchdog, KernelLaunch* launch) : watchdog_(watchdog) {
+  if (launch == nullptr) return;
+  if (!watchdog.has_thread_) {
+    start_thread([&watchdog] {
+      do {
+        std::this_thread::sleep_for(kTick);
+      } while (watchdog.look());
+    });
+  }
+  watchdog.has_thread_ = true;
+  watchdog.launch_ = launch;
+  watchdog.since_ = std::chrono::steady_clock::now();
+}
+
+Watchdog::Watch::~Watch() {
+  watchdog_.launch_ = nullptr;
+  if (std::exchange(watchdog_.has_drawn_, false)) std::fputs(kClearLine, stderr);
+}
+
+bool Watchdog::look() {
+  const DriverLock lock;
+  has_thread_ = launch_ != nullptr;
+  if (launch_ == nullptr) return false;
+  const Settings& settings = platform().settings;
+  const double seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - since_).count();
+  if (settings.time_limit_s > 0 && seconds > settings.time_limit_s) {
+    launch_->stop = true;
+    since_ = std::chrono::steady_clock::now();
+  } else if (seconds > kQuietSeconds && !settings.quiet && isatty(STDERR_FILENO) != 0) {
+    std::fprintf(stderr, "%sclscope: simulating %.40s, %.0f s", kClearLine,
+                 launch_->kernel().name.c_str(), seconds);
+    has_drawn_ = true;
+  }
+  return true;
+}
+
+}  // namespace clscope::runtime
