@@ -185,7 +185,7 @@ unsigned Translator::first_part(llvm::Type* aggregate, llvm::ArrayRef<unsigned> 
 
 // The operations that only choose among parts.
 Parts Translator::rearrange(const llvm::Operator& user) {
-  if (user.getNumOperands() == 0) unsupported(user);
+  if (user.getNumOperands() == 0 || user.getType()->isVoidTy()) unsupported(user);
   Parts first = parts(user.getOperand(0));
   const auto choose = [&](ValueId condition, ValueId a, ValueId b) {
     return wave_.emit(Op::select, wave_.integer_type(a), {condition, a, b});
@@ -197,38 +197,51 @@ Parts Translator::rearrange(const llvm::Operator& user) {
   const auto is_index = [&](ValueId index, unsigned position) {
     return wave_.emit(Op::eq, Type::i32, {index, wave_.i32(position)});
   };
+  const auto pick = [&](ValueId index, const Parts& choices) {
+    if (const auto fixed = wave_.constant_of(index)) return choices[*fixed % choices.size()];
+    if (wave_.width(choices[0]) == program::Width::b1) {
+      ValueId chosen = choices[0];
+      for (unsigned at = 1; at < choices.size(); ++at)
+        chosen = choose(is_index(index, at), choices[at], chosen);
+      return chosen;
+    }
+    std::vector<ValueId> operands{index};
+    operands.insert(operands.end(), choices.begin(), choices.end());
+    return wave_.append(Op::extract, wave_.integer_type(choices[0]), operands, 0, 1);
+  };
+  const unsigned stride = part_count(user.getType()->getScalarType());  // Between elements.
   switch (user.getOpcode()) {
     case Instruction::Select: {
       Parts made = parts(user.getOperand(1));
       const Parts others = parts(user.getOperand(2));
       for (std::size_t part = 0; part < made.size(); ++part)
-        made[part] = choose(first[first.size() == 1 ? 0 : part], made[part], others[part]);
+        made[part] = choose(first[first.size() == 1 ? 0 : part / stride], made[part], others[part]);
       return made;
     }
     case Instruction::ExtractElement: {
-      const ValueId index = index_in(1);
-      if (const auto fixed = wave_.constant_of(index)) return {first[*fixed % first.size()]};
-      if (wave_.width(first[0]) == program::Width::b1) {
-        for (unsigned part = 1; part < first.size(); ++part)
-          first[0] = choose(is_index(index, part), first[part], first[0]);
-        return {first[0]};
+      Parts made;
+      for (unsigned part = 0; part < stride; ++part) {
+        Parts choices;
+        for (unsigned at = part; at < first.size(); at += stride) choices.push_back(first[at]);
+        made.push_back(pick(index_in(1), choices));
       }
-      std::vector<ValueId> operands{index};
-      operands.insert(operands.end(), first.begin(), first.end());
-      return {wave_.append(Op::extract, wave_.integer_type(first[0]), operands, 0, 1)};
+      return made;
     }
     case Instruction::InsertElement: {
       const ValueId index = index_in(2);
-      const ValueId element = single(user.getOperand(1));
+      const Parts element = parts(user.getOperand(1));
       for (unsigned part = 0; part < first.size(); ++part)
-        first[part] = choose(is_index(index, part), element, first[part]);
+        first[part] = choose(is_index(index, part / stride), element[part % stride], first[part]);
       return first;
     }
     case Instruction::ShuffleVector: {
       first.append(parts(user.getOperand(1)));
       Parts made;
       for (const int index : llvm::cast<llvm::ShuffleVectorInst>(user).getShuffleMask()) {
-        made.push_back(index < 0 ? wave_.constant(wave_.width(first[0]), 0) : first[index]);
+        for (unsigned part = 0; part < stride; ++part) {
+          made.push_back(index < 0 ? wave_.constant(wave_.width(first[0]), 0)
+                                   : first[index * stride + part]);
+        }
       }
       return made;
     }
