@@ -9,8 +9,8 @@ clscope_library(frontend
     kernel_interface.cpp linking.cpp machine_instruction.cpp memory_marks.cpp optimiser.cpp
     options.cpp printf_lowering.cpp tags.cpp
     gcn/back_end.cpp gcn/debug_values.cpp gcn/machine_reader.cpp gcn/registers.cpp
-    variables/homes.cpp variables/source_variables.cpp variables/value_trace.cpp
-    variables/wording.cpp
+    variables/followed_values.cpp variables/homes.cpp variables/source_variables.cpp
+    variables/value_trace.cpp variables/wording.cpp
     wave/floats.cpp wave/integers.cpp wave/intrinsics.cpp wave/memory.cpp wave/normalise.cpp
     wave/objects.cpp wave/operations.cpp wave/program_data.cpp wave/translate.cpp wave/values.cpp
     wave/wide_integers.cpp

@@ -61,7 +61,7 @@ class Build {
       if (units.back() == nullptr) return false;
     }
     if (request_.goal == BuildGoal::object) return true;
-    
+
     module_ = link_units(std::move(units));
     if (request_.goal == BuildGoal::executable) make_executable();
     return llvm_errors_.empty();
@@ -90,17 +90,17 @@ class Build {
     }
     // Arrays are left for the back end to promote, where the variable can be followed.
     set_llvm_option("disable-promote-alloca-to-vector", "true");
-    run_passes(module, *machine_, pipeline());
+    run_passes(module, *machine_,
+               optimise_ ? "always-inline,globaldce,function(sroa)" : "always-inline,globaldce");
+    FollowedKernels followed;
+    for (llvm::Function* kernel : kernels_of(module))
+      followed[kernel->getName().str()] = follow_variables(*kernel);
+    run_passes(module, *machine_, optimise_ ? "default<O3>" : "function(instsimplify,simplifycfg)");
     set_llvm_option("disable-promote-alloca-to-vector", "false");
     for (program::Kernel& kernel : program.kernels)
       analyse_group_order(*module.getFunction(kernel.name), kernel);
     save_ir();
-    generate_code(module, *machine_, request_.target, variables, program);
-  }
-
-  const char* pipeline() const {
-    return optimise_ ? "always-inline,globaldce,default<O3>"
-                     : "always-inline,globaldce,function(instsimplify,simplifycfg)";
+    generate_code(module, *machine_, request_.target, variables, followed, program);
   }
 
   void save_ir() const {

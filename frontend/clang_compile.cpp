@@ -37,7 +37,9 @@ std::string version_text(unsigned version) {
 
 unsigned language_version(const Options& options, const program::Target& target) {
   if (options.language_version == 0) return std::min(target.opencl_version, 120U);
-  const unsigned newest = target.opencl_version >= 200 ? 300 : target.opencl_version;
+  // -cl-std came with OpenCL 1.1, and programs give that version to mean the oldest there is.
+  const unsigned newest =
+      target.opencl_version >= 200 ? 300 : std::max(target.opencl_version, 110U);
   if (options.language_version > newest) {
     throw BadOption("-cl-std=CL" + version_text(options.language_version) +
                     " is newer than this device's OpenCL C " + version_text(newest));
@@ -69,9 +71,9 @@ std::vector<std::string> clang_arguments(const program::SourceUnit& unit, const 
   // `inline` but not `static`.
   std::vector<std::string> arguments = {
       "-triple", kTriple, "-target-cpu", chip.cpu, "-O3", "-disable-llvm-passes",
-      "-disable-llvm-verifier", "-disable-free", "-ffp-contract=on",
-      "-fvisibility=hidden", "-debug-info-kind=limited", "-dwarf-version=5",
-      "-fdebug-compilation-dir=.", "-fgnuc-version=4.2.1", "-ferror-limit", "50",
+      "-disable-llvm-verifier", "-disable-free", "-ffp-contract=on", "-fvisibility=hidden",
+      "-debug-info-kind=limited", "-dwarf-version=5", "-fdebug-compilation-dir=.",
+      "-fgnuc-version=4.2.1", "-ferror-limit", "50",
       "-cl-std=CL" + version_text(language_version(options, target)), "-cl-kernel-arg-info",
       "-finclude-default-header", "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc",
       "-internal-isystem", support + "/include", "-include", kPragmaHeader.str(), "-include",

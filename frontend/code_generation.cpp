@@ -57,8 +57,9 @@ void check_stores(const program::Kernel& kernel, const program::Target& target) 
 class Generator {
  public:
   Generator(llvm::Module& module, llvm::TargetMachine& machine, const program::Target& target,
-            program::Program& program)
+            const FollowedKernels& followed, program::Program& program)
       : module_(module),
+        followed_(followed),
         machine_(machine),
         target_(target),
         chip_(chip_of(target)),
@@ -67,7 +68,7 @@ class Generator {
     for (program::Kernel& kernel : program.kernels) {
       Work& work = work_[kernel.name];
       work.kernel = &kernel;
-      work.trace.note_origins(*module.getFunction(kernel.name));
+      work.trace.note_origins(*module.getFunction(kernel.name), followed.at(kernel.name));
       std::uint64_t local_bytes = 0;
       for (const MarkedObject& object : marks_.objects()) {
         if (object.is_local && object.kernel == kernel.name) local_bytes += object.size;
@@ -100,7 +101,10 @@ class Generator {
   void tag() {
     marks_.renew(module_);
     add_tags(module_);
-    for (auto& [name, work] : work_) work.trace.note_values(*module_.getFunction(name));
+    for (auto& [name, work] : work_) {
+      work.trace.note_values(*module_.getFunction(name));
+      work.trace.note_followed(followed_.at(name));
+    }
   }
 
   void translate_kernels(llvm::Module& module) {
@@ -187,6 +191,7 @@ class Generator {
   }
 
   llvm::Module& module_;
+  const FollowedKernels& followed_;
   llvm::TargetMachine& machine_;
   const program::Target& target_;
   Chip chip_;
@@ -199,8 +204,8 @@ class Generator {
 
 void generate_code(llvm::Module& module, llvm::TargetMachine& machine,
                    const program::Target& target, const SourceVariables& variables,
-                   program::Program& program) {
-  Generator(module, machine, target, program).run(variables);
+                   const FollowedKernels& followed, program::Program& program) {
+  Generator(module, machine, target, followed, program).run(variables);
 }
 
 }  // namespace clscope::frontend

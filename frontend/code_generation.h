@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/chip.h"
+#include "frontend/variables/followed_values.h"
 #include "frontend/variables/source_variables.h"
 #include "program/build.h"
 
@@ -15,6 +16,6 @@ namespace clscope::frontend {
 // The program's kernels have their interfaces already, and stand in the module's order.
 void generate_code(llvm::Module& module, llvm::TargetMachine& machine,
                    const program::Target& target, const SourceVariables& variables,
-                   program::Program& program);
+                   const FollowedKernels& followed, program::Program& program);
 
 }  // namespace clscope::frontend

@@ -203,6 +203,7 @@ class HomeFinder {
       all.parameters.append(values.parameters);
       llvm::append_range(all.constants, values.constants);
       all.is_derived |= values.is_derived;
+      all.was_used |= values.was_used;
       all.is_address_of_object |= values.is_address_of_object;
     }
     if (source.parameter != kNone) all.parameters = {source.parameter};
@@ -251,7 +252,13 @@ class HomeFinder {
           "instruction's result";
       return place;
     }
-    if (!values.constants.empty() || !values.values.empty() || values.is_address_of_object) {
+    if (values.is_address_of_object) {
+      return {.home = Home::immediate,
+              .reason =
+                  "this address is known when compiling, so it is part of the instructions that "
+                  "use it"};
+    }
+    if (!values.constants.empty() || !values.values.empty()) {
       if (values.constants.size() <= 1) return {Home::immediate, llvm::join(values.constants, "")};
       return {Home::immediate,
               values.constants.front() + " .. " + values.constants.back(),
@@ -262,12 +269,15 @@ class HomeFinder {
     }
     if (source.variable.is_argument)
       return {.home = Home::optimized_out, .reason = "the kernel never reads this argument"};
+    if (values.is_derived)
+      return {
+          .home = Home::optimized_out,
+          .reason = "never computed: the code works directly with the values that it is made from"};
+    if (!values.was_used) return {.home = Home::optimized_out, .reason = "nothing uses its value"};
     return {.home = Home::optimized_out,
             .reason =
-                values.is_derived
-                    ? "never computed: the code works directly with the values that it is made from"
-                    : "no instruction needs its value, or the optimiser found a way to the result "
-                      "without it"};
+                "never computed: its code cannot run, or the optimiser regrouped the arithmetic "
+                "and reaches the result without it"};
   }
 
   std::uint32_t object_pointed_to(const SourceVariable& source) const {

@@ -13,28 +13,6 @@ namespace {
 
 using llvm::Instruction;
 
-// The operands that an instruction passes on without computing anything.
-llvm::ArrayRef<llvm::Use> passed_on(const Instruction& instruction) {
-  const llvm::ArrayRef<llvm::Use> operands(instruction.op_begin(), instruction.op_end());
-  switch (instruction.getOpcode()) {
-    case Instruction::PHI: return operands;
-    case Instruction::InsertElement:
-    case Instruction::InsertValue:
-    case Instruction::ShuffleVector: return operands.take_front(2);
-    case Instruction::ExtractElement:
-    case Instruction::ExtractValue:
-    case Instruction::Freeze:
-    case Instruction::Trunc:
-    case Instruction::ZExt:
-    case Instruction::SExt:
-    case Instruction::BitCast:
-    case Instruction::PtrToInt:
-    case Instruction::IntToPtr:
-    case Instruction::AddrSpaceCast: return operands.take_front(1);
-    default: return {};
-  }
-}
-
 std::string text_of(const llvm::Constant& constant) {
   if (const auto* integer = llvm::dyn_cast<llvm::ConstantInt>(&constant);
       integer != nullptr && integer->getBitWidth() <= 64) {
@@ -46,13 +24,8 @@ std::string text_of(const llvm::Constant& constant) {
   return text.str().str();
 }
 
-void note_record(const llvm::DbgVariableRecord& record, VariableValues& known) {
-  if (record.isKillLocation() || record.isDbgDeclare()) return;
-  if (record.getNumVariableLocationOps() != 1 || !is_plain(*record.getExpression())) {
-    known.is_derived = true;
-    return;
-  }
-  const llvm::Value* value = record.getVariableLocationOp(0);
+void note_value(const llvm::Value* value, VariableValues& known) {
+  if (value == nullptr) return;
   const auto* constant = llvm::dyn_cast<llvm::Constant>(value);
   if (llvm::isa<llvm::AllocaInst, llvm::GlobalVariable, llvm::ConstantExpr>(value)) {
     known.is_address_of_object = true;
@@ -62,27 +35,61 @@ void note_record(const llvm::DbgVariableRecord& record, VariableValues& known) {
   } else if (const auto* parameter = llvm::dyn_cast<llvm::Argument>(value)) {
     known.parameters.push_back(parameter->getArgNo());
   } else if (const auto* instruction = llvm::dyn_cast<Instruction>(value)) {
-    known.values.push_back(tag_of(*instruction));
+    if (tag_of(*instruction) != kNoTag) known.values.push_back(tag_of(*instruction));
   }
+}
+
+void note_record(const llvm::DbgVariableRecord& record, VariableValues& known) {
+  if (record.isKillLocation() || record.isDbgDeclare()) return;
+  if (record.getNumVariableLocationOps() != 1 || !is_plain(*record.getExpression())) {
+    known.is_derived = true;
+    return;
+  }
+  note_value(record.getVariableLocationOp(0), known);
 }
 
 }  // namespace
 
-void ValueTrace::note_origins(const llvm::Function& kernel) {
+void ValueTrace::note_origin(const llvm::DIVariable* variable, const llvm::Value* value) {
+  if (value == nullptr || !value->getType()->isPointerTy()) return;
+  const llvm::Value* base = llvm::getUnderlyingObjectAggressive(value);
+  const auto* parameter = llvm::dyn_cast<llvm::Argument>(base);
+  const PointerOrigin origin{parameter != nullptr ? parameter->getArgNo() : program::kNone,
+                             base->getName().str()};
+  const auto [known, added] = origins.try_emplace(variable, origin);
+  if (!added && known->second != origin) known->second = {};
+}
+
+void ValueTrace::note_origins(const llvm::Function& kernel, const FollowedVariables& followed) {
   for (const Instruction& instruction : llvm::instructions(kernel)) {
     for (const llvm::DbgVariableRecord& record :
          llvm::filterDbgVars(instruction.getDbgRecordRange())) {
       if (record.isKillLocation() || record.isDbgDeclare() ||
           record.getNumVariableLocationOps() == 0)
         continue;
-      const llvm::Value* value = record.getVariableLocationOp(0);
-      if (!value->getType()->isPointerTy()) continue;
-      const llvm::Value* base = llvm::getUnderlyingObjectAggressive(value);
-      const auto* parameter = llvm::dyn_cast<llvm::Argument>(base);
-      const PointerOrigin origin{parameter != nullptr ? parameter->getArgNo() : program::kNone,
-                                 base->getName().str()};
-      const auto [known, added] = origins.try_emplace(record.getVariable(), origin);
-      if (!added && known->second != origin) known->second = {};
+      note_origin(record.getVariable(), record.getVariableLocationOp(0));
+    }
+  }
+  for (const auto& [variable, each] : followed) {
+    for (const FollowedValue& value : each.values) {
+      note_origin(variable, value.now());
+      // The back end replaces __local variables, so their addresses must be seen now.
+      if (llvm::isa_and_present<llvm::Constant, llvm::AllocaInst>(value.now()))
+        note_value(value.now(), variables[variable]);
+    }
+  }
+}
+
+void ValueTrace::note_followed(const FollowedVariables& followed) {
+  for (const auto& [variable, each] : followed) {
+    VariableValues& known = variables[variable];
+    known.was_used = each.is_used;
+    for (const auto* values : {&each.values, &each.parts}) {
+      if (!known.values.empty() || !known.parameters.empty()) break;
+      for (const FollowedValue& value : *values) {
+        if (values == &each.values || !llvm::isa_and_present<llvm::Constant>(value.now()))
+          note_value(value.now(), known);
+      }
     }
   }
 }

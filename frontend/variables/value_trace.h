@@ -9,6 +9,7 @@
 
 #include "frontend/memory_marks.h"
 #include "frontend/tags.h"
+#include "frontend/variables/followed_values.h"
 #include "frontend/variables/source_variables.h"
 
 namespace clscope::frontend {
@@ -21,6 +22,7 @@ struct VariableValues {
   std::vector<std::string> constants;
   bool is_derived = false;  // At some point it can only be worked out from other values.
   bool is_address_of_object = false;
+  bool was_used = false;  // Before optimising.
 };
 
 // What a pointer derives from: a parameter, or the holder of a marked object, or a global.
@@ -44,9 +46,14 @@ struct ValueTrace {
   std::map<Site, Tags> by_site;
 
   // Before the back end, while parameters are still pointers.
-  void note_origins(const llvm::Function& kernel);
+  void note_origins(const llvm::Function& kernel, const FollowedVariables& followed);
   // Once the IR is tagged.
   void note_values(const llvm::Function& kernel);
+  // Then, for the variables that debug records have lost.
+  void note_followed(const FollowedVariables& followed);
+
+ private:
+  void note_origin(const llvm::DIVariable* variable, const llvm::Value* value);
 };
 
 }  // namespace clscope::frontend
