@@ -1,6 +1,6 @@
 target_sources(clscope_sim PRIVATE
   atomics.cpp careful_access.cpp decoded_kernel.cpp divergence.cpp error_log.cpp execution.cpp
-  group.cpp handlers.cpp image_access.cpp images.cpp launch_state.cpp loaded_program.cpp
+  group.cpp handlers.cpp images.cpp launch_state.cpp loaded_program.cpp
   printf_output.cpp residents.cpp run_groups.cpp schedule.cpp slots.cpp specialise.cpp texels.cpp
   thread_pool.cpp)
 target_link_libraries(clscope_sim PRIVATE fmt::fmt Boost::headers)
@@ -8,7 +8,8 @@ target_link_libraries(clscope_sim PRIVATE fmt::fmt Boost::headers)
 # The handlers, once for each instruction set. Only the first is listed for the linter.
 function(clscope_handlers isa)
   add_library(clscope_${isa} OBJECT
-    simd/across_lanes.cpp simd/arithmetic.cpp simd/control.cpp simd/memory.cpp simd/spread.cpp)
+    simd/across_lanes.cpp simd/arithmetic.cpp simd/control.cpp simd/images.cpp simd/memory.cpp
+    simd/spread.cpp)
   target_include_directories(clscope_${isa} PRIVATE ${PROJECT_BINARY_DIR}/include/sim)
   target_link_libraries(clscope_${isa} PRIVATE clscope_program)
   target_compile_definitions(clscope_${isa} PRIVATE CLSCOPE_ISA=${isa})

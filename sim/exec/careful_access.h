@@ -1,5 +1,5 @@
 // Accesses made a lane at a time, for all that the handlers' quick ways leave: faults, generic
-// pointers, images, and odd private accesses.
+// pointers, and odd private accesses.
 #pragma once
 
 #include "sim/exec/step.h"
@@ -8,7 +8,6 @@ namespace clscope::sim {
 
 // A scalar result is written to the first lane of its slots.
 void access_carefully(const MemoryStep& step, Wave& wave, Mask active, bool is_uniform);
-void access_image(const MemoryStep& step, Wave& wave, Mask active);
 
 // `to` is the lane's own memory. Gives the old value.
 std::uint64_t apply_atomic(const MemoryStep& step, Wave& wave, unsigned lane, std::byte* to);
@@ -19,5 +18,10 @@ const Region& region_holding(const Wave& wave, std::uint64_t address);
 // Tells the wave's listener of an access without faults, whose reference lane is at `address`.
 void log_access(const MemoryStep& step, Wave& wave, Mask active, const Region& region,
                 std::uint64_t address);
+
+// The same for an image, with each lane's offset in it.
+void log_texels(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t parameter,
+                const std::uint64_t* offsets, bool is_filtered);
+void report_outside_image(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t parameter);
 
 }  // namespace clscope::sim

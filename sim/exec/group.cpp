@@ -38,6 +38,8 @@ Group::Group(LaunchState& launch, const Layout& layout, BlockTally* tallies)
     Wave& wave = waves_[index];
     wave.steps = launch.decoded->steps.data();
     wave.regions = launch.regions.data();
+    wave.images = launch.images.data();
+    wave.image_count = launch.images.size();
     wave.tallies = tallies;
     wave.registers = registers_.data() + index % copies * register_bytes;
     wave.local_memory = local_memory_.data();

@@ -36,6 +36,7 @@ struct Handlers {
   Handler (*across_lanes)(program::Op op, program::Type type, unsigned varying);
   Handler (*memory)(const program::Access& access, bool is_uniform);
   Handler (*service)(Service service);
+  void (*write_texel)(const TexelLayout& layout, const std::uint32_t* channels, std::byte* to);
 };
 
 // The widest set that the host has, or the one that CLSCOPE_SIMD names if the host has that.

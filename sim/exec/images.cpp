@@ -2,43 +2,28 @@
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
+#include <fmt/core.h>
 
-#include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "program/argument_block.h"
+#include "sim/exec/access_log.h"
+#include "sim/exec/careful_access.h"
+#include "sim/exec/launch_state.h"
+#include "sim/exec/texels.h"
 
 namespace clscope::sim {
 namespace {
 
 namespace bits = program::sampler;
 
-// Any coordinate this large is outside every image. A NaN gives the lowest.
-std::int32_t whole(float value) {
-  constexpr float kFar = 1 << 30;
-  return static_cast<std::int32_t>(value > -kFar ? std::min(value, kFar) : -kFar);
-}
-
-// The two texels along one axis that a sample mixes, and the share of the second.
-struct Span {
-  std::array<std::int32_t, 2> texels{};
-  float weight = 0;
-};
-
-Span span_of(float at, std::int32_t size, std::uint32_t sampler, bool is_linear) {
-  const std::uint32_t mode = sampler & bits::kAddressMask;
-  if (mode == bits::kRepeat) at -= std::floor(at);
-  if (mode == bits::kMirroredRepeat) at = std::fabs(at - 2 * std::nearbyint(at / 2));
-  if ((sampler & bits::kNormalized) != 0) at *= size;
-  if (is_linear) at -= 0.5F;
-  const float below = std::floor(at);
-  Span span{{whole(below), whole(below) + 1}, at - below};
-  for (std::int32_t& texel : span.texels) {
-    if (mode == bits::kRepeat) texel += texel < 0 ? size : (texel >= size ? -size : 0);
-    if (mode != bits::kClamp) texel = std::clamp(texel, 0, size - 1);
+const Region& region_of_image(const LaunchState& launch, std::uint32_t parameter) {
+  for (std::size_t index = 0; index < launch.kernel.objects.size(); ++index) {
+    const program::MemoryObject& object = launch.kernel.objects[index];
+    if (object.space == program::Space::image && object.index == parameter)
+      return launch.regions[index];
   }
-  return span;
+  return launch.region_holding(0);
 }
 
 }  // namespace
@@ -53,61 +38,48 @@ std::uint32_t sampler_bits(const SamplerBinding& sampler) {
          (sampler.filter == CL_FILTER_LINEAR ? bits::kLinear : bits::kNearest);
 }
 
-Image::Image(const ImageBinding& binding)
-    : format_(binding.channel_order, binding.channel_type),
-      memory_(binding.memory),
-      size_(std::bit_cast<Point>(
-          std::array{binding.width, binding.height, binding.depth * binding.layers})),
-      pitch_{format_.bytes(), binding.row_pitch, binding.slice_pitch} {
-  if (binding.type == CL_MEM_OBJECT_IMAGE2D || binding.type == CL_MEM_OBJECT_IMAGE2D_ARRAY)
-    dimensions_ = 2;
-  if (binding.type == CL_MEM_OBJECT_IMAGE3D) dimensions_ = 3;
+ImageView view_of(const ImageBinding& image) {
+  const TexelFormat format(image.channel_order, image.channel_type);
+  const auto [x, y, z] = std::bit_cast<std::array<std::int32_t, 3>>(
+      std::array{image.width, image.height, image.depth * image.layers});
+  ImageView view{image.memory.host,
+                 format.layout(),
+                 {x, y, z},
+                 {format.bytes(), image.row_pitch, image.slice_pitch}};
+  if (image.type == CL_MEM_OBJECT_IMAGE2D || image.type == CL_MEM_OBJECT_IMAGE2D_ARRAY)
+    view.dimensions = 2;
+  if (image.type == CL_MEM_OBJECT_IMAGE3D) view.dimensions = 3;
+  return view;
 }
 
-bool Image::holds(const Point& point) const {
-  const auto along = [&](unsigned axis) { return point[axis] >= 0 && point[axis] < size_[axis]; };
-  return along(0) && along(1) && along(2);
+void log_texels(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t parameter,
+                const std::uint64_t* offsets, bool is_filtered) {
+  const Region& region = region_of_image(*wave.launch, parameter);
+  AccessRecord& record = wave.log->add(step, program::Space::image, region, lanes);
+  record.bytes = wave.images[parameter].pitch[0];
+  record.is_filtered = is_filtered;
+  std::uint64_t* addresses = wave.log->list_addresses(record);
+  for (unsigned lane = 0; lane < kLanes; ++lane)
+    addresses[lane] = region.start + region.to_device + offsets[lane];
 }
 
-std::uint64_t Image::offset_of(const Point& point) const {
-  std::uint64_t offset = 0;
-  for (unsigned axis = 0; axis < 3; ++axis)
-    offset += std::clamp(point[axis], 0, size_[axis] - 1) * pitch_[axis];
-  return offset;
-}
-
-Image::Point Image::with_layer_clamped(Point point) const {
-  if (dimensions_ < 3) point[2] = std::clamp(point[2], 0, size_[2] - 1);
-  return point;
-}
-
-Texel Image::read(const Point& point) const {
-  return holds(point) ? format_.read(memory_.host + offset_of(point)) : format_.border();
-}
-
-Texel Image::sample(const std::array<float, 3>& at, std::uint32_t sampler, Point& first) const {
-  const bool is_linear = (sampler & bits::kLinear) != 0 && !format_.holds_integers();
-  std::array<Span, 3> spans;
-  first = with_layer_clamped({0, 0, size_[2] > 1 ? whole(std::nearbyint(at[2])) : 0});
-  for (unsigned axis = 0; axis < dimensions_; ++axis) {
-    spans[axis] = span_of(at[axis], size_[axis], sampler, is_linear);
-    first[axis] = spans[axis].texels[0];
-  }
-  if (!is_linear) return read(first);
-
-  std::array<float, 4> sum{};
-  for (unsigned corner = 0; corner < 1U << dimensions_; ++corner) {
-    Point point = first;
-    float weight = 1;
-    for (unsigned axis = 0; axis < dimensions_; ++axis) {
-      const unsigned side = corner >> axis & 1;
-      point[axis] = spans[axis].texels[side];
-      weight *= side != 0 ? spans[axis].weight : 1 - spans[axis].weight;
-    }
-    const auto texel = std::bit_cast<std::array<float, 4>>(read(point));
-    for (unsigned channel = 0; channel < 4; ++channel) sum[channel] += weight * texel[channel];
-  }
-  return std::bit_cast<Texel>(sum);
+void report_outside_image(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t parameter) {
+  LaunchState& launch = *wave.launch;
+  const unsigned lane = std::countr_zero(lanes);
+  const WorkItem item = launch.work_item(wave, lane);
+  const bool writes = step.access.kind == program::AccessKind::store;
+  const ErrorLog::Place place{ErrorKind::out_of_bounds, step.access.line,
+                              launch.name_of(region_of_image(launch, parameter)), writes ? 1U : 0U};
+  launch.errors.add(place, item, std::popcount(lanes), [&] {
+    const auto at = [&](unsigned axis) {
+      return reinterpret_cast<const std::int32_t*>(wave.registers + step.operands[1 + axis])[lane];
+    };
+    const ImageView image = parameter < wave.image_count ? wave.images[parameter] : ImageView{};
+    return fmt::format(
+        "out-of-bounds {} at ({}, {}, {}) of image '{}', which is {} x {} x {}, by work-item {}",
+        writes ? "write" : "read", at(0), at(1), at(2), place.variable, image.size[0],
+        image.size[1], image.size[2], to_text(item));
+  });
 }
 
 }  // namespace clscope::sim

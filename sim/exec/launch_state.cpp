@@ -86,7 +86,7 @@ Region LaunchState::bind(std::uint32_t index) {
     put<std::uint32_t>(parameter.offset, start);
     return region_of_offsets(start, local->size);
   } else if (const auto* image = std::get_if<ImageBinding>(&argument)) {
-    images[index].emplace(*image);
+    images[index] = view_of(*image);
     put(parameter.offset, argument_block_.address() + parameter.descriptor_offset);
     put(parameter.descriptor_offset, program::ImageDescriptor{index,
                                                               {},

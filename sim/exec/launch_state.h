@@ -1,8 +1,6 @@
 // What all the waves of a launch share: its arguments, the memory it may reach, and its errors.
 #pragma once
 
-#include <optional>
-
 #include "sim/exec/aligned_bytes.h"
 #include "sim/exec/decoded_kernel.h"
 #include "sim/exec/error_log.h"
@@ -39,7 +37,7 @@ class LaunchState {
   bool shares_memory_with_host = false;
 
   std::vector<Region> regions;
-  std::vector<std::optional<Image>> images;  // By parameter.
+  std::vector<ImageView> images;  // By parameter.
   AlignedBytes fixed_registers;
   AlignedBytes printf_buffer;
   ErrorLog errors;

@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "program/wave_code.h"
+#include "sim/exec/image_view.h"
 
 namespace clscope::sim {
 
@@ -113,6 +114,8 @@ struct Wave {
 
   const Step* steps = nullptr;
   const Region* regions = nullptr;
+  const ImageView* images = nullptr;  // By parameter.
+  std::uint32_t image_count = 0;
   BlockTally* tallies = nullptr;
   AccessLog* log = nullptr;  // Set when the wave is stepped for a listener.
   std::byte* registers = nullptr;

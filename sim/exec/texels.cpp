@@ -2,40 +2,23 @@
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
-#include <CL/cl_half.h>
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <cstring>
 #include <stdexcept>
 
+#include "sim/exec/float_mode.h"
+#include "sim/exec/handlers.h"
+
 namespace clscope::sim {
-namespace {
-
-constexpr std::uint8_t kAlpha = 3;
-
-std::uint32_t bits_of(float value) { return std::bit_cast<std::uint32_t>(value); }
-
-std::uint32_t from_srgb(std::uint32_t bits) {
-  const auto value = std::bit_cast<float>(bits);
-  return bits_of(value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F));
-}
-
-std::uint32_t to_srgb(std::uint32_t bits) {
-  const auto value = std::bit_cast<float>(bits);
-  return bits_of(value < 0.0031308F ? value * 12.92F : 1.055F * std::pow(value, 1 / 2.4F) - 0.055F);
-}
-
-}  // namespace
 
 TexelFormat::TexelFormat(std::uint32_t channel_order, std::uint32_t channel_type) {
   struct Type {
     std::uint32_t name;
-    Encoding encoding;
-    unsigned bytes;
+    TexelLayout::Encoding encoding;
+    std::uint8_t bytes;
   };
-  using enum Encoding;
+  using enum TexelLayout::Encoding;
   constexpr std::array<Type, 12> kTypes = {{{CL_UNORM_INT8, unorm, 1},
                                             {CL_UNORM_INT16, unorm, 2},
                                             {CL_SNORM_INT8, snorm, 1},
@@ -50,7 +33,7 @@ TexelFormat::TexelFormat(std::uint32_t channel_order, std::uint32_t channel_type
                                             {CL_FLOAT, real, 4}}};
   struct Order {
     std::uint32_t name;
-    unsigned channels;
+    std::uint8_t channels;
     std::array<std::uint8_t, 4> order;
   };
   constexpr std::array<Order, 13> kOrders = {{{CL_R, 1, {0}},
@@ -70,71 +53,20 @@ TexelFormat::TexelFormat(std::uint32_t channel_order, std::uint32_t channel_type
   const auto* order = std::ranges::find(kOrders, channel_order, &Order::name);
   if (type == kTypes.end() || order == kOrders.end())
     throw std::invalid_argument("this image format is not simulated");
-  encoding_ = type->encoding;
-  channel_bytes_ = type->bytes;
-  channels_ = order->channels;
-  order_ = order->order;
-  fills_alpha_ = channel_order == CL_INTENSITY;
-  fills_colour_ = fills_alpha_ || channel_order == CL_LUMINANCE;
-  is_srgb_ = channel_order == CL_sRGBA || channel_order == CL_sBGRA;
-  if (!fills_alpha_ && std::ranges::count(order_, kAlpha) == 0)
-    border_[kAlpha] = holds_integers() ? 1 : bits_of(1);
-}
-
-std::uint32_t TexelFormat::decode(const std::byte* from) const {
-  std::uint32_t bits = std::to_integer<std::uint32_t>(*from);
-  if (channel_bytes_ == 2) std::memcpy(&bits, from, 2);
-  if (channel_bytes_ == 4) std::memcpy(&bits, from, 4);
-  const unsigned spare = 32 - 8 * channel_bytes_;
-  const std::int32_t extended = static_cast<std::int32_t>(bits << spare) >> spare;
-  const std::uint32_t top = ~0U >> spare;
-  switch (encoding_) {
-    case Encoding::unorm: return bits_of(static_cast<float>(bits) / top);
-    case Encoding::snorm:
-      return bits_of(std::max(-1.0F, static_cast<float>(extended) / (top >> 1)));
-    case Encoding::signed_integer: return extended;
-    case Encoding::unsigned_integer: return bits;
-    case Encoding::real: break;
+  layout_ = {type->encoding, type->bytes, order->channels};
+  std::ranges::copy(order->order, layout_.order);
+  layout_.fills_alpha = channel_order == CL_INTENSITY;
+  layout_.fills_colour = layout_.fills_alpha || channel_order == CL_LUMINANCE;
+  layout_.is_srgb = channel_order == CL_sRGBA || channel_order == CL_sBGRA;
+  if (!layout_.fills_alpha && std::ranges::count(order->order, TexelLayout::kAlpha) == 0) {
+    layout_.border[TexelLayout::kAlpha] =
+        type->encoding > real ? 1 : std::bit_cast<std::uint32_t>(1.0F);
   }
-  return channel_bytes_ == 2 ? bits_of(cl_half_to_float(bits)) : bits;
-}
-
-std::uint32_t TexelFormat::encode(std::uint32_t channel) const {
-  const auto value = std::bit_cast<float>(channel);
-  const std::int64_t top = ~0U >> (32 - 8 * channel_bytes_);
-  const auto scaled = [&](float lowest, float scale) {
-    return std::isnan(value) ? 0 : std::lrint(std::clamp(value, lowest, 1.0F) * scale);
-  };
-  switch (encoding_) {
-    case Encoding::unorm: return scaled(0, top);
-    case Encoding::snorm: return scaled(-1, top >> 1);
-    case Encoding::signed_integer:
-      return std::clamp<std::int64_t>(static_cast<std::int32_t>(channel), ~(top >> 1), top >> 1);
-    case Encoding::unsigned_integer: return std::min<std::int64_t>(channel, top);
-    case Encoding::real: break;
-  }
-  return channel_bytes_ == 2 ? cl_half_from_float(value, CL_HALF_RTE) : channel;
-}
-
-Texel TexelFormat::read(const std::byte* from) const {
-  Texel texel = border_;
-  for (unsigned stored = 0; stored < channels_; ++stored) {
-    const std::uint32_t value = decode(from + stored * channel_bytes_);
-    texel[order_[stored]] = is_srgb_ && order_[stored] != kAlpha ? from_srgb(value) : value;
-  }
-  if (fills_colour_) texel[1] = texel[2] = texel[0];
-  if (fills_alpha_) texel[kAlpha] = texel[0];
-  return texel;
 }
 
 void TexelFormat::write(std::byte* to, const Texel& texel) const {
-  for (unsigned stored = 0; stored < channels_; ++stored) {
-    const std::uint32_t value = texel[order_[stored]];
-    const std::uint32_t bits =
-        encode(is_srgb_ && order_[stored] != kAlpha ? to_srgb(value) : value);
-    for (unsigned byte = 0; byte < channel_bytes_; ++byte)
-      *to++ = static_cast<std::byte>(bits >> (8 * byte));
-  }
+  const DefaultFloatMode float_mode;
+  host_handlers().write_texel(layout_, texel.data(), to);
 }
 
 }  // namespace clscope::sim

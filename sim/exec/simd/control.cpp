@@ -158,6 +158,6 @@ Handler service(Service service) {
 }  // namespace
 
 extern const Handlers kHandlers;
-const Handlers kHandlers = {arithmetic, across_lanes, memory, service};
+const Handlers kHandlers = {arithmetic, across_lanes, memory, service, write_texel};
 
 }  // namespace clscope::sim::CLSCOPE_ISA

@@ -130,5 +130,7 @@ Handler arithmetic(program::Op op, program::Type type, program::Width source, un
 Handler across_lanes(program::Op op, program::Type type, unsigned varying);
 Handler memory(const program::Access& access, bool is_uniform);
 Handler spread(bool is_wide);
+void access_image(const Step* step, std::byte* registers, Wave* wave, Mask active);
+void write_texel(const TexelLayout& layout, const u32* channels, std::byte* to);
 
 }  // namespace clscope::sim::CLSCOPE_ISA

@@ -374,12 +374,6 @@ void careful(const Step* step, std::byte* registers, Wave* wave, Mask active) {
   CLSCOPE_NEXT;
 }
 
-void image(const Step* step, std::byte* registers, Wave* wave, Mask active) {
-  leave_vector_code();
-  access_image(*step->memory, *wave, active);
-  CLSCOPE_NEXT;
-}
-
 template <class T>
 Handler of_elements(const program::Access& access, bool is_uniform) {
   const bool is_load = access.kind == AccessKind::load;
@@ -397,7 +391,7 @@ Handler of_elements(const program::Access& access, bool is_uniform) {
 }  // namespace
 
 Handler memory(const program::Access& access, bool is_uniform) {
-  if (access.space == Space::image) return image;
+  if (access.space == Space::image) return access_image;
   if (access.space == Space::generic) return careful;
   switch (access.element_bytes) {
     case 1: return of_elements<u8>(access, is_uniform);
