@@ -107,6 +107,7 @@ struct Memory {
   double efficiency = 1;
   double latency_ns = 0;
   double row_cycle_ns = 0;
+  double activation_ns = 0;
   double turnaround_ns = 0;
   std::uint32_t translation_reach_kib = 0;
   double translation_miss_ns = 0;

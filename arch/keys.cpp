@@ -153,6 +153,7 @@ constexpr std::array kKeys = {
   NUMBER(memory.efficiency, kAll, 0.01, 1, "of peak", "what refresh and scheduling leave of the bus"),
   NUMBER(memory.latency_ns, kAll, 0, 1e5, "ns", "what video memory adds to a miss in the last cache"),
   NUMBER(memory.row_cycle_ns, kAll, 0, 1e4, "ns", "between two openings of rows in one bank"),
+  NUMBER(memory.activation_ns, kAll, 0, 1e4, "ns", "between two openings of rows in one channel"),
   NUMBER(memory.turnaround_ns, kAll, 0, 1e4, "ns", "what a channel loses for each 4 KiB that it writes between reads"),
   NUMBER(memory.translation_reach_kib, kAll, 64, 1 << 20, "KiB", "memory whose address translations are cached"),
   NUMBER(memory.translation_miss_ns, kAll, 0, 1e5, "ns", "what a read of video memory outside that reach adds"),

@@ -1,2 +1,3 @@
 clscope_library(sim USES clscope_program Threads::Threads)
 add_subdirectory(exec)
+add_subdirectory(timing)

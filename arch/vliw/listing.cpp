@@ -121,6 +121,13 @@ class Writer {
       if (operand.is_temp() && placed.forwarded_from[i] == kNotForwarded)
         note(operand.value, instruction.reads);
     }
+    // Constants count as scalar registers, 4096 for each buffer, so that timing can fetch them.
+    for (const Operand operand : placed.node->operands) {
+      if (!operand.is_constant()) continue;
+      const auto number = static_cast<std::uint16_t>((operand.value >> 16) * 4096 +
+                                                     (operand.value & 0xffff) / kChannels);
+      instruction.reads.push_back({program::RegisterFile::scalar, number});
+    }
     for (const TempId id : placed.node->results) note(id, instruction.writes);
   }
 

@@ -1,0 +1,255 @@
+#include "sim/timing/sampling.h"
+
+#include <numeric>
+
+#include "sim/timing/memory_system.h"
+#include "sim/timing/run.h"
+
+namespace clscope::sim::timing {
+namespace {
+
+// How much is timed at least: wave instructions, rounds of groups, and one group in so many.
+struct Effort {
+  double instructions;
+  std::uint64_t rounds;
+  std::uint64_t one_in;
+};
+constexpr Effort kTimed{3e6, 8, 16};
+constexpr Effort kEstimate{4e5, 3, UINT64_MAX};
+constexpr std::uint64_t kMostGroups = 1 << 19;
+constexpr std::uint64_t kMostStretches = 32;
+constexpr double kMostSettlingInstructions = 2e7;
+constexpr std::uint64_t kMostProbes = 1024;
+
+// Runs a group without timing it.
+void probe(Execution& execution, std::uint64_t group, std::vector<BlockCount>& blocks) {
+  const std::unique_ptr<GroupRun> run = execution.start_group(group);
+  std::vector<bool> finished(run->wave_count());
+  for (unsigned left = finished.size(); left > 0;) {
+    for (unsigned wave = 0; wave < finished.size(); ++wave) {
+      for (bool at_barrier = false; !finished[wave] && !at_barrier;) {
+        if (execution.abandoned()) return;
+        const BlockVisit& visit = run->step(wave);
+        ++blocks[visit.block].waves;
+        blocks[visit.block].lanes += std::popcount(visit.lanes);
+        at_barrier = execution.kernel().code.blocks[visit.block].exit == program::Exit::barrier;
+        finished[wave] = visit.next == program::kNone;
+        left -= finished[wave] ? 1 : 0;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Sampler::Sampler(Run& run)
+    : run_(run),
+      total_(run.execution.group_count()),
+      round_(run.occupancy.resident_groups),
+      checkpoint_(run.options.sampling && !run.kernel().may_wait_for_other_groups
+                      ? round_ + round_ / 4
+                      : UINT64_MAX) {
+  if (total_ > 0) stretches_.push_back({0, total_});
+}
+
+Sampler::Snapshot Sampler::snapshot(Tick now) const {
+  run_.add_resident_waves(now, 0);
+  return {now, run_.wave_ticks, run_.steps};
+}
+
+Sampler::Fills Sampler::fills() const {
+  Fills bytes(run_.kernel().objects.size() + 1);
+  for (const MemoryTally& tally : run_.memory) {
+    auto& of_object = bytes[std::min<std::size_t>(tally.object, bytes.size() - 1)];
+    for (unsigned i = 0; i < kFarCaches; ++i) of_object[i] += tally.filled_bytes[i];
+  }
+  return bytes;
+}
+
+// A cache that is not yet full is still warming up while its misses, carried on at their present
+// rate, would bring in more of a buffer than there is.
+bool Sampler::caches_have_settled(MemorySystem& memory) {
+  const Fills so_far = fills();
+  const bool is_first = last_fills_.empty();
+  last_fills_.resize(so_far.size());
+  expected_fills_ = so_far;
+  const double periods = 1.0 * (total_ - next_) / (next_ - last_checkpoint_);
+  bool settled = !is_first;
+  for (unsigned i = 0; i < kFarCaches && memory.far_cache(i) != nullptr; ++i) {
+    double filled = 0;
+    double expected = 0;
+    double excess = 0;
+    for (std::uint32_t object = 0; object < so_far.size(); ++object) {
+      double& bytes = expected_fills_[object][i];
+      bytes += (so_far[object][i] - last_fills_[object][i]) * periods;
+      filled += so_far[object][i];
+      expected += bytes;
+      if (const auto range = run_.range_of(object))
+        excess += std::max(0.0, bytes - 1.15 * range->bytes);
+    }
+    settled &= filled >= 1.5 * memory.far_cache(i)->bytes() || excess <= 0.05 * expected;
+  }
+  last_fills_ = so_far;
+  last_checkpoint_ = next_;
+  return settled;
+}
+
+void Sampler::plan(std::uint64_t wanted) {
+  // A stretch fills the chip, and spans several rows of groups, so that they share data as ever.
+  const std::uint64_t row = run_.launch.global_size[0] / run_.launch.group_size[0];
+  const std::uint64_t rows = row < total_ ? std::min(8 * row, wanted / 4) : 0;
+  const std::uint64_t length = std::max({wanted / kMostStretches, round_, rows});
+  const std::uint64_t count = std::max<std::uint64_t>(wanted / length, 2) - 1;
+  const std::uint64_t tail = total_ - length;
+  const std::uint64_t stratum = (tail - next_) / count;
+  stretches_ = {{0, next_ + 1}};
+  for (std::uint64_t i = 0; i < count; ++i) {
+    // The middle of each stratum suits a trend; moving it a little avoids a period.
+    const std::uint64_t room = stratum - length - 1;
+    const std::uint64_t first =
+        next_ + 1 + i * stratum + room * 3 / 8 + scramble(i + 1) % (room / 4 + 1);
+    stretches_.push_back({first, first + length});
+  }
+  stretches_.push_back({tail, total_});
+}
+
+void Sampler::consider_sampling(Tick now, MemorySystem& memory) {
+  checkpoint_ = next_ + std::max(next_ / 3, round_ * 3 / 4 + 1);
+  const Effort& effort = run_.options.estimate ? kEstimate : kTimed;
+  const double per_group = std::max(1.0, 1.0 * run_.instructions / next_);
+  const auto by_work = static_cast<std::uint64_t>(effort.instructions / per_group);
+  const std::uint64_t wanted = std::max(
+      effort.rounds * round_, std::min(kMostGroups, std::max(by_work, total_ / effort.one_in)));
+  if (wanted > (total_ - next_) / 2) return;
+  const bool is_settled = caches_have_settled(memory);
+  if (next_ < wanted / 4 || (!is_settled && run_.instructions < kMostSettlingInstructions)) return;
+
+  plan(wanted);
+  checkpoint_ = UINT64_MAX;
+  steady_from_ = snapshot(now);
+  // What the launch would have pushed out before reaching it must not be there for the sample.
+  for (unsigned i = 0; i < kFarCaches && memory.far_cache(i) != nullptr; ++i) {
+    Cache& cache = *memory.far_cache(i);
+    double expected = 0;
+    for (const auto& bytes : expected_fills_) expected += bytes[i];
+    for (std::uint32_t object = 0; object < expected_fills_.size(); ++object) {
+      const auto range = run_.range_of(object);
+      if (!range || expected <= cache.bytes() || expected_fills_[object][i] < range->bytes / 2.0)
+        continue;
+      const auto reached = static_cast<std::uint64_t>(last_fills_[object][i]);
+      if (reached < range->bytes) cache.drop({range->first + reached, range->bytes - reached});
+    }
+  }
+}
+
+std::uint64_t Sampler::next_group(Tick now, bool is_alone, MemorySystem& memory) {
+  if (next_ >= checkpoint_ && is_alone) consider_sampling(now, memory);
+  const std::uint64_t group = next_++;
+  if (next_ < stretches_[stretch_].end) return group;
+  if (++stretch_ < stretches_.size()) {
+    next_ = stretches_[stretch_].first;
+  } else if (is_sampling()) {
+    steady_to_ = snapshot(now);
+  }
+  return group;
+}
+
+// The buffers that the launch streamed through are left in the caches, as far as they fit.
+void Sampler::fill_caches(MemorySystem& memory) const {
+  for (unsigned i = 0; i < kFarCaches && memory.far_cache(i) != nullptr; ++i) {
+    Cache& cache = *memory.far_cache(i);
+    std::vector<AddressRange> streamed;
+    double bytes = 0;
+    for (std::uint32_t object = 0; object < expected_fills_.size(); ++object) {
+      const auto range = run_.range_of(object);
+      if (!range || expected_fills_[object][i] < range->bytes / 2.0) continue;
+      streamed.push_back(*range);
+      bytes += range->bytes;
+    }
+    for (const AddressRange range : streamed) {
+      const auto kept =
+          static_cast<std::uint64_t>(range.bytes * std::min(1.0, cache.bytes() / bytes));
+      for (std::uint64_t at = range.bytes - kept; at < range.bytes; at += cache.line_bytes()) {
+        cache.touch(range.first + at);
+      }
+    }
+  }
+}
+
+// Where groups differ, more of them are executed, scattered over the launch, to count their work.
+void Sampler::estimate_other_groups(std::vector<BlockCount>& blocks) const {
+  const std::uint64_t others = total_ - run_.groups;
+  std::vector<BlockCount> seen = run_.blocks;
+  std::uint64_t seen_groups = run_.groups;
+  if (run_.most_group_instructions > run_.least_group_instructions * 1.02) {
+    seen.assign(seen.size(), {});
+    seen_groups = std::min({others, run_.groups, kMostProbes});
+    const std::uint64_t stratum = others / seen_groups;
+    std::size_t stretch = 0;
+    std::uint64_t timed_before = 0;
+    for (std::uint64_t i = 0; i < seen_groups; ++i) {
+      const std::uint64_t rank =
+          static_cast<std::uint64_t>(1.0 * others * i / seen_groups) + scramble(i + 1) % stratum;
+      for (; stretches_[stretch].first <= rank + timed_before; ++stretch) {
+        timed_before += stretches_[stretch].end - stretches_[stretch].first;
+      }
+      probe(run_.execution, rank + timed_before, seen);
+    }
+  }
+  const double scale = 1.0 * others / seen_groups;
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    blocks[i].waves += std::llround(seen[i].waves * scale);
+    blocks[i].lanes += std::llround(seen[i].lanes * scale);
+  }
+}
+
+Tick Sampler::untimed_ticks(const Extent& extent, double& wave_ticks) const {
+  double of_known = 0;
+  double known_lengths = 0;
+  double unknown_lengths = 0;  // Of steps that the sample never ran.
+  for (std::size_t i = 0; i < run_.steps.size(); ++i) {
+    const Step& step = run_.code->steps[i];
+    const double runs = step.block == program::kNone
+                            ? extent.waves - run_.waves
+                            : 1.0 * extent.blocks[step.block].waves - run_.blocks[step.block].waves;
+    StepTally seen{steady_to_.steps[i].runs - steady_from_.steps[i].runs,
+                   steady_to_.steps[i].elapsed - steady_from_.steps[i].elapsed};
+    if (seen.runs == 0) seen = run_.steps[i];
+    (seen.runs == 0 ? unknown_lengths : known_lengths) += runs * step.length;
+    if (seen.runs != 0) of_known += runs * seen.elapsed / seen.runs;
+  }
+  const double added =
+      std::max(0.0, of_known * (1 + unknown_lengths / std::max(known_lengths, 1.0)));
+  const double resident =
+      (steady_to_.wave_ticks - steady_from_.wave_ticks) / (steady_to_.time - steady_from_.time);
+  wave_ticks += added;
+  return resident > 0 ? std::llround(added / resident) : 0;
+}
+
+Extent Sampler::finish(MemorySystem& memory, ExecutionResult& result) {
+  Extent extent{run_.blocks, run_.waves, run_.wave_ticks};
+  if (!is_sampling() || run_.execution.abandoned()) {
+    result = run_.execution.finish();
+    return extent;
+  }
+  if (run_.options.estimate) {
+    estimate_other_groups(extent.blocks);
+    result = run_.execution.finish();
+  } else {
+    std::vector<std::uint64_t> timed(run_.groups);
+    auto at = timed.begin();
+    for (const auto [first, end] : stretches_) {
+      std::iota(at, at + (end - first), first);
+      at += end - first;
+    }
+    run_.execution.run({.repeatable = true, .skip = timed, .resident_groups = round_});
+    result = run_.execution.finish();
+    extent.blocks = result.blocks;
+  }
+  extent.waves = std::llround(1.0 * run_.waves / run_.groups * total_);
+  extent.untimed = untimed_ticks(extent, extent.wave_ticks);
+  fill_caches(memory);
+  return extent;
+}
+
+}  // namespace clscope::sim::timing
