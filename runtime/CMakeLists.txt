@@ -18,6 +18,3 @@ set_target_properties(clscope_driver PROPERTIES OUTPUT_NAME clscope
 add_dependencies(clscope_driver clscope-compile)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/icd/clscope.icd
      CONTENT "$<TARGET_FILE:clscope_driver>\n")
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/sim/timing/machine.cpp)
-  target_sources(clscope_runtime PRIVATE no_timing.cpp)
-endif()
