@@ -60,8 +60,9 @@ CLSCOPE_INLINE void range_of_active(const Spread& spread, Mask active, i64& lowe
 
 enum class Reach : u8 { all_lanes, active_lanes, fault };
 
-// Finds which lanes can be touched without a fault.
-template <bool Writes>
+// Finds which lanes can be touched without a fault. The quick form makes no call, and so saves no
+// registers: it gives up on all but the commonest case, which its handler then leaves to the other.
+template <bool Writes, bool Quick = false>
 CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, Wave* wave,
                             Mask active, Lanes& lanes) {
   const auto& spread = *reinterpret_cast<const Spread*>(registers + step.spread);
@@ -72,6 +73,7 @@ CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, 
   const u64 sum = base + (spread.reference_wide + biased - step.bias) * step.scale + step.constant;
   const u64 address = static_cast<i64>(sum << step.spare_address_bits) >> step.spare_address_bits;
   if (spread.shape == Shape::wild) return Reach::fault;
+  if (Quick && (step.region == program::kNone || wave->log != nullptr)) return Reach::fault;
 
   const Region& region =
       step.region != program::kNone
@@ -81,7 +83,7 @@ CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, 
        (step.access.alignment - 1)) != 0)
     return Reach::fault;
   const u64 size = Writes ? region.writable_size : region.size;
-  const auto holds = [&](i64 lowest, i64 highest) {
+  const auto holds = [&](i64 lowest, i64 highest) __attribute__((always_inline)) {
     const u64 first = address - region.start + lowest * step.scale;
     const bool index_wraps =
         (static_cast<u64>(biased + lowest) | static_cast<u64>(biased + highest)) >> 32 != 0;
@@ -90,6 +92,7 @@ CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, 
   };
   Reach reach = Reach::all_lanes;
   if (!holds(spread.lowest, spread.highest)) [[unlikely]] {
+    if (Quick) return Reach::fault;
     i64 lowest = 0;
     i64 highest = 0;
     range_of_active(spread, active, lowest, highest);
@@ -107,6 +110,19 @@ CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, 
 
 template <class T>
 using Register = std::conditional_t<sizeof(T) == 8, u64, u32>;
+
+// Whether the host can load and store only some elements of a vector of T.
+#if defined(__AVX512BW__)
+template <class T>
+constexpr bool kMasksMemory = true;
+#else
+template <class T>
+constexpr bool kMasksMemory = false;
+#endif
+
+[[maybe_unused]] CLSCOPE_INLINE Vector<bool, 8> row_mask(Mask active, unsigned first) {
+  return __builtin_bit_cast(Vector<bool, 8>, static_cast<u8>(active >> first));
+}
 
 template <class T>
 CLSCOPE_INLINE void gather(std::byte* result, const Lanes& lanes, unsigned offset, Mask active) {
@@ -138,8 +154,10 @@ CLSCOPE_INLINE void load_element(std::byte* result, const Lanes& lanes, unsigned
     each_row([&](unsigned lane) { return Vector<R, 8>(read<T>(lanes.at(lane) + offset)); });
   } else if (lanes.shape == Shape::line) {
     const std::byte* start = lanes.at(0) + offset;
-    each_row(
-        [&](unsigned lane) { return convert<R>(read<Vector<T, 8>>(start + lane * sizeof(T))); });
+#pragma unroll
+    for (unsigned lane = 0; lane < kLanes; lane += kChunk)
+      write(result + lane * sizeof(R),
+            convert<R>(read<Vector<T, kChunk>>(start + lane * sizeof(T))));
   } else {
     each_row(
         [&](unsigned lane) { return convert<R>(read<Vector<T, 8>>(lanes.at(lane) + offset)); });
@@ -192,11 +210,15 @@ CLSCOPE_INLINE void load_two_words(std::byte* first, std::byte* second, const La
   }
 }
 
-template <class T, bool IsVector>
-void load(const Step* step, std::byte* registers, Wave* wave, Mask active) {
+template <class T, bool IsVector, bool Quick = true>
+[[gnu::flatten, gnu::noinline]] void load(const Step* step, std::byte* registers, Wave* wave,
+                                          Mask active) {
   const MemoryStep& memory = *step->memory;
   Lanes lanes;
-  const Reach reach = locate<false>(memory, registers, wave, active, lanes);
+  const Reach reach = locate<false, Quick>(memory, registers, wave, active, lanes);
+  if (Quick && reach != Reach::all_lanes) [[unlikely]] {
+    [[clang::musttail]] return load<T, IsVector, false>(step, registers, wave, active);
+  }
   const unsigned count = IsVector ? memory.access.count : 1;
   if (reach == Reach::all_lanes) [[likely]] {
     unsigned done = 0;
@@ -251,9 +273,24 @@ template <class T>
 CLSCOPE_INLINE void store_element(const std::byte* values, const Lanes& lanes, unsigned offset,
                                   Mask active) {
   using R = Register<T>;
+  if (lanes.shape == Shape::line && lanes.stride_bytes == sizeof(T) && active == kAllLanes) {
+    std::byte* start = lanes.at(0) + offset;
+#pragma unroll
+    for (unsigned lane = 0; lane < kLanes; lane += kChunk)
+      write(start + lane * sizeof(T),
+            convert<T>(read<Vector<R, kChunk>>(values + lane * sizeof(R))));
+    return;
+  }
   if (lanes.shape != Shape::scattered && lanes.stride_bytes == sizeof(T)) {
 #pragma unroll
     for (unsigned lane = 0; lane < kLanes; lane += 8) {
+      if constexpr (kMasksMemory<T>) {
+        __builtin_masked_store(row_mask(active, lane),
+                               convert<T>(read<Vector<R, 8>>(values + lane * sizeof(R))),
+                               reinterpret_cast<T*>(lanes.at(lane) + offset));
+        if (lane + 8 == kLanes) return;
+        continue;
+      }
       if (static_cast<u8>(active >> lane) != 0xff) continue;
       write(lanes.at(lane) + offset, convert<T>(read<Vector<R, 8>>(values + lane * sizeof(R))));
       active &= ~(Mask{0xff} << lane);
@@ -281,11 +318,14 @@ CLSCOPE_INLINE void store_four_words(const std::byte* registers, const Slot* slo
   }
 }
 
-template <class T, bool IsVector>
-void store(const Step* step, std::byte* registers, Wave* wave, Mask active) {
+template <class T, bool IsVector, bool Quick = true>
+[[gnu::flatten, gnu::noinline]] void store(const Step* step, std::byte* registers, Wave* wave,
+                                           Mask active) {
   const MemoryStep& memory = *step->memory;
   Lanes lanes;
-  if (locate<true>(memory, registers, wave, active, lanes) == Reach::fault) [[unlikely]] {
+  if (locate<true, Quick>(memory, registers, wave, active, lanes) == Reach::fault) [[unlikely]] {
+    if constexpr (Quick) [[clang::musttail]]
+      return store<T, IsVector, false>(step, registers, wave, active);
     leave_to_careful(memory, *wave, active, false);
     CLSCOPE_NEXT;
   }
@@ -302,7 +342,7 @@ void store(const Step* step, std::byte* registers, Wave* wave, Mask active) {
 }
 
 template <class T>
-void atomic(const Step* step, std::byte* registers, Wave* wave, Mask active) {
+[[gnu::flatten]] void atomic(const Step* step, std::byte* registers, Wave* wave, Mask active) {
   const MemoryStep& memory = *step->memory;
   Lanes lanes;
   if (locate<true>(memory, registers, wave, active, lanes) == Reach::fault) [[unlikely]] {
@@ -336,7 +376,8 @@ void atomic(const Step* step, std::byte* registers, Wave* wave, Mask active) {
 // A private element is aligned to its size, so it lies in one word of its lane, or in two whole
 // ones.
 template <class T, bool Writes>
-void access_private(const Step* step, std::byte* registers, Wave* wave, Mask active) {
+[[gnu::flatten]] void access_private(const Step* step, std::byte* registers, Wave* wave,
+                                     Mask active) {
   using Piece = std::conditional_t<sizeof(T) == 8, u32, T>;
   const MemoryStep& memory = *step->memory;
   Lanes lanes;
