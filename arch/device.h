@@ -90,6 +90,7 @@ struct LoadStore {
   std::uint32_t misses_in_flight = 0;
   std::uint32_t atomic_clocks = 0;
   std::uint32_t coalescing_lanes = 0;
+  double fast_path_clocks = 0;
   double complete_path_clocks = 0;
 };
 

@@ -130,6 +130,7 @@ constexpr std::array kKeys = {
   NUMBER(load_store.misses_in_flight, kAll, 1, 4096, "requests", "reads of one compute unit that can be beyond its first cache at once"),
   NUMBER(load_store.atomic_clocks, kAll, 1, 1e4, "clocks", "between two global atomics on one address"),
   POWER(load_store.coalescing_lanes, kAll, 1, 64, "lanes", "neighbouring lanes whose stores and uncached reads can merge into one request"),
+  NUMBER(load_store.fast_path_clocks, kT, 0, 1000, "clocks", "what one request on the FastPath costs its channel"),
   NUMBER(load_store.complete_path_clocks, kT, 0, 1000, "clocks", "what one dword on the CompletePath costs its channel"),
 
   NEAR_CACHE(scalar_cache, kAll, 1, "the scalar cache; on TeraScale, of the constant cache"),

@@ -4,30 +4,29 @@
 #include <bit>
 
 namespace clscope::sim::timing {
+namespace {
 
-void Coalescer::add(std::uint64_t address, std::uint32_t bytes, bool carries_on) {
+unsigned hash_of(std::uint64_t piece) { return piece * 0x9e3779b97f4a7c15 >> 54; }
+
+}  // namespace
+
+void Coalescer::add(std::uint64_t address, std::uint32_t bytes, unsigned run) {
   while (bytes > 0) {
     const std::uint32_t offset = address & (piece_bytes_ - 1);
     const std::uint32_t taken = std::min(bytes, piece_bytes_ - offset);
     const std::uint64_t piece = address - offset;
-    const auto sectors = static_cast<std::uint16_t>((2U << (offset + taken - 1) / kSectorBytes) -
-                                                    (1U << offset / kSectorBytes));
-    Request* request = nullptr;
-    if (!requests_.empty() && requests_.back().address == piece &&
-        (carries_on || requests_.size() > first_of_run_)) {
-      request = &requests_.back();
-    } else {
-      const std::uint64_t hash = piece * 0x9e3779b97f4a7c15 >> 54;
-      if ((seen_[hash / 64] >> hash % 64 & 1) != 0) {
-        const auto run = std::span(requests_).subspan(first_of_run_);
-        const auto found = std::ranges::find(run, piece, &Request::address);
-        if (found != run.end()) request = &*found;
-      }
-      seen_[hash / 64] |= 1ULL << hash % 64;
-      if (request == nullptr) request = &requests_.emplace_back(Request{piece});
+    std::uint16_t& index = by_hash_[hash_of(piece)];
+    if (index >= requests_.size() || hash_of(requests_[index].address) != hash_of(piece)) {
+      index = requests_.size();
+    } else if (requests_[index].address != piece) {
+      index = std::ranges::find(requests_, piece, &Request::address) - requests_.begin();
     }
-    request->bytes += taken;
-    request->sectors |= sectors;
+    if (index == requests_.size()) requests_.push_back({piece});
+    Request& request = requests_[index];
+    request.bytes += taken;
+    request.sectors |= (2U << (offset + taken - 1) / kSectorBytes) - (1U << offset / kSectorBytes);
+    request.parts += request.last_run != run ? 1 : 0;
+    request.last_run = run;
     address += taken;
     bytes -= taken;
   }
@@ -37,35 +36,16 @@ std::span<const Request> Coalescer::merge(const AccessRecord& access, std::uint3
                                           unsigned together) {
   requests_.clear();
   piece_bytes_ = piece_bytes;
-  const unsigned first = std::countr_zero(access.lanes);
-  const unsigned count = std::popcount(access.lanes);
-  const auto start_run = [&] {
-    first_of_run_ = requests_.size();
-    seen_.fill(0);
-  };
-  start_run();
-  if (access.addresses == nullptr && access.stride == access.bytes &&
-      static_cast<unsigned>(std::bit_width(access.lanes)) == first + count) {
-    add(access.address(first), count * access.bytes, false);
-    return requests_;
-  }
-  std::uint64_t end = 0;
-  unsigned run_end = (first | (together - 1)) + 1;
+  const bool is_dense = access.addresses == nullptr && access.stride == access.bytes;
   for (std::uint64_t lanes = access.lanes; lanes != 0;) {
-    const unsigned lane = std::countr_zero(lanes);
-    if (lane >= run_end) {
-      run_end = (lane | (together - 1)) + 1;
-      start_run();
-    }
-    const std::uint64_t address = access.address(lane);
-    std::uint32_t bytes = 0;
-    do {
-      bytes += access.bytes;
-      lanes &= lanes - 1;
-    } while (lanes != 0 && static_cast<unsigned>(std::countr_zero(lanes)) < run_end &&
-             access.address(std::countr_zero(lanes)) == address + bytes);
-    add(address, bytes, address == end);
-    end = address + bytes;
+    const unsigned first = std::countr_zero(lanes);
+    const std::uint64_t address = access.address(first);
+    const unsigned most =
+        std::min<unsigned>(std::countr_one(lanes >> first), together - (first & (together - 1)));
+    unsigned count = is_dense ? most : 1;
+    while (count < most && access.address(first + count) == address + count * access.bytes) ++count;
+    add(address, count * access.bytes, first & ~(together - 1));
+    lanes &= ~1ULL << (first + count - 1);
   }
   return requests_;
 }

@@ -12,24 +12,24 @@ struct Request {
   std::uint64_t address = 0;  // Of the piece.
   std::uint32_t bytes = 0;    // Summed over its lanes.
   std::uint16_t sectors = 0;  // A bit for each 16 bytes that a lane touches.
+  std::uint8_t parts = 0;     // How many runs of lanes ask for it, each on its own.
+  std::uint8_t last_run = 0xff;
 };
 
 inline constexpr std::uint32_t kSectorBytes = 16;
 
 class Coalescer {
  public:
-  // Lanes merge within each run of `together` lanes. Beyond it, only a lane that carries on where
-  // the last one stopped joins its request. The result lasts until the next call.
+  // A compute unit sends its lanes in runs of `together`. The result lasts until the next call.
   std::span<const Request> merge(const AccessRecord& access, std::uint32_t piece_bytes,
                                  unsigned together);
 
  private:
-  void add(std::uint64_t address, std::uint32_t bytes, bool carries_on);
+  void add(std::uint64_t address, std::uint32_t bytes, unsigned run);
 
   std::vector<Request> requests_;
   std::uint32_t piece_bytes_ = 0;
-  std::size_t first_of_run_ = 0;
-  std::array<std::uint64_t, 16> seen_{};  // A filter over the pieces of this run.
+  std::array<std::uint16_t, 1024> by_hash_{};  // The last request with each hash, of any call.
 };
 
 // Whether each four lanes read consecutive elements, or one.

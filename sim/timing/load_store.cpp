@@ -167,7 +167,9 @@ std::uint32_t LoadStoreUnits::send(Trip& trip, const Step& step, const AccessRec
   const std::span<const Request> requests = coalescer_.merge(
       access, piece, is_cached_read ? device_.wave_size : device_.load_store.coalescing_lanes);
   const bool writes = operation.kind != AccessKind::load;
+  std::uint32_t sent = 0;
   for (const Request& request : requests) {
+    sent += request.parts;
     if (operation.kind == AccessKind::atomic) {
       const unsigned repeats = most_on_one_address(access, request, piece);
       trip.tally.repeated_lanes += repeats - 1;
@@ -184,7 +186,7 @@ std::uint32_t LoadStoreUnits::send(Trip& trip, const Step& step, const AccessRec
       memory_.read(trip, request, operation.bypasses_first_cache);
     }
   }
-  return requests.size();
+  return sent;
 }
 
 // Lanes interleave by dword, or by 16 bytes on TeraScale.

@@ -124,7 +124,9 @@ struct Machine::State {
     job.result.start_ns = start_ns;
     if (job.run->options.estimate && !has_company(job)) {
       job.situation = boost::hash_value(std::pair(job.identity, before)) | 1;
-      if (const auto found = remembered.find(job.situation); found != remembered.end()) {
+      auto found = remembered.find(job.situation);
+      if (found == remembered.end()) found = remembered.find(job.identity);
+      if (found != remembered.end()) {
         job.result.timing = found->second;
         job.result.timing.reused = true;
         end_launch(job, found->second.cycles);
@@ -158,6 +160,17 @@ struct Machine::State {
     }
   }
 
+  // What the caches held before does not matter to a launch that streams far more than they hold,
+  // or that keeps the ALUs busy throughout.
+  bool depends_on_caches(const LaunchTiming& timing) const {
+    const std::uint64_t cache_bytes =
+        (device.l2.size_kib + device.infinity_cache.size_kib) * 1024ULL;
+    const bool is_computing = std::ranges::any_of(timing.units, [](const UnitUse& use) {
+      return use.unit == "vector-alu" && use.share > 0.97;
+    });
+    return !is_computing && timing.counters[Counter::vram_read_bytes] < 8 * cache_bytes;
+  }
+
   FinishedJob hand_over(std::list<Job>::iterator job) {
     if (job->run) {
       queues_free_ns[job->queue] = job->result.end_ns;
@@ -167,7 +180,8 @@ struct Machine::State {
       if (job->situation != 0 && !has_company(*job) && execution.completed &&
           execution.errors.empty()) {
         if (remembered.size() == kMostRemembered) remembered.clear();
-        remembered.try_emplace(job->situation, job->result.timing);
+        const LaunchTiming& timing = job->result.timing;
+        remembered.try_emplace(depends_on_caches(timing) ? job->situation : job->identity, timing);
       }
     }
     FinishedJob result = std::move(job->result);
@@ -220,7 +234,7 @@ struct Machine::State {
   std::map<std::pair<const LoadedProgram*, std::uint32_t>, PreparedKernel> kernels;
   std::uint64_t prepared = 0;
   std::size_t history = 0;
-  std::map<std::size_t, LaunchTiming> remembered;  // By Job::situation.
+  std::map<std::size_t, LaunchTiming> remembered;  // By Job::situation, or Job::identity.
 };
 
 Machine::Machine(const arch::Device& device, Machine* link_partner)

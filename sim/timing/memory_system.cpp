@@ -18,7 +18,7 @@ MemorySystem::MemorySystem(const arch::Device& device)
     : device_(device),
       ports_(device.compute_units),
       atomic_units_(device.l2.slices),
-      complete_paths_(device.memory_channels()),
+      paths_(device.memory_channels()),
       translations_(device.memory.translation_reach_kib * 1024ULL, kPageBytes, kTranslationWays),
       video_memory_(device),
       memory_latency_(nanoseconds(device, device.memory.latency_ns)),
@@ -184,12 +184,22 @@ void MemorySystem::write(Trip& trip, const Request& request, std::uint32_t piece
   const bool is_half = request.sectors >> piece_bytes / kSectorBytes / 2 == 0 ||
                        request.sectors % (1U << piece_bytes / kSectorBytes / 2) == 0;
   const std::uint32_t bytes = is_half && piece_bytes > 64 ? piece_bytes / 2 : piece_bytes;
-  Progress so_far = enter(*l2_, trip, request.address, bytes, {trip.sent, near_latency_});
+  Progress so_far =
+      enter(*l2_, trip, request.address, bytes * request.parts, {trip.sent, near_latency_});
   const auto [line, hit] = l2_->cache.touch(request.address);
   if (!hit) trip.tally.filled_bytes[0] += l2_->cache.line_bytes();
   so_far.through =
       std::max(so_far.through, write_back(trip, line, request.address, request.sectors));
   finish(trip, so_far.through, so_far.through + so_far.latency);
+}
+
+// The FastPath takes each run of lanes as one request, and the CompletePath each dword.
+Tick MemorySystem::take_path(Trip& trip, const Request& request, bool complete) {
+  const arch::LoadStore& unit = device_.load_store;
+  const Tick passage = complete ? clocks(unit.complete_path_clocks) * ((request.bytes + 3) / 4)
+                                : clocks(unit.fast_path_clocks) * request.parts;
+  trip.tally.busy[complete ? Part::complete_path : Part::fast_path] += passage;
+  return paths_[video_memory_.locate(request.address).channel].take(trip.issued, passage);
 }
 
 void MemorySystem::atomic(Trip& trip, const Request& request, unsigned on_one_address) {
@@ -198,10 +208,7 @@ void MemorySystem::atomic(Trip& trip, const Request& request, unsigned on_one_ad
       atomic_units_[l2_->interleave.place_of(request.address).index].take(trip.issued, service);
   trip.tally.busy[Part::atomics] += service;
   if (device_.core == arch::Core::terascale) {
-    const Tick passage = clocks(device_.load_store.complete_path_clocks) * (request.bytes / 4);
-    Server& path = complete_paths_[video_memory_.locate(request.address).channel];
-    through = std::max(through, path.take(trip.issued, passage));
-    trip.tally.busy[Part::complete_path] += passage;
+    through = std::max(through, take_path(trip, request, true));
   }
   const std::uint32_t bytes = std::min(l2_->cache.line_bytes(), kLinkPacketBytes);
   const Reply reply =
@@ -216,15 +223,9 @@ void MemorySystem::move_uncached(Trip& trip, const Request& request, bool writes
       std::max(trip.sent, video_memory_.move(trip.issued, request.address,
                                              device_.memory.burst_bytes, writes, trip.tally));
   Tick latency = near_latency_ + l2_->latency + memory_latency_;
-  if (complete) {
-    // A load here is an atomic that returns the old value, and then a fetch.
-    const Tick passage =
-        clocks(device_.load_store.complete_path_clocks) * ((request.bytes + 3) / 4);
-    Server& path = complete_paths_[video_memory_.locate(request.address).channel];
-    through = std::max(through, path.take(trip.issued, passage));
-    trip.tally.busy[Part::complete_path] += passage;
-    latency *= 2;
-  }
+  // A load on the CompletePath is an atomic that returns the old value, and then a fetch.
+  if (complete) latency *= 2;
+  through = std::max(through, take_path(trip, request, complete));
   if (writes) {
     finish(trip, through, through);  // Nothing acknowledges it.
     return;

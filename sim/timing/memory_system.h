@@ -86,6 +86,7 @@ class MemorySystem {
                    Progress so_far);
   Tick translate(std::uint64_t address);
   Tick write_back(Trip& trip, Cache::Line& line, std::uint64_t address, unsigned sectors);
+  Tick take_path(Trip& trip, const Request& request, bool complete);
   Tick& next_miss(const Trip& trip);
   static void finish(Trip& trip, Tick through, Tick done);
 
@@ -95,7 +96,7 @@ class MemorySystem {
   Stage* infinity_cache_ = nullptr;
   std::vector<Port> ports_;
   std::vector<Server> atomic_units_;
-  std::vector<Server> complete_paths_;
+  std::vector<Server> paths_;  // TeraScale has one to each channel.
   Cache translations_;
   VideoMemory video_memory_;
   Server link_reads_;

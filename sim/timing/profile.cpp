@@ -35,6 +35,7 @@ double count_of(const arch::Device& device, Part part) {
     case Part::l2:
     case Part::atomics: return device.l2.slices;
     case Part::infinity_cache: return device.infinity_cache.slices;
+    case Part::fast_path:
     case Part::complete_path:
     case Part::vram: return device.memory_channels();
     default: return 1;

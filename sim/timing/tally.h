@@ -20,6 +20,7 @@ namespace clscope::sim::timing {
   X(l2, "l2", "the L2 cache's slices")                                 \
   X(infinity_cache, "infinity-cache", "the Infinity Cache's slices")   \
   X(atomics, "atomics", "the atomic units")                            \
+  X(fast_path, "fast-path", "the units of the FastPath")               \
   X(complete_path, "complete-path", "the units of the CompletePath")   \
   X(vram, "vram", "the memory channels")                               \
   X(host_reads, "host-reads", "the wires from host memory")            \
