@@ -15,8 +15,9 @@ inline constexpr std::uint32_t kLastGroupSize = 18;  // 3 x 16 bits; 0 when grou
 inline constexpr std::uint32_t kGlobalOffset = 40;   // 3 x 64 bits
 inline constexpr std::uint32_t kDimensions = 64;     // 16 bits
 inline constexpr std::uint32_t kPrintfBuffer = 72;   // 64 bits
+inline constexpr std::uint32_t kDeviceQueue = 104;   // 64 bits
 inline constexpr std::uint32_t kDispatchPacket = 256;
-inline constexpr std::uint32_t kPacketGroupSize = kDispatchPacket + 4;   // 3 x 16 bits
+inline constexpr std::uint32_t kPacketGroupSize = kDispatchPacket + 4;  // 3 x 16 bits
 inline constexpr std::uint32_t kPacketGridSize = kDispatchPacket + 12;  // 3 x 32 bits
 inline constexpr std::uint32_t kBytes = kDispatchPacket + 64;
 }  // namespace hidden
@@ -49,6 +50,14 @@ inline constexpr std::uint32_t kLinear = 0x20;
 
 // The printf buffer starts with the offset of its next free byte and its size, 32 bits each.
 inline constexpr std::uint32_t kPrintfHeaderBytes = 8;
+
+// A pipe is this header, and then its packets. The counts never wrap.
+struct PipeHeader {
+  std::uint64_t packets_read = 0;
+  std::uint64_t packets_written = 0;
+  std::uint64_t capacity = 0;
+  std::uint64_t padding[13]{};
+};
 
 // The high half of a generic pointer into local or private memory. No host address has these.
 inline constexpr std::uint32_t kLocalAperture = 0xffff0001;

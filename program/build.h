@@ -26,6 +26,8 @@ struct Target {
   bool has_fast_fma = false;
   bool has_byte_stores = true;
   bool local_in_video_memory = false;
+  bool has_direct_to_lds = false;
+  std::uint32_t gds_bytes = 0;
   std::uint32_t max_group_size = 256;  // What a kernel without reqd_work_group_size plans for.
   std::uint32_t max_required_group_size = 1024;
   std::uint32_t max_local_bytes = 65536;  // Per group.

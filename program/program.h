@@ -12,7 +12,18 @@
 
 namespace clscope::program {
 
-enum class ParameterKind : std::uint8_t { value, global, constant, local, image, sampler };
+// A pipe, and a counter32_t, are bound as buffers; a queue_t, as 8 bytes that are not all zero.
+enum class ParameterKind : std::uint8_t {
+  value,
+  global,
+  constant,
+  local,
+  image,
+  sampler,
+  pipe,
+  queue,
+  counter
+};
 enum class ImageAccess : std::uint8_t { none, read_only, write_only, read_write };
 
 struct Parameter {
@@ -38,6 +49,8 @@ enum class ObjectKind : std::uint8_t {
   private_,        // A private variable that stayed in memory, at `offset` of the work-item's.
   argument_block,  // Structs passed by value and indexed at run time.
   printf_buffer,
+  gds,  // A __gds variable, at `offset` of the GDS.
+  device_queue,
 };
 
 // Something that accesses are checked against and traffic is charged to.
@@ -99,6 +112,12 @@ struct Kernel {
   bool depends_on_group_order = false;
   // A loop polls global memory, so its groups may wait for each other.
   bool may_wait_for_other_groups = false;
+  bool syncs_all_groups = false;  // It calls global_barrier, so all its groups must be resident.
+  bool enqueues_kernels = false;
+  // A block that another kernel enqueues. The host cannot name it, and it stands after those it
+  // can.
+  bool is_block = false;
+  std::uint32_t gds_bytes = 0;  // Without counters.
 
   std::vector<MemoryObject> objects;
   WaveCode code;

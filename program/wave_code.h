@@ -183,8 +183,9 @@ struct Access {
   std::uint8_t element_bytes = 4;  // 1, 2, 4 or 8
   std::uint8_t count = 1;
   std::uint8_t alignment = 4;
-  bool is_volatile = false;      // Also set on atomic loads and stores.
-  std::uint32_t object = kNone;  // The MemoryObject that the address derives from, when known.
+  bool is_volatile = false;       // Also set on atomic loads and stores.
+  bool is_direct_to_lds = false;  // One half of a copy that bypasses the registers.
+  std::uint32_t object = kNone;   // The MemoryObject that the address derives from, when known.
   std::uint32_t line = 0;
 };
 

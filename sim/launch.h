@@ -61,6 +61,7 @@ struct Launch {
   std::array<std::uint64_t, 3> global_offset{};
   std::vector<Argument> arguments;
   std::vector<BufferBinding> other_memory;  // Reachable through pointers stored in memory.
+  BufferBinding device_queue;               // Set by ChildLaunches.
   std::uint64_t printf_buffer_bytes = 1 << 20;
   unsigned host_threads = 0;                // 0: one for each core.
   const std::atomic<bool>* stop = nullptr;  // Once set, the launch ends as soon as it can.

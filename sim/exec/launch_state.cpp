@@ -139,6 +139,8 @@ Region LaunchState::region_of(const program::MemoryObject& object,
     case ObjectKind::argument_block:
       return region_of_buffer(
           {argument_block_.data(), argument_block_.size(), kArgumentBlockAddress, 0, false});
+    case ObjectKind::gds: return region_of_offsets(object.offset, object.size);
+    case ObjectKind::device_queue: return region_of_buffer(launch.device_queue);
     case ObjectKind::printf_buffer: break;
   }
   return region_of_buffer({printf_buffer.data(), printf_buffer.size(), kPrintfBufferAddress});
