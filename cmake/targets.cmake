@@ -25,3 +25,10 @@ function(clscope_tests name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
     "CLSCOPE_SOURCE_DIR=${PROJECT_SOURCE_DIR};CLSCOPE_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endfunction()
+
+# clscope_host_code(TARGET)
+#
+# Code outside the simulator's loops is optimised lightly, which shortens the build.
+function(clscope_host_code target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()

@@ -87,7 +87,9 @@ std::string read_text(const std::string& path, std::size_t most_bytes) {
 OutputFile::OutputFile(const std::string& path) : name_(path), target_(path) {
   struct stat existing{};
   const bool exists = stat(path.c_str(), &existing) == 0;
-  if ((exists && !S_ISREG(existing.st_mode)) || path == "/dev/stdout" || path == "/dev/stderr") {
+  if (path == "/dev/stdout" || path == "/dev/stderr") {
+    descriptor_ = fcntl(path == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+  } else if (exists && !S_ISREG(existing.st_mode)) {
     descriptor_ = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else if (!exists || access(path.c_str(), W_OK) == 0) {
     static std::atomic<unsigned> drafts = 0;

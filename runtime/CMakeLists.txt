@@ -1,11 +1,13 @@
 clscope_library(runtime
   SOURCES
-    absent.cpp binary.cpp building.cpp compiler.cpp context.cpp device.cpp device_info.cpp
+    absent.cpp binary.cpp building.cpp capture.cpp command_record.cpp
+    compiler.cpp context.cpp device.cpp device_info.cpp
     disk_cache.cpp entry.cpp event.cpp image.cpp image_format.cpp jobs.cpp kernel.cpp launch.cpp
     lock.cpp mapping.cpp memory.cpp notifier.cpp object.cpp platform.cpp program.cpp queue.cpp
     recorder.cpp refusal.cpp region.cpp sampler.cpp scheduler.cpp settings.cpp storage.cpp
     transfer.cpp watchdog.cpp
   USES clscope_arch clscope_program clscope_report clscope_sim ${CMAKE_DL_LIBS})
+clscope_host_code(clscope_runtime)
 target_compile_definitions(clscope_runtime PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")
 
 # It is never unloaded, since its threads and its report at exit outlive dlclose().

@@ -1,6 +1,7 @@
 // clBuildProgram, clCompileProgram and clLinkProgram. An object or a library is its sources, known
 // to compile; linking compiles them again together.
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/compiler.h"
 #include "runtime/entry.h"
@@ -113,6 +114,8 @@ void build_program(cl_program handle, cl_uint count, const cl_device_id* devices
   const Ref<Program> program = Program::from(handle);
   check_callback(notify, data);
   require(!program->is_linked, CL_INVALID_OPERATION, "the program came from clLinkProgram");
+  program->hides_argument_info =
+      options != nullptr && std::strstr(options, "-cl-kernel-arg-info") == nullptr;
   std::vector<Task> tasks;
   for (DeviceBuild* build : chosen_builds(*program, count, devices)) {
     require(program->source || build->binary, CL_INVALID_BINARY, "the device has no binary");
@@ -203,6 +206,15 @@ cl_program link_program(cl_context context, cl_uint count, const cl_device_id* d
 }
 
 }  // namespace
+
+void load_binaries(Program& program) {
+  for (DeviceBuild& build : program.builds) {
+    if (!build.binary || build.binary->goal != BuildGoal::executable) continue;
+    Task task{&build, *build.binary};
+    run(task, true);
+    build.status = CL_BUILD_NONE;
+  }
+}
 
 void add_building_entries(cl_icd_dispatch& table) {
   CLSCOPE_ENTRY(clBuildProgram, build_program);

@@ -19,11 +19,19 @@ struct Use {
 struct KernelLaunch {
   Ref<Executable> executable;
   sim::Launch launch;
+  arch::GroupNeeds needs;
   arch::Occupancy occupancy;
+  bool is_first_of_its_size = false;
   std::atomic<bool> stop = false;
 
   const program::Kernel& kernel() const { return executable->program().kernels[launch.kernel]; }
 };
+
+// Null for an argument that is neither a buffer nor an image.
+inline const sim::BufferBinding* memory_of(const sim::Argument& argument) {
+  const auto* image = std::get_if<sim::ImageBinding>(&argument);
+  return image != nullptr ? &image->memory : std::get_if<sim::BufferBinding>(&argument);
+}
 
 struct Command {
   void use(const Ref<Memory>& memory, bool reads, bool writes) {

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "program/program.h"
 #include "runtime/cl.h"
 
 namespace clscope::runtime {
@@ -16,5 +17,8 @@ void explain_nothing();
 
 // Gives a program's source the name that its build log and the reports use.
 void name_source(cl_program program, const std::string& name);
+const program::Kernel& signature_of(cl_kernel kernel);
+// Puts the next buffer or program at this device address, if it is free, as a replay needs.
+void place_next_at(std::uint64_t device_address);
 
 }  // namespace clscope::runtime

@@ -1,11 +1,21 @@
 // A program built for one device, with its variables in that device's memory.
 #pragma once
 
+#include <set>
+
 #include "program/build.h"
 #include "runtime/storage.h"
 #include "sim/exec/loaded_program.h"
 
 namespace clscope::runtime {
+
+// What the recorder remembers of a kernel that it has described.
+struct RecordedKernel {
+  int process = 0;
+  std::uint64_t index = 0;
+  std::set<std::pair<std::array<std::uint64_t, 3>, std::array<std::uint32_t, 3>>> sizes;
+  std::uint64_t most_items = 0;
+};
 
 struct Executable {
   Executable(program::BuildRequest built_from, program::Program compiled)
@@ -19,8 +29,7 @@ struct Executable {
   program::BuildRequest request;
   DeviceRange range;
   std::shared_ptr<sim::LoadedProgram> loaded;
-  // The recorder's number for each kernel that it has described, by the kernel's index.
-  std::map<std::uint32_t, std::uint64_t> recorded;
+  std::map<std::uint32_t, RecordedKernel> recorded;  // By the kernel's index.
 };
 
 }  // namespace clscope::runtime

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/answer.h"
+#include "runtime/driver.h"
 #include "runtime/entry.h"
 #include "runtime/sampler.h"
 
@@ -168,7 +169,10 @@ void get_argument_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info name,
   constexpr std::array<cl_uint, 4> kAccess = {
       CL_KERNEL_ARG_ACCESS_NONE, CL_KERNEL_ARG_ACCESS_READ_ONLY, CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
       CL_KERNEL_ARG_ACCESS_READ_WRITE};
-  const Parameter& parameter = parameter_of(*Kernel::from(handle), index);
+  const Ref<Kernel> kernel = Kernel::from(handle);
+  const Parameter& parameter = parameter_of(*kernel, index);
+  require(!kernel->program->hides_argument_info, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+          "the build options lack -cl-kernel-arg-info");
   const Answer answer{room, value, size};
   switch (name) {
     case CL_KERNEL_ARG_NAME: return answer.text(parameter.name);
@@ -241,6 +245,11 @@ std::uint64_t Kernel::local_argument_bytes() const {
     }
   }
   return bytes;
+}
+
+const program::Kernel& signature_of(cl_kernel kernel) {
+  const DriverLock lock;
+  return Kernel::from(kernel)->signature;
 }
 
 void add_kernel_entries(cl_icd_dispatch& table) {

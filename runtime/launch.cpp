@@ -148,22 +148,20 @@ void check_image_counts(const program::Kernel& kernel, const Device& device) {
           device.product(), Limits::kReadImages, device.limits.write_images);
 }
 
-arch::Occupancy checked_occupancy(const sim::Launch& launch, const program::Kernel& kernel,
-                                  std::uint64_t argument_bytes, const Device& device) {
+void check_fit(KernelLaunch& work, std::uint64_t argument_bytes, const Device& device) {
+  const program::Kernel& kernel = work.kernel();
   const std::uint64_t local_bytes = kernel.local_bytes + argument_bytes;
   require(local_bytes <= device.target.max_local_bytes, CL_OUT_OF_RESOURCES,
           "kernel '{}' needs {} bytes of local memory, and the {}'s CL_DEVICE_LOCAL_MEM_SIZE is {}",
           kernel.name, local_bytes, device.product(), device.target.max_local_bytes);
-  const auto [x, y, z] = launch.group_size;
+  const auto [x, y, z] = work.launch.group_size;
   const program::Resources& used = kernel.resources;
-  arch::Occupancy occupancy = arch::occupancy_of(
-      device.card,
-      {used.vector_registers, used.scalar_registers,
-       used.lds_bytes + (device.card.lds.holds_local ? argument_bytes : 0), x * y * z});
-  require(occupancy.groups > 0, CL_OUT_OF_RESOURCES,
+  work.needs = {used.vector_registers, used.scalar_registers,
+                used.lds_bytes + (device.card.lds.holds_local ? argument_bytes : 0), x * y * z};
+  work.occupancy = arch::occupancy_of(device.card, work.needs);
+  require(work.occupancy.groups > 0, CL_OUT_OF_RESOURCES,
           "not even one group of kernel '{}' fits on a compute unit of the {}, for lack of {}",
-          kernel.name, device.product(), name_of(occupancy.limited_by));
-  return occupancy;
+          kernel.name, device.product(), name_of(work.occupancy.limited_by));
 }
 
 template <cl_command_type type>
@@ -190,8 +188,7 @@ void enqueue_kernel(cl_command_queue queue_handle, cl_kernel handle, cl_uint dim
   set_group(launch, code, device, local);
   bind_arguments(command, *kernel, device);
   check_image_counts(code, device);
-  command.launch->occupancy =
-      checked_occupancy(launch, code, kernel->local_argument_bytes(), device);
+  check_fit(*command.launch, kernel->local_argument_bytes(), device);
   queue->enqueue(type, std::move(command), {count, list, out});
 }
 

@@ -49,6 +49,7 @@ cl_program create_with_binary(cl_context context, cl_uint count, const cl_device
     if (statuses != nullptr) statuses[index] = status;
   }
   require(code == CL_SUCCESS, code, "{}", reason);
+  load_binaries(*program);
   return program->hand_out();
 }
 

@@ -30,9 +30,13 @@ class Program final : public ApiObject<Program, cl_program, CL_INVALID_PROGRAM> 
   std::optional<std::string> source;
   std::string source_name;  // What logs and reports call it.
   bool is_linked = false;
+  bool hides_argument_info = false;  // It was built with options, and none asked for it.
   std::vector<DeviceBuild> builds;
   unsigned kernels_alive = 0;
 };
+
+// Makes the program's executable binaries ready for kernels. Many hosts skip clBuildProgram.
+void load_binaries(Program& program);
 
 // An empty program for the listed devices, or for all of the context's.
 Ref<Program> new_program(cl_context context, cl_uint device_count, const cl_device_id* devices);

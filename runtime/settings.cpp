@@ -9,6 +9,7 @@
 
 #include "arch/catalogue.h"
 #include "arch/spelling.h"
+#include "report/wording.h"
 #include "sim/kernel_error.h"
 
 namespace clscope::runtime {
@@ -33,12 +34,8 @@ std::string text(std::string_view flag) { return variable(option(flag).variable)
 }
 
 std::vector<std::string> split(std::string_view whole, char separator) {
-  std::vector<std::string> parts;
-  for (std::size_t start = 0; start <= whole.size();) {
-    const std::size_t end = std::min(whole.find(separator, start), whole.size());
-    parts.emplace_back(arch::trimmed(whole.substr(start, end - start)));
-    start = end + 1;
-  }
+  std::vector<std::string> parts = report::split(whole, separator);
+  for (std::string& part : parts) part = std::string(arch::trimmed(part));
   return parts;
 }
 
@@ -129,9 +126,9 @@ Settings settings_from_environment() {
   for (const std::string& rule : items("suppress")) {
     settings.suppressions.push_back(read_suppression(rule));
   }
-  settings.json = absolute(text("json"));
-  settings.html = absolute(text("html"));
-  settings.trace = absolute(text("trace"));
+  settings.json = output_path(text("json"));
+  settings.html = output_path(text("html"));
+  settings.trace = output_path(text("trace"));
   settings.quiet = is_on("quiet");
   settings.explain = is_on("explain");
   settings.capture = absolute(text("capture"));
@@ -150,6 +147,10 @@ Settings settings_from_environment() {
   settings.cache = cache_folder();
   settings.journal = variable(kJournalVariable);
   return settings;
+}
+
+std::string output_path(const std::string& path) {
+  return path == "-" ? "/dev/stdout" : absolute(path);
 }
 
 std::string join_items(const std::vector<std::string>& items) {

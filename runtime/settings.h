@@ -87,6 +87,9 @@ class SettingError : public std::runtime_error {
 // Paths come out absolute. Throws SettingError.
 Settings settings_from_environment();
 
+// An absolute path, or /dev/stdout for "-".
+std::string output_path(const std::string& path);
+
 // The value of a repeating option's variable. Users separate items with semicolons; this ends each
 // with a newline, so that an item may hold one.
 std::string join_items(const std::vector<std::string>& items);

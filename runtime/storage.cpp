@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "runtime/driver.h"
+#include "runtime/lock.h"
 #include "runtime/platform.h"
 
 namespace clscope::runtime {
@@ -61,6 +63,11 @@ void AddressSpace::release(std::uint64_t address, std::uint64_t size) {
   } else {
     free_.emplace(address, end);
   }
+}
+
+void place_next_at(std::uint64_t device_address) {
+  const DriverLock lock;
+  platform().addresses.prefer(device_address);
 }
 
 DeviceRange::DeviceRange(std::uint64_t size)

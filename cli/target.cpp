@@ -1,0 +1,141 @@
+#include "cli/target.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <set>
+
+#include "arch/catalogue.h"
+#include "arch/keys.h"
+#include "arch/spelling.h"
+#include "report/wording.h"
+#include "runtime/compiler.h"
+
+namespace clscope::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMostHashedBytes = std::size_t{64} << 20;
+
+bool is_launch_key(std::string_view key) { return key == "group" || key.starts_with("define."); }
+
+}  // namespace
+
+Target::Target(const Arguments& arguments)
+    : arguments_(arguments), devices_(arguments.settings.devices) {
+  for (const std::string& macro : arguments.all("define"))
+    launch_changes_.push_back("define." + macro);
+  if (arguments.has("group")) launch_changes_.push_back("group=" + arguments.one("group"));
+  if (!arguments.program.empty() && arguments.words.empty()) {
+    if (!launch_changes_.empty())
+      throw UsageError("--define and --group need a launch file; a program chooses its own");
+    return;
+  }
+  if (arguments.words.size() != 1 || !arguments.program.empty()) {
+    throw UsageError(
+        "name one launch file, or a program after --, as in: clscope run -- ./program");
+  }
+  const std::string& path = arguments.words[0];
+  if (!launch::is_launch_file(path)) {
+    throw UsageError(path + (path.ends_with(".cl")
+                                 ? " needs a launch file that gives its sizes and arguments; "
+                                   "'clscope inspect' takes it as it is"
+                                 : " is not a .toml launch file; a program goes after --"));
+  }
+  file_ = launch::read_launch_file(path, launch_changes_);
+  const char* chosen = std::getenv("CLSCOPE_DEVICE");
+  if (!file_->device.empty() && (chosen == nullptr || *chosen == '\0')) devices_ = {file_->device};
+}
+
+std::vector<std::string> Target::input_files() const {
+  return file_ ? file_->input_files : arguments_.program;
+}
+
+std::string Target::checked_key(std::string key) const {
+  key = std::string(arch::trimmed(key));
+  const std::string lower = arch::lower_case(key);
+  if (key.starts_with("-D") || lower.starts_with("d.")) {
+    key = "define." + key.substr(2);
+  } else if (lower.starts_with("define.")) {
+    key.replace(0, 6, "define");
+  } else if (file_ && file_->defines.contains(key)) {
+    key = "define." + key;
+  } else {
+    key = lower == "local" || lower == "group_size" ? "group" : lower == "card" ? "device" : lower;
+  }
+  if (is_launch_key(key) && !file_) throw UsageError(key + " can be varied only in a launch file");
+  if (is_launch_key(key) || key == "device" || arch::find_key(key) != nullptr) return key;
+  std::vector<std::string> names = {"device", "group"};
+  for (const arch::Key& each : arch::keys()) names.emplace_back(each.name);
+  throw UsageError(
+      fmt::format("'{}' is not a key.{} 'clscope keys' lists them; a macro is define.NAME.", key,
+                  report::suggestion(key, names)));
+}
+
+std::string Target::fingerprint() const {
+  const runtime::Settings& settings = arguments_.settings;
+  std::string all =
+      fmt::format("{} {} {} {}|{}|{}|{}", CLSCOPE_VERSION, name_of(settings.mode),
+                  settings.sampling, fmt::join(devices_, "|"), fmt::join(settings.changes, "|"),
+                  fmt::join(launch_changes_, "|"), fmt::join(arguments_.program, "|"));
+  std::vector<std::string> files = input_files();
+  files.insert(files.end(), devices_.begin(), devices_.end());
+  for (const std::string& path : files) {
+    std::error_code missing;
+    if (!fs::is_regular_file(path, missing)) continue;
+    const std::uintmax_t size = fs::file_size(path);
+    all += fmt::format("|{}", size > kMostHashedBytes
+                                  ? size
+                                  : std::hash<std::string>()(report::read_file(path, SIZE_MAX)));
+  }
+  return all;
+}
+
+ProcessSpec Target::process(const Changes& changes, const TemporaryFolder& folder,
+                            bool saves) const {
+  const runtime::Settings& settings = arguments_.settings;
+  ProcessSpec spec{.words = arguments_.program};
+  if (file_) {
+    spec.words = {runtime::support_folder() / "clscope-launch", arguments_.words[0],
+                  saves ? "save" : "discard"};
+    spec.words.insert(spec.words.end(), launch_changes_.begin(), launch_changes_.end());
+  }
+  std::vector<std::string> devices = devices_;
+  std::vector<std::string> card_changes = settings.changes;
+  for (const auto& [key, value] : changes) {
+    if (key == "device") {
+      devices = {value};
+    } else {
+      (is_launch_key(key) ? spec.words : card_changes).push_back(fmt::format("{}={}", key, value));
+    }
+  }
+  for (std::string& device : devices) {
+    arch::load_device(device, card_changes);
+    // The program may change its working folder.
+    if (std::error_code none; fs::is_regular_file(device, none)) device = fs::absolute(device);
+  }
+  report::write_file(folder.path() / "clscope.icd",
+                     (runtime::support_folder() / "libclscope.so").string() + "\n");
+  spec.environment = {{"OCL_ICD_VENDORS", folder.path().string() + "/"},
+                      {"OCL_ICD_FILENAMES", ""},
+                      {runtime::kJournalVariable, folder.path()},
+                      {"CLSCOPE_DEVICE", runtime::join_items(devices)},
+                      {"CLSCOPE_SET", runtime::join_items(card_changes)},
+                      {"CLSCOPE_CAPTURE", settings.capture},
+                      {"CLSCOPE_CACHE", settings.cache.empty() ? "off" : settings.cache}};
+  return spec;
+}
+
+void collect_journals(const TemporaryFolder& folder, report::Results& results) {
+  std::set<fs::path> journals;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder.path())) {
+    if (entry.path().extension() == ".journal") journals.insert(entry.path());
+  }
+  for (const fs::path& journal : journals) {
+    results.add_journal(journal);
+    results.next_process();
+  }
+}
+
+}  // namespace clscope::cli
