@@ -5,10 +5,10 @@ find_file(LIBCLC amdgcn-amd-amdhsa.bc REQUIRED HINTS /usr/lib/clc)
 
 clscope_library(frontend
   SOURCES
-    build.cpp chip.cpp clang_compile.cpp code_generation.cpp group_order.cpp ir_support.cpp
-    kernel_interface.cpp linking.cpp machine_instruction.cpp memory_marks.cpp optimiser.cpp
-    options.cpp printf_lowering.cpp tags.cpp
-    gcn/back_end.cpp gcn/debug_values.cpp gcn/machine_reader.cpp gcn/registers.cpp
+    blocks.cpp build.cpp card_functions.cpp chip.cpp clang_compile.cpp code_generation.cpp gds.cpp
+    group_order.cpp ir_support.cpp kernel_interface.cpp linking.cpp machine_instruction.cpp
+    memory_marks.cpp missing_features.cpp optimiser.cpp options.cpp printf_lowering.cpp tags.cpp
+    gcn/back_end.cpp gcn/debug_values.cpp gcn/machine_reader.cpp gcn/registers.cpp gcn/stand_ins.cpp
     variables/followed_values.cpp variables/homes.cpp variables/source_variables.cpp
     variables/value_trace.cpp variables/wording.cpp
     wave/floats.cpp wave/integers.cpp wave/intrinsics.cpp wave/memory.cpp wave/normalise.cpp
@@ -29,10 +29,15 @@ configure_file(${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-
                ${CLSCOPE_PRIVATE_DIR}/include/opencl-c-base.h COPYONLY)
 configure_file(builtins/prelude.h ${CLSCOPE_PRIVATE_DIR}/include/prelude.h COPYONLY)
 
-foreach(part images maths media work_items)
-  set(source ${CMAKE_CURRENT_SOURCE_DIR}/builtins/${part}.cl)
-  add_custom_command(OUTPUT ${part}.bc DEPENDS ${source} builtins/library.h
-    COMMAND ${CLANG} -cl-std=CL2.0 -target amdgcn-amd-amdhsa -nogpulib -O2 -Wall -Werror
+foreach(part collectives.clcpp enqueue.cl fences.cl images.cl maths.cl media.cl pipes.cl work_items.cl)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/builtins/${part})
+  set(language -cl-std=CL2.0)
+  # Clang allows wave instructions only for a chip that has them. The kernel's chip replaces it.
+  if(part MATCHES clcpp)
+    set(language -cl-std=clc++ -cl-no-stdinc -mcpu=gfx803)
+  endif()
+  add_custom_command(OUTPUT ${part}.bc DEPENDS ${source} builtins/library.h ../program/device_queue.h
+    COMMAND ${CLANG} ${language} -target amdgcn-amd-amdhsa -nogpulib -O2 -Wall -Werror
             -Xclang -disable-llvm-passes -emit-llvm -c ${source} -o ${part}.bc)
   list(APPEND bitcode ${part}.bc)
 endforeach()

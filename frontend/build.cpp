@@ -6,12 +6,16 @@
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "frontend/blocks.h"
+#include "frontend/card_functions.h"
 #include "frontend/clang_compile.h"
 #include "frontend/code_generation.h"
+#include "frontend/gds.h"
 #include "frontend/group_order.h"
 #include "frontend/ir_support.h"
 #include "frontend/kernel_interface.h"
 #include "frontend/linking.h"
+#include "frontend/missing_features.h"
 #include "frontend/optimiser.h"
 #include "frontend/printf_lowering.h"
 
@@ -74,9 +78,12 @@ class Build {
     llvm::Module& module = *module_;
     program::Program& program = result_.program;
     program.wave_size = request_.target.wave_size;
+    prepare_blocks(module);
+    find_gds_variables(module);
     const SourceVariables variables = list_source_variables(module);
     const bool prints = prepare_printf(module);
     link_builtins(module, settings_.support_folder);
+    define_card_functions(module, request_.target);
     check_calls(module);
     for (const llvm::Function* kernel : kernels_of(module))
       program.kernels.push_back(describe_kernel(*kernel, request_.target));
@@ -92,6 +99,7 @@ class Build {
     set_llvm_option("disable-promote-alloca-to-vector", "true");
     run_passes(module, *machine_,
                optimise_ ? "always-inline,globaldce,function(sroa)" : "always-inline,globaldce");
+    protect_gds_accesses(module);
     FollowedKernels followed;
     for (llvm::Function* kernel : kernels_of(module))
       followed[kernel->getName().str()] = follow_variables(*kernel);
@@ -139,7 +147,10 @@ program::BuildResult build(const program::BuildRequest& request, const BuildSett
     failure += std::string("error: ") + error.what() + "\n";
   }
   result.log += work->llvm_errors() + failure;
-  if (result.status != BuildStatus::built) result.program = {};
+  if (result.status != BuildStatus::built) {
+    result.program = {};
+    result.log += notes_on_missing_features(result.log, request.target);
+  }
   llvm::BuryPointer(std::move(work));  // The process is about to end, and freeing takes time.
   return result;
 }

@@ -47,12 +47,49 @@ unsigned language_version(const Options& options, const program::Target& target)
   return options.language_version;
 }
 
-void add_device_macros(const program::Target& target, const Chip& chip,
+// What a device of OpenCL 2.0 has, as OpenCL C 3.0 names it.
+std::vector<std::string> features_of(const program::Target& target, unsigned version) {
+  const auto has = [&](const char* extension) {
+    return llvm::is_contained(target.extensions, extension);
+  };
+  std::vector<std::string> features;
+  if (version >= 300) {
+    features = {"3d_image_writes",
+                "atomic_order_acq_rel",
+                "atomic_order_seq_cst",
+                "atomic_scope_device",
+                "atomic_scope_all_devices",
+                "device_enqueue",
+                "generic_address_space",
+                "images",
+                "int64",
+                "pipes",
+                "program_scope_global_variables",
+                "read_write_images",
+                "work_group_collective_functions"};
+    if (has("cl_khr_fp64")) features.emplace_back("fp64");
+    if (has("cl_khr_subgroups")) features.emplace_back("subgroups");
+  }
+  for (const std::string type : {"fp32", "fp64"}) {
+    if (version < 200 || !has("cl_ext_float_atomics") || (type == "fp64" && !has("cl_khr_fp64")))
+      continue;
+    for (const char* kind : {"_global_atomic_add", "_local_atomic_add", "_global_atomic_min_max",
+                             "_local_atomic_min_max"})
+      features.push_back("ext_" + type + kind);
+  }
+  return features;
+}
+
+void add_device_macros(const program::Target& target, unsigned version, const Chip& chip,
                        std::vector<std::string>& arguments) {
   std::string enabled = "-cl-ext=-all,+cl_clang_storage_class_specifiers";
   for (const std::string& extension : target.extensions) {
     enabled += ",+" + (extension == "cl_amd_fp64" ? "cl_khr_fp64" : extension);
     arguments.push_back("-D" + extension + "=1");
+  }
+  for (const std::string& feature : features_of(target, version)) {
+    enabled += ",+__opencl_c_" + feature;
+    arguments.push_back("-D__opencl_c_" + feature + "=1");
   }
   arguments.push_back(enabled);
   for (const char* macro : kHiddenMacros) arguments.push_back(std::string("-U") + macro);
@@ -84,7 +121,7 @@ std::vector<std::string> clang_arguments(const program::SourceUnit& unit, const 
   for (const std::string& feature : chip.features) {
     arguments.insert(arguments.end(), {"-target-feature", feature});
   }
-  add_device_macros(target, chip, arguments);
+  add_device_macros(target, language_version(options, target), chip, arguments);
   arguments.insert(arguments.end(), options.clang_arguments.begin(), options.clang_arguments.end());
   arguments.insert(arguments.end(), {"-I", ".", "-x", "cl", display_name(unit)});
   return arguments;

@@ -10,6 +10,7 @@
 #include "frontend/gcn/back_end.h"
 #include "frontend/gcn/debug_values.h"
 #include "frontend/gcn/machine_reader.h"
+#include "frontend/gcn/stand_ins.h"
 #include "frontend/ir_support.h"
 #include "frontend/optimiser.h"
 #include "frontend/variables/homes.h"
@@ -51,6 +52,20 @@ void check_stores(const program::Kernel& kernel, const program::Target& target) 
               access.element_bytes * 8),
           access.line);
     }
+  }
+}
+
+void check_gds(const program::Kernel& kernel, const program::Target& target) {
+  constexpr std::ptrdiff_t kMostCounters = 8;
+  const auto counters = std::ranges::count(kernel.parameters, program::ParameterKind::counter,
+                                           &program::Parameter::kind);
+  if (counters > kMostCounters)
+    throw BuildError(fmt::format("a kernel has at most {} counters", kMostCounters), kernel.line);
+  const std::uint64_t bytes = kernel.gds_bytes + 4 * counters;
+  if (bytes > target.gds_bytes) {
+    throw BuildError(fmt::format("kernel '{}' needs {} bytes of the GDS, and this card has {}",
+                                 kernel.name, bytes, target.gds_bytes),
+                     kernel.line);
   }
 }
 
@@ -112,6 +127,7 @@ class Generator {
       work.translation =
           translate(*module.getFunction(name), {target_, chip_, marks_, data_}, *work.kernel);
       check_stores(*work.kernel, target_);
+      check_gds(*work.kernel, target_);
     }
   }
 
@@ -184,6 +200,7 @@ class Generator {
       program::Kernel& kernel = *work.kernel;
       kernel.resources = assemblies.at(name).resources;
       add_listing(assemblies.at(name).instructions, kernel.machine);
+      replace_stand_ins(kernel);
       for (std::uint32_t object = 0; object < kernel.objects.size(); ++object) {
         work.locations.by_object.push_back(place_object(kernel, object));
       }

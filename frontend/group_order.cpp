@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
+#include "frontend/gds.h"
 #include "frontend/ir_support.h"
 
 namespace clscope::frontend {
@@ -14,7 +15,7 @@ bool is_shared(const llvm::Instruction& access) {
   const llvm::Value* address = address_of(access);
   if (address == nullptr || (!access.isAtomic() && !access.isVolatile())) return false;
   const unsigned space = address->getType()->getPointerAddressSpace();
-  return space == kGlobal || space == kGeneric;
+  return points_into_gds(address, line_of(access)) || space == kGlobal || space == kGeneric;
 }
 
 bool order_matters(const llvm::Instruction& access) {

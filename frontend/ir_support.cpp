@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -18,6 +19,15 @@ std::vector<llvm::Function*> kernels_of(llvm::Module& module) {
     if (is_kernel(function)) kernels.push_back(&function);
   }
   return kernels;
+}
+
+std::array<std::uint32_t, 3> three_numbers(const llvm::MDNode& node) {
+  std::array<std::uint32_t, 3> numbers{};
+  for (unsigned index = 0; index < 3; ++index) {
+    numbers.at(index) =
+        llvm::mdconst::extract<llvm::ConstantInt>(node.getOperand(index))->getZExtValue();
+  }
+  return numbers;
 }
 
 std::uint32_t line_of(const llvm::DILocation* location) {

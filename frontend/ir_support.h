@@ -5,6 +5,7 @@
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instruction.h>
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -22,6 +23,9 @@ enum AddressSpace : unsigned {
 
 bool is_kernel(const llvm::Function& function);
 std::vector<llvm::Function*> kernels_of(llvm::Module& module);
+
+// Of an attribute such as reqd_work_group_size.
+std::array<std::uint32_t, 3> three_numbers(const llvm::MDNode& node);
 
 // The innermost line in the file that defines the kernel. Code from an included file is charged to
 // the line that calls it.

@@ -5,6 +5,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DataLayout.h>
 
+#include "frontend/blocks.h"
 #include "frontend/ir_support.h"
 #include "program/argument_block.h"
 
@@ -13,23 +14,19 @@ namespace {
 
 using program::ParameterKind;
 
+constexpr std::uint32_t kWidestType = 128;  // A block takes its local memory as void*.
+
 llvm::StringRef text_of(const llvm::Argument& argument, const char* kind) {
   const llvm::MDNode* list = argument.getParent()->getMetadata(kind);
   return llvm::cast<llvm::MDString>(list->getOperand(argument.getArgNo()))->getString();
 }
 
-std::array<std::uint32_t, 3> three_numbers(const llvm::MDNode& node) {
-  std::array<std::uint32_t, 3> numbers{};
-  for (unsigned index = 0; index < 3; ++index) {
-    numbers.at(index) =
-        llvm::mdconst::extract<llvm::ConstantInt>(node.getOperand(index))->getZExtValue();
-  }
-  return numbers;
-}
-
 ParameterKind kind_of(const llvm::Argument& argument, llvm::StringRef base_type) {
   if (argument.hasByRefAttr() || !argument.getType()->isPointerTy()) return ParameterKind::value;
   if (base_type == "sampler_t") return ParameterKind::sampler;
+  if (base_type == "queue_t") return ParameterKind::queue;
+  if (text_of(argument, "kernel_arg_type_qual") == "pipe") return ParameterKind::pipe;
+  if (is_counter(argument)) return ParameterKind::counter;
   if (base_type.starts_with("image") && base_type.ends_with("_t")) return ParameterKind::image;
   switch (argument.getType()->getPointerAddressSpace()) {
     case kLocal: return ParameterKind::local;
@@ -63,6 +60,7 @@ program::Parameter describe_parameter(const llvm::Argument& argument, std::uint3
   parameter.offset = llvm::alignTo(next_offset, layout.getValueOrABITypeAlignment(stated, type));
   parameter.size = layout.getTypeAllocSize(type);
   parameter.alignment = argument.getParamAlign().valueOrOne().value();
+  if (is_block(*argument.getParent())) parameter.alignment = kWidestType;
   next_offset = parameter.offset + parameter.size;
   return parameter;
 }
@@ -114,11 +112,16 @@ void set_group_size(const llvm::Function& function, const program::Target& targe
 
 }  // namespace
 
+bool is_counter(const llvm::Argument& argument) {
+  return text_of(argument, "kernel_arg_base_type").contains("__clscope_counter32");
+}
+
 program::Kernel describe_kernel(const llvm::Function& function, const program::Target& target) {
   program::Kernel kernel;
   kernel.name = function.getName();
   if (const llvm::DISubprogram* source = function.getSubprogram()) kernel.line = source->getLine();
   kernel.attributes = attributes_of(function);
+  kernel.is_block = is_block(function);
   kernel.needs_uniform_groups = function.getFnAttribute("uniform-work-group-size").getValueAsBool();
   set_group_size(function, target, kernel);
 

@@ -17,7 +17,8 @@ using program::BuildError;
 
 bool lacks_a_builtin(const llvm::Module& module) {
   return llvm::any_of(module, [](const llvm::Function& function) {
-    return function.isDeclaration() && !function.isIntrinsic() && !function.use_empty();
+    const bool is_ours = function.getName().starts_with("__clscope_") && function.arg_empty();
+    return function.isDeclaration() && !function.isIntrinsic() && !is_ours && !function.use_empty();
   });
 }
 

@@ -6,6 +6,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include <map>
+
+#include "frontend/gds.h"
 #include "frontend/ir_support.h"
 
 namespace clscope::frontend {
@@ -20,7 +23,8 @@ void set_mark(llvm::Instruction& access, std::uint32_t object) {
 }
 
 MarkedObject describe(const llvm::GlobalVariable& global) {
-  MarkedObject object{.is_local = true,
+  MarkedObject object{.is_local = !is_in_gds(&global),
+                      .is_in_gds = is_in_gds(&global),
                       .size = global.getDataLayout().getTypeAllocSize(global.getValueType()),
                       .holder = global.getName().str()};
   llvm::SmallVector<llvm::DIGlobalVariableExpression*> sources;
@@ -50,6 +54,31 @@ MarkedObject describe(llvm::AllocaInst& slot) {
 
 MemoryMarks::MemoryMarks(llvm::Module& module) {
   for (llvm::Function* kernel : kernels_of(module)) mark_kernel(*kernel);
+  lay_out_gds(module);
+}
+
+void MemoryMarks::lay_out_gds(llvm::Module& module) {
+  std::map<std::string, std::uint32_t> offsets;
+  std::map<std::string, std::uint32_t> ends;  // By kernel.
+  // The library's variable, which kernels share, comes first.
+  for (const bool is_shared : {true, false}) {
+    for (MarkedObject& object : objects_) {
+      if (!object.is_in_gds || object.variables.empty() != is_shared) continue;
+      const llvm::Align alignment =
+          module.getDataLayout().getPreferredAlign(module.getNamedGlobal(object.holder));
+      object.offset =
+          offsets.try_emplace(object.holder, llvm::alignTo(ends[object.kernel], alignment))
+              .first->second;
+      ends[object.kernel] =
+          std::max<std::uint64_t>(ends[object.kernel], object.offset + object.size);
+    }
+  }
+  for (const auto& [name, offset] : offsets) {
+    llvm::GlobalVariable* variable = module.getNamedGlobal(name);
+    variable->replaceAllUsesWith(llvm::ConstantExpr::getIntToPtr(
+        llvm::IRBuilder<>(module.getContext()).getInt32(offset), variable->getType()));
+    variable->eraseFromParent();
+  }
 }
 
 void MemoryMarks::mark_kernel(llvm::Function& kernel) {
@@ -57,7 +86,10 @@ void MemoryMarks::mark_kernel(llvm::Function& kernel) {
   const auto add = [&](const llvm::Value* value, MarkedObject object) {
     object.kernel = kernel.getName();
     object.source_holder = object.holder;
-    object.name = object.variables.empty() ? "a temporary" : object.variables.front()->getName();
+    object.name = object.variables.empty()
+                      ? (value->getType()->getPointerAddressSpace() == kLocal ? value->getName()
+                                                                              : "a temporary")
+                      : object.variables.front()->getName();
     index_of[value] = objects_.size();
     objects_.push_back(std::move(object));
   };
@@ -75,6 +107,7 @@ void MemoryMarks::mark_kernel(llvm::Function& kernel) {
     if (address == nullptr) continue;
     const unsigned space = address->getType()->getPointerAddressSpace();
     if (space != kLocal && space != kPrivate) continue;
+    points_into_gds(address, line_of(access));
     const llvm::Value* origin = llvm::getUnderlyingObjectAggressive(address);
     const std::uint32_t index = index_of.lookup_or(origin, program::kNone);
     const llvm::DILocation* site = access.getDebugLoc().get();
@@ -122,6 +155,7 @@ void MemoryMarks::renew(llvm::Module& module) const {
       const llvm::Value* address = address_of(access);
       if (address == nullptr || access.hasMetadata(kMark)) continue;
       const std::uint32_t index = by_site_.lookup_or(access.getDebugLoc().get(), program::kNone);
+      if (index != program::kNone && objects_[index].is_in_gds) set_mark(access, index);
       // A merged access at a constant address may well span two variables.
       if (index == program::kNone || !objects_[index].is_local ||
           llvm::isa<llvm::Constant>(address))

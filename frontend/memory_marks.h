@@ -27,6 +27,7 @@ struct MarkedObject {
   std::string name;
   std::vector<const llvm::DIVariable*> variables;
   bool is_local = false;
+  bool is_in_gds = false;  // It then has no holder, and its address is `offset`.
   bool is_indexed_at_run_time = false;
   std::uint64_t size = 0;
   std::string holder;         // The name of the IR global or alloca that it lies in.
@@ -52,6 +53,7 @@ class MemoryMarks {
 
  private:
   void mark_kernel(llvm::Function& kernel);
+  void lay_out_gds(llvm::Module& module);
 
   std::vector<MarkedObject> objects_;
   llvm::DenseMap<const llvm::DILocation*, std::uint32_t> by_site_;  // kNone where two share one.

@@ -27,6 +27,8 @@ void prepare_kernel(llvm::Function& kernel, const program::Target& target) {
 void force_inlining(llvm::Function& function) {
   function.setLinkage(llvm::Function::InternalLinkage);
   function.removeFnAttr(llvm::Attribute::NoInline);
+  function.removeFnAttr("target-cpu");
+  function.removeFnAttr("target-features");
   function.addFnAttr(llvm::Attribute::AlwaysInline);
 }
 
@@ -35,7 +37,8 @@ void count_by_adding(llvm::AtomicRMWInst& update) {
   using Rmw = llvm::AtomicRMWInst;
   const Rmw::BinOp op = update.getOperation();
   const auto* limit = llvm::dyn_cast<llvm::Constant>(update.getValOperand());
-  if ((op != Rmw::UIncWrap && op != Rmw::UDecWrap) || limit == nullptr || !limit->isAllOnesValue()) return;
+  if ((op != Rmw::UIncWrap && op != Rmw::UDecWrap) || limit == nullptr || !limit->isAllOnesValue())
+    return;
   update.setOperation(op == Rmw::UIncWrap ? Rmw::Add : Rmw::Sub);
   update.setOperand(1, llvm::ConstantInt::get(update.getType(), 1));
 }
@@ -76,7 +79,13 @@ void prepare_functions(llvm::Module& module, const program::Target& target, bool
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
         call->removeFnAttr(llvm::Attribute::NoInline);
-      if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) count_by_adding(*update);
+      if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
+        count_by_adding(*update);
+        // Without this, LLVM makes a compare-and-swap loop even where the chip can add floats.
+        if (update->getOperation() == llvm::AtomicRMWInst::FAdd)
+          update->setMetadata("amdgpu.ignore.denormal.mode",
+                              llvm::MDNode::get(module.getContext(), {}));
+      }
     }
   }
   for (llvm::GlobalVariable& global : module.globals()) {

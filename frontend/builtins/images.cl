@@ -38,6 +38,8 @@ OPERATIONS(3d, 3)
   X(i, int4, as_int4, as_float4, __VA_ARGS__) \
   X(ui, uint4, as_uint4, as_float4, __VA_ARGS__) \
   X(h, half4, convert_half4, convert_float4, __VA_ARGS__)
+#define FIRST_CHANNEL(texel) (texel).x
+#define DEPTH(X, ...) X(f, float, FIRST_CHANNEL, (float4), __VA_ARGS__)
 
 #define SAMPLED(suffix, texel, from, to, type, shape, n, size) \
   BUILTIN texel read_image##suffix(read_only type image, sampler_t sampler, float##size at) { \
@@ -61,29 +63,35 @@ OPERATIONS(3d, 3)
   BUILTIN result name(read_write type image) { return value; }
 #define FIELD(name) DESCRIPTOR(image)->name
 
-#define IMAGE(type, shape, n, size) \
-  EACH_TEXEL(READ, read_only type, shape, n, size) \
-  EACH_TEXEL(READ, read_write type, shape, n, size) \
-  EACH_TEXEL(WRITE, write_only type, shape, n, size) \
-  EACH_TEXEL(WRITE, read_write type, shape, n, size) \
+#define IMAGE(TEXELS, type, shape, n, size) \
+  TEXELS(READ, read_only type, shape, n, size) \
+  TEXELS(READ, read_write type, shape, n, size) \
+  TEXELS(WRITE, write_only type, shape, n, size) \
+  TEXELS(WRITE, read_write type, shape, n, size) \
   QUERY(type, get_image_width, int, FIELD(width)) \
   QUERY(type, get_image_channel_data_type, int, FIELD(channel_type)) \
   QUERY(type, get_image_channel_order, int, FIELD(channel_order))
-#define SAMPLED_IMAGE(...) IMAGE(__VA_ARGS__) EACH_TEXEL(SAMPLED, __VA_ARGS__)
+#define SAMPLED_IMAGE(TEXELS, ...) IMAGE(TEXELS, __VA_ARGS__) TEXELS(SAMPLED, __VA_ARGS__)
 
-IMAGE(image1d_buffer_t, 1d, 1, )
-SAMPLED_IMAGE(image1d_t, 1d, 1, )
-SAMPLED_IMAGE(image1d_array_t, 1darray, 2, 2)
-SAMPLED_IMAGE(image2d_t, 2d, 2, 2)
-SAMPLED_IMAGE(image2d_array_t, 2darray, 3, 4)
-SAMPLED_IMAGE(image3d_t, 3d, 3, 4)
+IMAGE(EACH_TEXEL, image1d_buffer_t, 1d, 1, )
+SAMPLED_IMAGE(EACH_TEXEL, image1d_t, 1d, 1, )
+SAMPLED_IMAGE(EACH_TEXEL, image1d_array_t, 1darray, 2, 2)
+SAMPLED_IMAGE(EACH_TEXEL, image2d_t, 2d, 2, 2)
+SAMPLED_IMAGE(EACH_TEXEL, image2d_array_t, 2darray, 3, 4)
+SAMPLED_IMAGE(EACH_TEXEL, image3d_t, 3d, 3, 4)
+SAMPLED_IMAGE(DEPTH, image2d_depth_t, 2d, 2, 2)
+SAMPLED_IMAGE(DEPTH, image2d_array_depth_t, 2darray, 3, 4)
 
-QUERY(image2d_t, get_image_height, int, FIELD(height))
-QUERY(image2d_array_t, get_image_height, int, FIELD(height))
-QUERY(image3d_t, get_image_height, int, FIELD(height))
-QUERY(image3d_t, get_image_depth, int, FIELD(depth))
+#define FLAT(type) \
+  QUERY(type, get_image_height, int, FIELD(height)) \
+  QUERY(type, get_image_dim, int2, ((int2)(FIELD(width), FIELD(height))))
+FLAT(image2d_t)
+FLAT(image2d_array_t)
+FLAT(image2d_depth_t)
+FLAT(image2d_array_depth_t)
 QUERY(image1d_array_t, get_image_array_size, size_t, FIELD(layers))
 QUERY(image2d_array_t, get_image_array_size, size_t, FIELD(layers))
-QUERY(image2d_t, get_image_dim, int2, ((int2)(FIELD(width), FIELD(height))))
-QUERY(image2d_array_t, get_image_dim, int2, ((int2)(FIELD(width), FIELD(height))))
+QUERY(image2d_array_depth_t, get_image_array_size, size_t, FIELD(layers))
+QUERY(image3d_t, get_image_height, int, FIELD(height))
+QUERY(image3d_t, get_image_depth, int, FIELD(depth))
 QUERY(image3d_t, get_image_dim, int4, ((int4)(FIELD(width), FIELD(height), FIELD(depth), 0)))

@@ -13,3 +13,18 @@
 
 // The offsets are those of program/argument_block.h.
 #define HIDDEN(type, offset) ((constant type*)((constant char*)__builtin_amdgcn_implicitarg_ptr() + (offset)))
+
+// The compiler helper defines these for each card, in card_functions.cpp.
+#ifdef __cplusplus
+extern "C" {
+#endif
+uint __clscope_wave_size(void);
+uint __clscope_generation(void);
+uint __clscope_max_group_size(void);
+uint __clscope_has_direct_to_lds(void);
+local uint* __clscope_word_for_each_item(void);
+local ulong* __clscope_long_for_each_wave(void);
+local uint* __clscope_groups_arrived(void);  // In the GDS.
+#ifdef __cplusplus
+}
+#endif

@@ -30,3 +30,26 @@ uint __CLSCOPE_PURE amd_sad4(uint4, uint4, uint);
   ulong##n __CLSCOPE_PURE amd_mqsad(ulong##n, uint##n, ulong##n);
 __CLSCOPE_SIZES(__CLSCOPE_MEDIA2)
 #endif
+
+#ifdef cl_ext_atomic_counters_32
+typedef __local struct __clscope_counter32* counter32_t;
+uint __clscope_count_up(counter32_t);
+uint __clscope_count_down(counter32_t);
+// A declaration hides the overloads that Clang knows, so those are declared again.
+#define __CLSCOPE_COUNT(name, step) \
+  static inline uint __attribute__((overloadable, nodebug)) name(counter32_t counter) { return step(counter); } \
+  __CLSCOPE_STEP(name, __global) __CLSCOPE_STEP(name, __local)
+#define __CLSCOPE_STEP(name, space) \
+  int __attribute__((overloadable)) name(volatile space int*); \
+  uint __attribute__((overloadable)) name(volatile space uint*);
+__CLSCOPE_COUNT(atomic_inc, __clscope_count_up)
+__CLSCOPE_COUNT(atomic_dec, __clscope_count_down)
+#endif
+
+#ifdef cl_clscope_gds
+#define __gds __local __attribute__((annotate("gds")))
+#endif
+
+#ifdef cl_clscope_global_sync
+void __attribute__((overloadable, convergent)) global_barrier(cl_mem_fence_flags);
+#endif

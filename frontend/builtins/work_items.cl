@@ -1,4 +1,4 @@
-// Work-item functions, barriers, and the copies that a whole group makes.
+// Work-item functions, and the copies that a whole group makes.
 #include "library.h"
 
 // Each dimension is a case of its own, so that LLVM sees loads at constant offsets and replaces
@@ -41,28 +41,21 @@ BUILTIN size_t get_global_linear_id(void) {
   return row * get_global_size(0) + get_global_id(0) - get_global_offset(0);
 }
 
-// A fence on local memory alone need not wait for global accesses.
-#define FENCE(flags, order) \
-  if (((flags) & ~CLK_LOCAL_MEM_FENCE) != 0) { __builtin_amdgcn_fence(order, "workgroup"); } \
-  else if ((flags) != 0) { __builtin_amdgcn_fence(order, "workgroup", "local"); }
-
-BUILTIN void mem_fence(cl_mem_fence_flags flags) { FENCE(flags, __ATOMIC_ACQ_REL) }
-BUILTIN void read_mem_fence(cl_mem_fence_flags flags) { FENCE(flags, __ATOMIC_ACQUIRE) }
-BUILTIN void write_mem_fence(cl_mem_fence_flags flags) { FENCE(flags, __ATOMIC_RELEASE) }
-
-BUILTIN void barrier(cl_mem_fence_flags flags) {
-  FENCE(flags, __ATOMIC_RELEASE)
-  __builtin_amdgcn_s_barrier();
-  FENCE(flags, __ATOMIC_ACQUIRE)
-}
-
 #define COPY_LOOP(statement) \
   const uint items = get_local_size(0) * get_local_size(1) * get_local_size(2); \
   _Pragma("nounroll") for (uint i = get_local_linear_id(); i < (uint)count; i += items) statement; \
   return event;
 
+// The mark on its store tells the frontend that a word goes from memory straight to the LDS.
+static __attribute__((always_inline)) event_t fetch_direct(local uint* to, const global uint* from, size_t count, event_t event) {
+  COPY_LOOP(__builtin_nontemporal_store(from[i], to + i))
+}
+
 #define COPIES(n, type) \
-  BUILTIN event_t async_work_group_copy(local type##n* to, const global type##n* from, size_t count, event_t event) { COPY_LOOP(to[i] = from[i]) } \
+  BUILTIN event_t async_work_group_copy(local type##n* to, const global type##n* from, size_t count, event_t event) { \
+    if (__clscope_has_direct_to_lds() && sizeof *to % 4 == 0) return fetch_direct((local uint*)to, (const global uint*)from, sizeof *to / 4 * count, event); \
+    COPY_LOOP(to[i] = from[i]) \
+  } \
   BUILTIN event_t async_work_group_copy(global type##n* to, const local type##n* from, size_t count, event_t event) { COPY_LOOP(to[i] = from[i]) } \
   BUILTIN event_t async_work_group_strided_copy(local type##n* to, const global type##n* from, size_t count, size_t stride, event_t event) { COPY_LOOP(to[i] = from[i * stride]) } \
   BUILTIN event_t async_work_group_strided_copy(global type##n* to, const local type##n* from, size_t count, size_t stride, event_t event) { COPY_LOOP(to[i * stride] = from[i]) }

@@ -70,12 +70,25 @@ class HomeFinder {
 
   Place place_of_object(const MarkedObject& marked, std::uint32_t object) const {
     Place place = known_.locations.by_object[object];
-    if (place.home == Home::lds) {
+    const auto is_filled_directly = [&](const program::Access& access) {
+      return access.object == object && access.is_direct_to_lds;
+    };
+    if (marked.is_in_gds) {
+      place = {Home::gds,
+               fmt::format("GDS {}..{}", marked.offset, marked.offset + marked.size - 1),
+               {},
+               {},
+               "__gds memory is the global data share: one copy on the chip, which all groups of "
+               "the launch see"};
+    } else if (place.home == Home::lds) {
       place.detail = describe_lds(kernel_.objects[object], known_.target);
       place.reason = marked.is_local ? "__local memory is the LDS, on the compute unit itself, "
                                        "with one copy for each work-group"
                                      : "indexed at run time and too large for registers, but the "
                                        "LDS had room for a copy for each work-item";
+      if (llvm::any_of(kernel_.code.accesses, is_filled_directly))
+        place.reason +=
+            "; async_work_group_copy fetches into it direct from memory, bypassing the registers";
     } else if (place.home == Home::scratch && !known_.is_optimised) {
       place.reason = "-cl-opt-disable keeps every variable in scratch, which is video memory";
     } else if (place.home == Home::scratch && place.reason.empty()) {
@@ -311,6 +324,7 @@ class HomeFinder {
     }
     variable.points_to = pointee.home;
     if (pointee.home == Home::lds) variable.why += "; it points into the LDS";
+    if (pointee.home == Home::gds) variable.why += "; it points into the GDS";
     if (pointee.home == Home::vram) variable.why += "; it points into video memory";
     if (!pointee.reason.empty())
       variable.why += (pointee.home == Home::vram ? ": " : "; ") + pointee.reason;

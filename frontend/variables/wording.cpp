@@ -143,6 +143,7 @@ std::string explain_value(const SourceVariable& source, const Places& places,
 Place place_object(const program::Kernel& kernel, std::uint32_t object) {
   const program::MemoryObject& memory = kernel.objects[object];
   if (memory.space == program::Space::local) return {Home::lds};
+  if (memory.space == program::Space::gds) return {Home::gds};
   if (memory.space == program::Space::private_) {
     return {Home::scratch,
             fmt::format("scratch+{}..{}", memory.offset, memory.offset + memory.size - 1)};

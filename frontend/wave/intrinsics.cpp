@@ -1,4 +1,5 @@
 #include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "frontend/wave/translator.h"
 #include "program/argument_block.h"
@@ -33,6 +34,19 @@ Parts Translator::call(const llvm::CallBase& call) {
     case Intrinsic::amdgcn_s_barrier_signal: return {};
     case Intrinsic::expect:
     case Intrinsic::expect_with_probability: return parts(call.getArgOperand(0));
+    case Intrinsic::vector_insert: {
+      Parts made = parts(call.getArgOperand(0));
+      const unsigned stride = part_count(call.getType()->getScalarType());
+      llvm::copy(parts(call.getArgOperand(1)),
+                 made.begin() + *wave_.constant_of(single(call.getArgOperand(2))) * stride);
+      return made;
+    }
+    case Intrinsic::vector_extract: {
+      const std::uint64_t first = *wave_.constant_of(single(call.getArgOperand(1))) *
+                                  part_count(call.getType()->getScalarType());
+      return Parts(
+          llvm::ArrayRef(parts(call.getArgOperand(0))).slice(first, part_count(call.getType())));
+    }
     case Intrinsic::is_constant: return {wave_.boolean(false)};
     case Intrinsic::amdgcn_workitem_id_x: return id_of(Op::local_id, 0);
     case Intrinsic::amdgcn_workitem_id_y: return id_of(Op::local_id, 1);
@@ -58,11 +72,16 @@ Parts Translator::call(const llvm::CallBase& call) {
     case Intrinsic::amdgcn_readlane:
     case Intrinsic::amdgcn_readfirstlane:
     case Intrinsic::amdgcn_writelane: return wave_intrinsic(*intrinsic);
+    case Intrinsic::amdgcn_ds_bpermute:
+    case Intrinsic::amdgcn_ds_swizzle:
+    case Intrinsic::amdgcn_update_dpp: return {shuffle(*intrinsic)};
     default: break;
   }
   if (call.getCalledOperand()->getName().starts_with("llvm.amdgcn.image."))
     return image_intrinsic(*intrinsic);
   if (call.arg_empty() || call.getType()->isVoidTy()) unsupported(call);
+  if (call.getCalledOperand()->getName().starts_with("llvm.vector.reduce."))
+    return {reduction(*intrinsic)};
   return numeric_intrinsic(*intrinsic);
 }
 
@@ -150,6 +169,28 @@ Parts Translator::numeric_intrinsic(const llvm::IntrinsicInst& call) {
   return each([&](Operands x) { return floats.intrinsic(id, x, approximate); });
 }
 
+ValueId Translator::reduction(const llvm::IntrinsicInst& call) {
+  const unsigned bits = bits_of(call.getType());
+  if (bits > 64) unsupported(call);
+  const bool is_real = call.getType()->isFloatingPointTy();
+  const unsigned opcode = llvm::getArithmeticReductionInstruction(call.getIntrinsicID());
+  Parts values;
+  for (const llvm::Value* operand : call.args()) values.append(parts(operand));
+  ValueId result = values.front();
+  for (const ValueId value : llvm::drop_begin(values)) {
+    if (Instruction::isBinaryOp(opcode)) {
+      result = is_real ? Floats(wave_, bits).binary(opcode, result, value, false)
+                       : Integers(wave_, bits).binary(opcode, result, value);
+    } else {
+      const Intrinsic::ID choice = llvm::getMinMaxReductionIntrinsicOp(call.getIntrinsicID());
+      result = is_real ? Floats(wave_, bits).intrinsic(choice, {result, value}, false)
+                       : Integers(wave_, bits).intrinsic(choice, {result, value});
+    }
+    if (result == kNone) unsupported(call);
+  }
+  return result;
+}
+
 // These are never merged or moved, because their results depend on which lanes are active.
 Parts Translator::wave_intrinsic(const llvm::IntrinsicInst& call) {
   const Intrinsic::ID id = call.getIntrinsicID();
@@ -182,6 +223,34 @@ Parts Translator::wave_intrinsic(const llvm::IntrinsicInst& call) {
     words[word] = wave_.append(op, Type::i32, operands, 0, 1);
   }
   return from_words(words, call.getType());
+}
+
+// In the forms that the built-in library uses.
+ValueId Translator::shuffle(const llvm::IntrinsicInst& call) {
+  const auto operand = [&](unsigned index) { return single(call.getArgOperand(index)); };
+  const auto with = [&](Op op, ValueId value, std::uint32_t bits) {
+    return wave_.emit(op, Type::i32, {value, wave_.i32(bits)});
+  };
+  const auto read = [&](ValueId value, ValueId lane) {
+    return wave_.append(Op::read_lane, Type::i32, {value, lane}, 0, 1);
+  };
+  if (call.getIntrinsicID() == Intrinsic::amdgcn_ds_bpermute)
+    return read(operand(1), with(Op::lshr, operand(0), 2));
+  const ValueId lane = wave_.append(Op::lanes_below, Type::i32, {wave_.i64(~0ULL)}, 0, 1);
+  if (call.getIntrinsicID() == Intrinsic::amdgcn_ds_swizzle) {
+    const std::uint32_t masks = *wave_.constant_of(operand(1));
+    if (masks >> 15 != 0) unsupported(call);
+    return read(operand(0),
+                with(Op::bit_xor,
+                     with(Op::bit_or, with(Op::bit_and, lane, masks % 32 + 32), masks / 32 % 32),
+                     masks >> 10));
+  }
+  constexpr std::uint32_t kRowShiftRight = 0x110;
+  const std::uint32_t step = *wave_.constant_of(operand(2)) - kRowShiftRight;
+  if (step > 15) unsupported(call);
+  return wave_.emit(Op::select, Type::i32,
+                    {with(Op::ult, with(Op::bit_and, lane, 15), step), operand(0),
+                     read(operand(1), with(Op::sub, lane, step))});
 }
 
 // The optimiser drops the channels that nothing uses, and narrows coordinates and texels to 16

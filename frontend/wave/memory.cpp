@@ -44,6 +44,16 @@ std::optional<AtomicOp> atomic_op(llvm::AtomicRMWInst::BinOp op) {
   }
 }
 
+// As async_work_group_copy marks it.
+bool is_direct_store(const llvm::Value* value) {
+  const auto* store = llvm::dyn_cast<llvm::StoreInst>(value);
+  if (store == nullptr || store->getPointerAddressSpace() != kLocal ||
+      !store->hasMetadata(llvm::LLVMContext::MD_nontemporal))
+    return false;
+  const auto* load = llvm::dyn_cast<llvm::LoadInst>(store->getValueOperand());
+  return load != nullptr && load->hasOneUse() && load->getParent() == store->getParent();
+}
+
 // The elements in which a scalar or vector moves: its own, or whole words where they are smaller.
 struct Shape {
   Shape(llvm::Type* type, llvm::Align alignment, const llvm::DataLayout& layout) {
@@ -83,6 +93,10 @@ struct Shape {
 
 std::uint32_t Translator::add_access(const llvm::Instruction& instruction, Access access) {
   access.line = wave_.line();
+  access.is_direct_to_lds =
+      context_.target.has_direct_to_lds &&
+      (is_direct_store(&instruction) || (llvm::isa<llvm::LoadInst>(instruction) &&
+                                         llvm::any_of(instruction.users(), is_direct_store)));
   const std::uint32_t index = kernel_.code.accesses.size();
   kernel_.code.accesses.push_back(access);
   instruction_of_access_.push_back(&instruction);

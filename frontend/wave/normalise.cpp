@@ -102,7 +102,7 @@ void normalise(llvm::Module& module, llvm::TargetMachine& machine) {
     for (llvm::MemIntrinsic* call : calls) expand(*call, costs);
   }
   run_passes(module, machine,
-             "function(expand-reductions,lower-switch,unreachableblockelim,fix-irreducible,loop-"
+             "function(lower-switch,unreachableblockelim,fix-irreducible,loop-"
              "simplify,lcssa)");
 }
 

@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ValueSymbolTable.h>
 
+#include "frontend/card_functions.h"
 #include "frontend/wave/translator.h"
 #include "program/argument_block.h"
 
@@ -18,7 +19,9 @@ constexpr std::uint64_t kLargestSegmentBytes = 1U << 30;
 
 std::optional<Space> space_of(const program::Parameter& parameter) {
   switch (parameter.kind) {
-    case ParameterKind::global: return Space::global;
+    case ParameterKind::global:
+    case ParameterKind::pipe: return Space::global;
+    case ParameterKind::counter: return Space::gds;
     case ParameterKind::constant: return Space::constant;
     case ParameterKind::local: return Space::local;
     case ParameterKind::image: return Space::image;
@@ -80,6 +83,13 @@ void Translator::lay_out_objects() {
   const llvm::Module& module = *function_.getParent();
   for (const auto& [mark, marked] : llvm::enumerate(context_.marks.objects())) {
     if (marked.kernel != kernel_.name) continue;
+    if (marked.is_in_gds) {
+      place(kernel_.gds_bytes, marked.offset, marked.size, kernel_.line);
+      kernel_.syncs_all_groups = kernel_.syncs_all_groups || marked.holder == kGroupsArrived;
+      result_.object_of_mark[mark] =
+          add_object({ObjectKind::gds, Space::gds, marked.name, 0, marked.offset, marked.size});
+      continue;
+    }
     const llvm::Value* holder = marked.is_local
                                     ? module.getNamedGlobal(marked.holder)
                                     : function_.getValueSymbolTable()->lookup(marked.holder);
@@ -121,10 +131,17 @@ ValueId Translator::argument_block_address(std::uint32_t offset) {
 std::uint32_t Translator::object_of_argument(ValueId value) {
   const program::WaveBuilder::Definition read = wave_.definition(value);
   if (read.op != Op::argument) return kNone;
-  if (read.immediate == kernel_.hidden_arguments_offset + program::hidden::kPrintfBuffer) {
-    if (printf_object_ == kNone)
-      printf_object_ = add_object({ObjectKind::printf_buffer, Space::global, "the printf buffer"});
-    return printf_object_;
+  const auto hidden_buffer = [&](ObjectKind kind, const char* name) -> std::uint32_t {
+    const auto known = std::ranges::find(kernel_.objects, kind, &program::MemoryObject::kind);
+    return known != kernel_.objects.end() ? known - kernel_.objects.begin()
+                                          : add_object({kind, Space::global, name});
+  };
+  const std::uint32_t hidden = read.immediate - kernel_.hidden_arguments_offset;
+  if (hidden == program::hidden::kPrintfBuffer)
+    return hidden_buffer(ObjectKind::printf_buffer, "the printf buffer");
+  if (hidden == program::hidden::kDeviceQueue) {
+    kernel_.enqueues_kernels = true;
+    return hidden_buffer(ObjectKind::device_queue, "the device queue");
   }
   for (const auto& [index, object] : llvm::enumerate(kernel_.objects)) {
     if (object.kind != ObjectKind::parameter) break;
@@ -157,6 +174,10 @@ void Translator::resolve_access_objects() {
       if (!llvm::isa<llvm::UndefValue>(origin)) objects.push_back(object_behind(origin));
     }
     if (!objects.empty() && llvm::all_equal(objects)) access.object = objects.front();
+  }
+  for (program::Access& access : kernel_.code.accesses) {
+    if (access.object != kNone && kernel_.objects[access.object].space == Space::gds)
+      access.space = Space::gds;
   }
 }
 

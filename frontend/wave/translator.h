@@ -53,7 +53,9 @@ class Translator {
   // intrinsics.cpp
   Parts call(const llvm::CallBase& call);
   Parts numeric_intrinsic(const llvm::IntrinsicInst& call);
+  ValueId reduction(const llvm::IntrinsicInst& call);
   Parts wave_intrinsic(const llvm::IntrinsicInst& call);
+  ValueId shuffle(const llvm::IntrinsicInst& call);
   Parts image_intrinsic(const llvm::IntrinsicInst& call);
 
   // memory.cpp
@@ -90,7 +92,6 @@ class Translator {
   llvm::DenseMap<const llvm::Value*, std::uint32_t> object_of_;
   std::vector<const llvm::Instruction*> instruction_of_access_;
   std::uint32_t argument_block_object_ = kNone;
-  std::uint32_t printf_object_ = kNone;
 };
 
 // Whether the call is the point at which a wave waits for the rest of its group.

@@ -121,6 +121,7 @@ class CarefulAccess {
   std::byte* byte_at(Space space, std::uint64_t address, unsigned lane) const {
     if (space == Space::private_)
       return wave_.private_memory + (address / 4 * kLanes + lane) * 4 + address % 4;
+    if (space == Space::gds) return wave_.gds + address;
     return space == Space::local ? wave_.local_memory + address
                                  : reinterpret_cast<std::byte*>(address);
   }
@@ -222,7 +223,9 @@ const Region& region_holding(const Wave& wave, std::uint64_t address) {
 void log_access(const MemoryStep& step, Wave& wave, Mask active, const Region& region,
                 std::uint64_t address) {
   const auto& spread = *reinterpret_cast<const Spread*>(wave.registers + step.spread);
-  AccessRecord& record = wave.log->add(step, step.access.space, region, active);
+  AccessRecord& record =
+      wave.log->add(step, step.access.space == Space::generic ? Space::global : step.access.space,
+                    region, active);
   const std::uint64_t reference = address + region.to_device;
   if (spread.shape == Spread::Shape::line) {
     record.base = reference + spread.delta[0] * step.scale;

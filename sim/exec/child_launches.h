@@ -9,14 +9,15 @@
 
 #include <memory>
 
+#include "program/device_queue.h"
 #include "sim/launch.h"
 
 namespace clscope::sim {
 
 class ChildLaunches {
  public:
-  static constexpr std::uint32_t kMostEvents = 1 << 14;
-  static constexpr std::uint32_t kQueueBytes = 1 << 23;  // For what one launch enqueues.
+  static constexpr std::uint32_t kMostEvents = program::kDeviceEvents;
+  static constexpr std::uint32_t kQueueBytes = 1 << 22;  // For what one launch enqueues.
 
   // Gives `root` its device queue. A child may have at most `max_local_bytes` of local memory.
   ChildLaunches(Launch& root, bool has_default_queue, std::uint64_t max_local_bytes);

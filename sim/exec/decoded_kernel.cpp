@@ -116,7 +116,8 @@ class Decoder {
     step.index_is_wide = form.index != kNone && code_.values[form.index].width == Width::b64;
     step.scale = form.scale;
     step.constant = form.constant;
-    if (access.space == Space::local || access.space == Space::private_) {
+    if (access.space == Space::local || access.space == Space::private_ ||
+        access.space == Space::gds) {
       step.spare_address_bits = 32;
       if (step.region == kNone)
         step.region =

@@ -125,6 +125,7 @@ std::unique_ptr<GroupRun> Execution::start_group(std::uint64_t group) {
 
 ExecutionResult Execution::finish() {
   const DefaultFloatMode float_mode;
+  state_->launch.store_counters();
   ExecutionResult result{
       state_->launch.errors.take(), printf_output(state_->launch), {}, !abandoned()};
   for (std::size_t block = 0; block < state_->tallies.size(); ++block) {

@@ -43,6 +43,7 @@ Group::Group(LaunchState& launch, const Layout& layout, BlockTally* tallies)
     wave.tallies = tallies;
     wave.registers = registers_.data() + index % copies * register_bytes;
     wave.local_memory = local_memory_.data();
+    wave.gds = launch.gds.data();
     wave.private_memory = private_memory_.data() + index % copies * private_bytes;
     wave.launch = &launch;
     wave.local_ids = &local_ids_[index * 3 * kLanes];

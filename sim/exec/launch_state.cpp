@@ -52,6 +52,12 @@ LaunchState::LaunchState(const Launch& launch)
       argument_block_(kernel.argument_block_bytes) {
   std::vector<Region> parameters(kernel.parameters.size());
   for (std::uint32_t index = 0; index < parameters.size(); ++index) parameters[index] = bind(index);
+  if (counter_offset(counters_.size()) != 0) gds = AlignedBytes(counter_offset(counters_.size()));
+  for (std::size_t index = 0; index < counters_.size(); ++index) {
+    if (counters_[index].size >= 4)
+      std::memcpy(gds.data() + counter_offset(index),
+                  reinterpret_cast<void*>(counters_[index].start), 4);
+  }
   write_hidden_arguments();
   for (const program::MemoryObject& object : kernel.objects) {
     regions.push_back(region_of(object, parameters));
@@ -76,6 +82,12 @@ Region LaunchState::bind(std::uint32_t index) {
                 argument_block_.data() + parameter.offset);
   } else if (const auto* buffer = std::get_if<BufferBinding>(&argument)) {
     Region region = region_of_buffer(*buffer);
+    if (parameter.kind == program::ParameterKind::counter) {
+      const std::uint32_t offset = counter_offset(counters_.size());
+      counters_.push_back(region);
+      put(parameter.offset, offset);
+      return region_of_offsets(offset, 4);
+    }
     if (parameter.kind == program::ParameterKind::constant) region.writable_size = 0;
     put(parameter.offset, region.start + buffer->pointer_offset);
     return region;
@@ -103,6 +115,14 @@ Region LaunchState::bind(std::uint32_t index) {
   return {};
 }
 
+void LaunchState::store_counters() {
+  for (std::size_t index = 0; index < counters_.size(); ++index) {
+    if (counters_[index].writable_size >= 4)
+      std::memcpy(reinterpret_cast<void*>(counters_[index].start),
+                  gds.data() + counter_offset(index), 4);
+  }
+}
+
 void LaunchState::write_hidden_arguments() {
   namespace hidden = program::hidden;
   const std::uint32_t start = kernel.hidden_arguments_offset;
@@ -118,6 +138,7 @@ void LaunchState::write_hidden_arguments() {
     put<std::uint32_t>(start + hidden::kPacketGridSize + 4 * axis, items);
   }
   put<std::uint16_t>(start + hidden::kDimensions, launch.dimensions);
+  put(start + hidden::kDeviceQueue, launch.device_queue.host);
   if (std::ranges::count(kernel.objects, ObjectKind::printf_buffer, &program::MemoryObject::kind) ==
       0)
     return;

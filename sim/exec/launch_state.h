@@ -23,6 +23,8 @@ class LaunchState {
   // What messages call a region: its variable's name, or nothing.
   std::string name_of(const Region& region) const;
   WorkItem work_item(const Wave& wave, unsigned lane) const;
+  // Copies each counter from the GDS back to its buffer.
+  void store_counters();
   bool is_stopped() const {
     return launch.stop != nullptr && launch.stop->load(std::memory_order_relaxed);
   }
@@ -40,11 +42,15 @@ class LaunchState {
   std::vector<ImageView> images;  // By parameter.
   AlignedBytes fixed_registers;
   AlignedBytes printf_buffer;
+  AlignedBytes gds;
   ErrorLog errors;
 
  private:
   template <class T>
   void put(std::uint32_t offset, T value);
+  std::uint32_t counter_offset(std::size_t counter) const {
+    return (kernel.gds_bytes + 3) / 4 * 4 + 4 * counter;
+  }
   Region bind(std::uint32_t parameter);
   void write_hidden_arguments();
   Region region_of(const program::MemoryObject& object, const std::vector<Region>& parameters);
@@ -52,6 +58,7 @@ class LaunchState {
   void compute_fixed_registers();
 
   AlignedBytes argument_block_;
+  std::vector<Region> counters_;        // Their buffers. They stand in the GDS after the variables.
   std::vector<Region> global_regions_;  // By rising start.
 };
 

@@ -120,6 +120,7 @@ struct Wave {
   AccessLog* log = nullptr;  // Set when the wave is stepped for a listener.
   std::byte* registers = nullptr;
   std::byte* local_memory = nullptr;
+  std::byte* gds = nullptr;
   std::byte* private_memory = nullptr;  // The lanes' words are interleaved, as in scratch.
   LaunchState* launch = nullptr;
   const std::uint32_t* local_ids = nullptr;  // 3 x 64

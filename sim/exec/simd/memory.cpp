@@ -58,6 +58,12 @@ CLSCOPE_INLINE void range_of_active(const Spread& spread, Mask active, i64& lowe
   highest = __builtin_reduce_max(high);
 }
 
+CLSCOPE_INLINE std::byte* place_of(const MemoryStep& step, const Wave& wave, u64 address) {
+  if (step.access.space == Space::local) return wave.local_memory + address;
+  return step.access.space == Space::gds ? wave.gds + address
+                                         : reinterpret_cast<std::byte*>(address);
+}
+
 enum class Reach : u8 { all_lanes, active_lanes, fault };
 
 // Finds which lanes can be touched without a fault. The quick form makes no call, and so saves no
@@ -101,10 +107,8 @@ CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, 
   }
   if (wave->log != nullptr) [[unlikely]]
     log_access(step, *wave, active, region, address);
-  const u64 origin =
-      step.access.space == Space::local ? reinterpret_cast<u64>(wave->local_memory) : 0;
-  lanes = {reinterpret_cast<std::byte*>(origin + address), spread.delta, step.scale,
-           spread.stride * step.scale, spread.shape};
+  lanes = {place_of(step, *wave, address), spread.delta, step.scale, spread.stride * step.scale,
+           spread.shape};
   return reach;
 }
 
@@ -246,8 +250,7 @@ template <class T, bool IsVector, bool Quick = true>
 template <class T>
 void load_uniform(const Step* step, std::byte* registers, Wave* wave, Mask active) {
   const MemoryStep& memory = *step->memory;
-  const bool is_local = memory.access.space == Space::local;
-  const u64 address = is_local
+  const u64 address = memory.spare_address_bits != 0
                           ? static_cast<u32>(read<u32>(registers + memory.base) + memory.constant)
                           : read<u64>(registers + memory.base) + memory.constant;
   const Region& region = memory.region != program::kNone ? wave->regions[memory.region]
@@ -260,8 +263,7 @@ void load_uniform(const Step* step, std::byte* registers, Wave* wave, Mask activ
   }
   if (wave->log != nullptr) [[unlikely]]
     log_access(memory, *wave, active, region, address);
-  const std::byte* from =
-      is_local ? wave->local_memory + address : reinterpret_cast<const std::byte*>(address);
+  const std::byte* from = place_of(memory, *wave, address);
 #pragma clang loop vectorize(disable) unroll(disable)
   for (unsigned index = 0; index < memory.access.count; ++index) {
     write<Register<T>>(registers + memory.results[index], read<T>(from + index * sizeof(T)));
@@ -433,7 +435,7 @@ Handler of_elements(const program::Access& access, bool is_uniform) {
 
 Handler memory(const program::Access& access, bool is_uniform) {
   if (access.space == Space::image) return access_image;
-  if (access.space == Space::generic) return careful;
+  // A generic address is tried as a global one; no region holds the others.
   switch (access.element_bytes) {
     case 1: return of_elements<u8>(access, is_uniform);
     case 2: return of_elements<u16>(access, is_uniform);

@@ -1,0 +1,64 @@
+// Pipes, under the names that Clang calls. A reservation is the number of its first packet.
+// Other kernels see packets only once this one has finished, so a commit has nothing to do.
+#include "library.h"
+
+// program::PipeHeader
+typedef struct {
+  ulong packets_read, packets_written, capacity, padding[13];
+} Header;
+typedef global Header* Pipe;
+typedef global void* Reservation;
+#define CALLED __attribute__((always_inline))
+#define NO_RESERVATION (~0UL)
+
+static CALLED ulong reserve(volatile global ulong* count, ulong limit, uint packets) {
+  for (ulong first = *count; first + packets <= limit;) {
+    const ulong seen = atom_cmpxchg(count, first, first + packets);
+    if (seen == first) return first;
+    first = seen;
+  }
+  return NO_RESERVATION;
+}
+
+static CALLED ulong reserve_read(Pipe channel, uint packets) { return reserve(&channel->packets_read, channel->packets_written, packets); }
+static CALLED ulong reserve_write(Pipe channel, uint packets) {
+  return reserve(&channel->packets_written, channel->packets_read + channel->capacity, packets);
+}
+
+static CALLED global char* packet(Pipe channel, ulong number, uint size) { return (global char*)(channel + 1) + number % channel->capacity * size; }
+
+#define COPY_AS(type) for (uint at = 0; at < size; at += sizeof(type)) *(generic type*)(to + at) = *(const generic type*)(from + at)
+static CALLED void copy(generic char* to, const generic char* from, uint size, uint alignment) {
+  if (alignment % 16 == 0) COPY_AS(uint4);
+  else if (alignment % 4 == 0) COPY_AS(uint);
+  else COPY_AS(char);
+}
+
+BUILTIN bool is_valid_reserve_id(reserve_id_t id) { return __builtin_astype(id, ulong) != NO_RESERVATION; }
+
+#define SHARED(level, side, is_first) \
+  CALLED Reservation __##level##_reserve_##side##_pipe(Pipe channel, uint packets, uint size, uint alignment) { \
+    return (Reservation)level##_broadcast(is_first ? reserve_##side(channel, packets) : 0, 0); \
+  } \
+  CALLED void __##level##_commit_##side##_pipe(Pipe channel, Reservation id, uint size, uint alignment) {}
+
+#define SIDE(side, suffix, to, from) \
+  CALLED Reservation __reserve_##side##_pipe(Pipe channel, uint packets, uint size, uint alignment) { \
+    return (Reservation)reserve_##side(channel, packets); \
+  } \
+  CALLED void __commit_##side##_pipe(Pipe channel, Reservation id, uint size, uint alignment) {} \
+  CALLED int __##side##_pipe_4(Pipe channel, Reservation id, uint index, generic void* own, uint size, uint alignment) { \
+    if ((ulong)id == NO_RESERVATION) return -1; \
+    global char* stored = packet(channel, (ulong)id + index, size); \
+    copy(to, from, size, alignment); \
+    return 0; \
+  } \
+  CALLED int __##side##_pipe_2(Pipe channel, generic void* own, uint size, uint alignment) { \
+    return __##side##_pipe_4(channel, (Reservation)reserve_##side(channel, 1), 0, own, size, alignment); \
+  } \
+  CALLED uint __get_pipe_num_packets_##suffix(Pipe channel, uint size, uint alignment) { return channel->packets_written - channel->packets_read; } \
+  CALLED uint __get_pipe_max_packets_##suffix(Pipe channel, uint size, uint alignment) { return channel->capacity; } \
+  SHARED(work_group, side, get_local_linear_id() == 0) \
+  SHARED(sub_group, side, get_sub_group_local_id() == 0)
+SIDE(read, ro, own, stored)
+SIDE(write, wo, stored, own)
