@@ -25,6 +25,8 @@ std::vector<std::string> extensions_of(const Device& device) {
   add(has.atomics && has.byte_stores, {"cl_amd_printf"});
   add(has.media_ops, {"cl_amd_media_ops"});
   add(has.media_ops2, {"cl_amd_media_ops2"});
+  add(has.gds && device.gds.size_kib > 0, {"cl_ext_atomic_counters_32", "cl_clscope_gds"});
+  add(has.global_sync, {"cl_clscope_global_sync"});
   return names;
 }
 
@@ -99,6 +101,8 @@ program::Target target_of(const Device& device) {
   target.max_group_size = device.dispatch.max_group_size;
   target.max_required_group_size = device.dispatch.max_required_group_size;
   target.max_local_bytes = device.lds.max_group_kib * 1024;
+  target.has_direct_to_lds = device.features.direct_to_lds;
+  target.gds_bytes = device.features.gds ? device.gds.size_kib * 1024 : 0;
   target.lds_banks = device.lds.banks;
   target.max_vector_registers =
       std::min(device.registers.max_vector_per_wave, device.vector_registers_per_lane());

@@ -138,6 +138,10 @@ struct Features {
   bool byte_stores = true;
   bool media_ops = true;
   bool media_ops2 = true;
+  bool gds = false;
+  bool global_sync = false;
+  bool direct_to_lds = false;
+  bool system_svm = false;
 };
 
 // Where one key's value came from.

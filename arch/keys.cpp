@@ -121,7 +121,7 @@ constexpr std::array kKeys = {
   POWER(lds.banks, kAll, 1, 128, "", "banks of 4 bytes, each serving one dword in a clock"),
   NUMBER(lds.latency_clocks, kAll, 0, 1e4, "clocks", "what an LDS access takes beyond its turn at the banks"),
   CHOICE(lds.holds_local, kT, "`__local` is in LDS; otherwise it is in video memory"),
-  LABEL(gds.size_kib, 1024, "KiB", "the global data share; 0 when absent"),
+  NUMBER(gds.size_kib, kAll, 0, 1024, "KiB", "the global data share; 0 when absent"),
 
   NUMBER(load_store.lanes_per_clock, kAll, 1, 64, "lanes", "addresses of a load that a compute unit takes in a clock"),
   NUMBER(load_store.coalesced_lanes_per_clock, kAll, 1, 64, "lanes", "the same when lanes read consecutive or equal elements of up to 32 bits"),
@@ -179,6 +179,10 @@ constexpr std::array kKeys = {
   CHOICE(features.byte_stores, kAll, "stores of fewer than 32 bits"),
   CHOICE(features.media_ops, kAll, "cl_amd_media_ops"),
   CHOICE(features.media_ops2, kAll, "cl_amd_media_ops2"),
+  CHOICE(features.gds, kAll, "kernels can keep counters and variables in GDS, if there is one"),
+  CHOICE(features.global_sync, kAll, "global wave sync, a barrier over a whole launch"),
+  CHOICE(features.direct_to_lds, kG | kR, "a load can go from memory to LDS, past the registers"),
+  CHOICE(features.system_svm, kAll, "kernels can reach all of the process's memory; it needs OpenCL 2.0"),
 };
 // clang-format on
 

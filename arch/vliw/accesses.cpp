@@ -19,13 +19,18 @@ using Words = std::vector<Operand>;
    prefix "MAX_INT" suffix, prefix "MIN_UINT" suffix, prefix "MAX_UINT" suffix}
 
 // The chip has no nand and no float atomics: their loops are built on compare-and-swap.
-std::string_view atomic_name(program::AtomicOp op, bool in_lds, bool returns) {
+std::string_view atomic_name(program::AtomicOp op, Route::Kind where, bool returns) {
   using Names = std::array<std::string_view, 12>;
-  static constexpr std::array<Names, 4> kNames = {Names CLSCOPE_ATOMIC_NAMES("RAT_ATOMIC_", ""),
+  static constexpr std::array<Names, 6> kNames = {Names CLSCOPE_ATOMIC_NAMES("RAT_ATOMIC_", ""),
                                                   Names CLSCOPE_ATOMIC_NAMES("RAT_ATOMIC_", "_RTN"),
                                                   Names CLSCOPE_ATOMIC_NAMES("LDS_", ""),
-                                                  Names CLSCOPE_ATOMIC_NAMES("LDS_", "_RET")};
-  const Names& names = kNames[(in_lds ? 2 : 0) + (returns ? 1 : 0)];
+                                                  Names CLSCOPE_ATOMIC_NAMES("LDS_", "_RET"),
+                                                  Names CLSCOPE_ATOMIC_NAMES("GDS_", ""),
+                                                  Names CLSCOPE_ATOMIC_NAMES("GDS_", "_RET")};
+  const Names& names = kNames[(where == Route::Kind::lds   ? 2
+                               : where == Route::Kind::gds ? 4
+                                                           : 0) +
+                              (returns ? 1 : 0)];
   const auto index = static_cast<std::size_t>(op);
   return names[index < names.size() ? index : 1];
 }
@@ -77,9 +82,15 @@ class AccessLowering {
   }
 
   Halves atomic(Operand address, std::span<const Halves> values, bool returns) {
+    if (route_.kind == Route::Kind::gds) {
+      Words words;
+      for (const Halves& value : values) words.push_back(b_.plain(value.low));
+      return {
+          use_gds(atomic_name(access_.atomic, route_.kind, returns), address, 0, words, returns)};
+    }
     const bool in_lds = route_.kind == Route::Kind::lds;
     Node node = make(in_lds ? Node::Kind::alu : Node::Kind::store,
-                     atomic_name(access_.atomic, in_lds, returns), 0, bytes_);
+                     atomic_name(access_.atomic, route_.kind, returns), 0, bytes_);
     node.memory.returns_value = returns;
     node.operands.push_back(in_lds ? address : b_.lshr(address, lit(2)));
     for (const Halves& value : values) {
@@ -132,6 +143,7 @@ class AccessLowering {
  private:
   unsigned piece_bytes() const {
     if (word_bytes_ < 4) return word_bytes_;
+    if (route_.kind == Route::Kind::gds) return 4;
     if (route_.kind == Route::Kind::lds) return 8;
     if (route_.kind == Route::Kind::registers && array().channels != kAnyChannel) return 4;
     return 16;
@@ -166,6 +178,21 @@ class AccessLowering {
       words.push_back(Operand::temp(node.results.back()));
     }
     b_.append(std::move(node));
+  }
+
+  // GDS operations stand in clauses like fetches, and take their operands from one register.
+  Operand use_gds(std::string_view opcode, Operand address, unsigned offset,
+                  std::span<const Operand> words, bool returns) {
+    Node node = make(Node::Kind::fetch, opcode, offset, word_bytes_);
+    node.unit = Unit::gds;
+    node.order = kGdsOrder;
+    node.memory.returns_value = returns;
+    node.operands = {b_.add(address, lit(offset))};
+    node.operands.insert(node.operands.end(), words.begin(), words.end());
+    node.grouped_from = 0;
+    Words results;
+    into_registers(std::move(node), returns ? 1 : 0, results);
+    return returns ? results[0] : Operand{};
   }
 
   // An LDS operation leaves its results in the output queues, and a move pops each.
@@ -221,6 +248,8 @@ class AccessLowering {
         words.push_back(
             Operand::constant(route_.index, (route_.offset.value_or(0) + offset) / 4 + i));
       }
+    } else if (route_.kind == Route::Kind::gds) {
+      words.push_back(use_gds("GDS_READ_RET", address, offset, {}, true));
     } else if (route_.kind == Route::Kind::registers) {
       words.resize(words.size() + count);
       move_indexed(address, offset, std::span(words).last(count), false);
@@ -255,6 +284,10 @@ class AccessLowering {
   void write(Operand address, unsigned offset, unsigned bytes, std::span<Operand> words) {
     if (route_.kind == Route::Kind::registers) {
       move_indexed(address, offset, words, true);
+      return;
+    }
+    if (route_.kind == Route::Kind::gds) {
+      use_gds("GDS_WRITE", address, offset, words, false);
       return;
     }
     address = b_.add(address, lit(offset));

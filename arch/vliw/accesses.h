@@ -13,7 +13,8 @@ inline constexpr std::uint32_t kGlobalOrder = 1;
 inline constexpr std::uint32_t kLdsOrder = 2;
 inline constexpr std::uint32_t kScratchOrder = 3;
 inline constexpr std::uint32_t kArrayOrder = 4;
-inline constexpr std::uint32_t kFirstSpillOrder = 5;
+inline constexpr std::uint32_t kGdsOrder = 5;
+inline constexpr std::uint32_t kFirstSpillOrder = 6;
 
 // Gives the instruction's results. `result_is_used` matters for atomics.
 std::vector<Halves> lower_access(Builder& b, const program::Instruction& instruction,

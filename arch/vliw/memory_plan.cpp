@@ -241,6 +241,7 @@ class Planner {
       }
       return route;
     }
+    if (access.space == Space::gds) return {Route::Kind::gds};
     if (access.space == Space::local) {
       return {target_.local_in_video_memory ? Route::Kind::memory : Route::Kind::lds,
               MemoryPath::uncached};
@@ -284,6 +285,12 @@ class Planner {
     const Uses& uses = uses_[id];
     program::Place& place = plan_.objects[id];
     place.home = Home::vram;
+    if (object.space == Space::gds) {
+      place = {
+          .home = Home::gds,
+          .detail = object.kind == ObjectKind::gds ? fmt::format("GDS+{}", object.offset) : ""};
+      return;
+    }
     if (object.space == Space::local) {
       place.reason =
           "this card's LDS lets a work-item write only its own part, so __local is kept in video "

@@ -9,7 +9,7 @@
 namespace clscope::arch::vliw {
 
 struct Route {
-  enum class Kind : std::uint8_t { memory, scratch, lds, registers, constant_cache };
+  enum class Kind : std::uint8_t { memory, scratch, lds, gds, registers, constant_cache };
   Kind kind = Kind::memory;
   program::MemoryPath path = program::MemoryPath::cached;
   bool is_read_only = false;

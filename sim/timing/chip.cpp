@@ -42,6 +42,7 @@ void wait_for(Wave& wave, const Pending& pending) {
   StepTally& tally = wave.run->steps[pending.step];
   tally.waited += stall - contended;
   tally.contended += contended;
+  wave.turn.used = 0;
   const Step& step = wave.run->code->steps[pending.step];
   const bool is_watched = wave.watched != program::kNone;
   spend(wave, pending.done, is_watched ? cause_of(step, pending.contended > 0.5) : Cause::alu,
@@ -63,7 +64,8 @@ Chip::Chip(const arch::Device& device)
       memory_(device),
       load_store_(device, memory_),
       dispatcher_(device),
-      wave_interval_(clocks(1 / device.dispatch.waves_per_clock)) {}
+      wave_interval_(clocks(1 / device.dispatch.waves_per_clock)),
+      may_skip_half_(device.core == arch::Core::rdna && device.wave_size == 64) {}
 
 void Chip::start(Run& run, Tick time) {
   if (runs_.empty()) {
@@ -139,6 +141,8 @@ void Chip::start_group(Run& run, std::uint32_t unit) {
                        ? run.watched_waves++
                        : program::kNone;
     wave.last_span = program::kNone;
+    wave.is_computing = false;
+    wave.turn = {};
     wave.scalar = {};
     wave.lds.clear();
     wave.loads.clear();
@@ -150,21 +154,32 @@ void Chip::start_group(Run& run, std::uint32_t unit) {
 }
 
 // A step takes its own length, or as long as the work that is ahead of it on a unit, and its own.
-void Chip::compute(Wave& wave, const Step& step, StepTally& tally) const {
+// Gives whether that is settled: otherwise the wave is due again when the step should end.
+bool Chip::compute(Wave& wave, const Step& step, StepTally& tally) {
   Simd& simd = *wave.simd;
   const Tick alone = wave.time + step.length;
-  Tick done = alone;
-  if (step.vector != 0) {
-    const std::uint64_t lanes = wave.visit->lanes;
-    const bool skips_half = device_.core == arch::Core::rdna && device_.wave_size == 64 &&
-                            (lanes >> 32 == 0 || lanes << 32 == 0);
-    done = std::max(done, simd.vector.take(wave.time, step.vector >> (skips_half ? 1 : 0)));
-    if (step.side != 0)
-      done = std::max(done, simd.side.take(wave.time, step.side >> (skips_half ? 1 : 0)));
+  Tick& done = wave.computed;
+  bool is_shared = wave.is_computing;
+  if (!wave.is_computing) {
+    done = alone;
+    if (step.vector != 0) {
+      const std::uint64_t lanes = wave.visit->lanes;
+      const bool skips_half = may_skip_half_ && (lanes >> 32 == 0 || lanes << 32 == 0);
+      is_shared = simd.vector.take(wave.time, step.vector >> (skips_half ? 1 : 0), wave.turn);
+      if (step.side != 0)
+        done = std::max(done, simd.side.take(wave.time, step.side >> (skips_half ? 1 : 0)));
+    }
+    if (step.scalar != 0) done = std::max(done, simd.scalar->take(wave.time, step.scalar));
   }
-  if (step.scalar != 0) done = std::max(done, simd.scalar->take(wave.time, step.scalar));
+  if (step.vector != 0) done = std::max(done, wave.turn.end);
+  wave.is_computing = is_shared && done > now() + kSlack;
+  if (wave.is_computing) {
+    events_.push(wave, done);
+    return false;
+  }
   tally.waited += done - alone;
   spend(wave, done, cause_of(step, false), step.line);
+  return true;
 }
 
 void Chip::branch(Wave& wave, const Step& step, StepTally& tally) const {
@@ -184,7 +199,7 @@ void Chip::access(Wave& wave, const Step& step) {
   } else if (step.kind == Kind::scalar_memory) {
     const Pending pending = load_store_.scalar_memory(wave, step);
     if (pending.done > wave.scalar.done) wave.scalar = pending;
-  } else if (step.kind == Kind::lds && is_vliw) {
+  } else if (step.kind == Kind::lds && is_vliw && step.vector != 0) {
     wait_for(wave, load_store_.lds(wave, step));
   } else if (step.kind == Kind::lds) {
     const Tick issued = wave.time;
@@ -210,7 +225,7 @@ void Chip::enter_block(Wave& wave) {
   ++run.blocks[visit.block].waves;
   run.blocks[visit.block].lanes += std::popcount(visit.lanes);
   run.instructions += block.instructions;
-  wave.group->instructions += block.instructions;
+
   wave.visit = &visit;
   wave.step = &run.code->steps[block.first_step];
   wave.has_branched = false;
@@ -224,6 +239,7 @@ void Chip::release_barrier(Group& group, Tick time) {
     ++tally.runs;
     tally.elapsed += time - wave->time;
     tally.waited += time - wave->time;
+    wave->turn.used = 0;
     spend(*wave, time, Cause::barrier, wave->step->line);
     wave->step = &wave->run->code->steps[TimedKernel::kNextBlock];
     events_.push(*wave, time);
@@ -254,7 +270,8 @@ bool Chip::leave_block(Wave& wave, const Step& step) {
   }
   ++run.steps[&step - run.code->steps.data()].runs;
   // A loop of no instructions must still let others have their turn.
-  if (step.instruction == program::kNone && wave.visit != nullptr && wave.visit->next <= step.block)
+  if (step.instruction == program::kNone && step.block != program::kNone &&
+      wave.visit->next <= step.block)
     wave.time += kClock;
   enter_block(wave);
   return true;
@@ -276,7 +293,9 @@ void Chip::resume(Wave& wave) {
       case Kind::leave:
         if (leave_block(wave, step)) continue;
         return;
-      case Kind::compute: compute(wave, step, tally); break;
+      case Kind::compute:
+        if (!compute(wave, step, tally)) return;
+        break;
       case Kind::branch: branch(wave, step, tally); break;
       case Kind::wait:
         spend(wave, from + step.length, Cause::alu, step.line);
@@ -292,14 +311,9 @@ void Chip::resume(Wave& wave) {
 
 void Chip::retire(Wave& wave) {
   Run& run = *wave.run;
-  const Group& group = *wave.group;
   run.end = std::max(run.end, wave.time);
   run.add_resident_waves(now(), -1);
-  if (group.resident == 1) {
-    run.least_group_instructions = std::min(run.least_group_instructions, group.instructions);
-    run.most_group_instructions = std::max(run.most_group_instructions, group.instructions);
-    if (run.options.details) run.unit_uses[group.unit].end = (wave.time - run.start) / kClock;
-  }
+  if (run.options.details) run.unit_uses[wave.group->unit].end = (wave.time - run.start) / kClock;
   dispatcher_.remove(wave);
   if (run.resident_waves == 0 && (!run.sampler.has_more() || run.execution.abandoned()))
     ended_ = &run;

@@ -1,5 +1,4 @@
-// The compute units at work: starts groups, and moves each wave through its steps. A unit serves
-// waves in the order in which they come to it.
+// The compute units at work: starts groups, and moves each wave through its steps.
 #pragma once
 
 #include "sim/timing/dispatcher.h"
@@ -26,7 +25,7 @@ class Chip {
   void dispatch();
   void start_group(Run& run, std::uint32_t unit);
   void resume(Wave& wave);
-  void compute(Wave& wave, const Step& step, StepTally& tally) const;
+  bool compute(Wave& wave, const Step& step, StepTally& tally);
   void branch(Wave& wave, const Step& step, StepTally& tally) const;
   void access(Wave& wave, const Step& step);
   bool leave_block(Wave& wave, const Step& step);
@@ -43,6 +42,7 @@ class Chip {
   bool dispatch_is_due_ = false;
   Tick dispatcher_free_ = 0;
   Tick wave_interval_;
+  bool may_skip_half_;  // RDNA runs a wave64 as two halves, and leaves out an idle one.
   std::vector<Run*> runs_;
   std::size_t next_run_ = 0;
   Run* ended_ = nullptr;

@@ -75,7 +75,7 @@ Group& Dispatcher::new_group(std::uint32_t unit) {
   Group& group = *groups.items[slot];
   group.unit = unit;
   group.slot = slot * units_.size() + unit;
-  group.instructions = 0;
+
   return group;
 }
 
@@ -117,6 +117,7 @@ void Dispatcher::reset() {
   next_unit_ = 0;
   for (Unit& unit : units_) {
     unit.next_simd = 0;
+    for (Simd& simd : unit.simds) simd.vector.clear();
     if (unit.used == Shares{}) continue;
     unit.used = {};
     unit.waves = {};

@@ -112,8 +112,9 @@ Pending LoadStoreUnits::use_lds(Wave& wave, const Step& step, const AccessRecord
   const float conflicts = 1 - static_cast<float>(cost.ideal_clocks) / cost.clocks;
   if (device_.core == arch::Core::terascale && !in_gds) {
     const Tick stall = service - std::min<Tick>(service, step.vector);
-    return {stall == 0 ? 0 : wave.simd->vector.take(wave.time, stall), index_of(wave, step),
-            conflicts};
+    if (stall == 0) return {};
+    wave.simd->vector.take(wave.time, stall, wave.turn);
+    return {wave.turn.end, index_of(wave, step), conflicts};
   }
   const Tick served = (in_gds ? gds_ : lds_[wave.simd->cu]).take(wave.time, service);
   // GDS lies as far from a compute unit as L2.

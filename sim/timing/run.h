@@ -39,8 +39,7 @@ struct Run {
   std::uint64_t resident_waves = 0;
   double wave_ticks = 0;  // Resident waves, summed over time up to `counted_until`.
   Tick counted_until = 0;
-  std::uint64_t least_group_instructions = UINT64_MAX;
-  std::uint64_t most_group_instructions = 0;
+
   std::vector<StepTally> steps;
   std::vector<MemoryTally> memory;  // By Step::memory_index.
   std::vector<BlockCount> blocks;

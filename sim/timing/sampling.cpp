@@ -1,35 +1,40 @@
 #include "sim/timing/sampling.h"
 
-#include <numeric>
-
 #include "sim/timing/memory_system.h"
 #include "sim/timing/run.h"
 
 namespace clscope::sim::timing {
 namespace {
 
-// How much is timed at least: wave instructions, rounds of groups, and one group in so many.
+// How much is timed at least: wave instructions and memory requests, rounds of groups, and one
+// group in so many.
 struct Effort {
-  double instructions;
+  double work;
   std::uint64_t rounds;
   std::uint64_t one_in;
+  std::uint64_t most_stretches;
 };
-constexpr Effort kTimed{3e6, 8, 16};
-constexpr Effort kEstimate{4e5, 3, UINT64_MAX};
-constexpr std::uint64_t kMostGroups = 1 << 19;
-constexpr std::uint64_t kMostStretches = 32;
-constexpr double kMostSettlingInstructions = 2e7;
+constexpr Effort kEven{1e6, 8, 16, 32};
+constexpr Effort kUneven{3e7, 64, 6, 1024};
+constexpr Effort kEvenEstimate{4e5, 3, UINT64_MAX, 32};
+constexpr Effort kUnevenEstimate{4e6, 12, UINT64_MAX, 256};
+constexpr std::uint64_t kMostGroups = 1 << 20;
+constexpr double kMostSettlingWork = 2e7;
 constexpr std::uint64_t kMostProbes = 1024;
+constexpr double kEvenSpread = 0.1;  // The standard deviation of groups' work, over its mean.
 
-// Runs a group without timing it.
-void probe(Execution& execution, std::uint64_t group, std::vector<BlockCount>& blocks) {
+// Runs a group without timing it, and gives its wave instructions.
+std::uint64_t probe(Run& launch, std::uint64_t group, std::vector<BlockCount>& blocks) {
+  Execution& execution = launch.execution;
+  std::uint64_t instructions = 0;
   const std::unique_ptr<GroupRun> run = execution.start_group(group);
   std::vector<bool> finished(run->wave_count());
   for (unsigned left = finished.size(); left > 0;) {
     for (unsigned wave = 0; wave < finished.size(); ++wave) {
       for (bool at_barrier = false; !finished[wave] && !at_barrier;) {
-        if (execution.abandoned()) return;
+        if (execution.abandoned()) return instructions;
         const BlockVisit& visit = run->step(wave);
+        instructions += launch.code->blocks[visit.block].instructions;
         ++blocks[visit.block].waves;
         blocks[visit.block].lanes += std::popcount(visit.lanes);
         at_barrier = execution.kernel().code.blocks[visit.block].exit == program::Exit::barrier;
@@ -38,6 +43,7 @@ void probe(Execution& execution, std::uint64_t group, std::vector<BlockCount>& b
       }
     }
   }
+  return instructions;
 }
 
 }  // namespace
@@ -94,11 +100,30 @@ bool Sampler::caches_have_settled(MemorySystem& memory) {
   return settled;
 }
 
-void Sampler::plan(std::uint64_t wanted) {
+// Executes a few groups, scattered over the rest of the launch, and gives their mean work.
+double Sampler::probe_groups(std::uint64_t count) {
+  probed_blocks_.resize(run_.blocks.size());
+  const std::uint64_t others = total_ - next_ - 2;
+  double sum = 0;
+  double squares = 0;
+  for (std::uint64_t i = 0; i < count && others >= count; ++i) {
+    const auto first = static_cast<std::uint64_t>(1.0 * others * i / count);
+    probed_.push_back(next_ + 1 + first + scramble(i + 1) % (others / count));
+    const double instructions = probe(run_, probed_.back(), probed_blocks_);
+    sum += instructions;
+    squares += instructions * instructions;
+  }
+  is_uneven_ = squares * count > sum * sum * (1 + kEvenSpread * kEvenSpread);
+  return sum / count;
+}
+
+void Sampler::plan(std::uint64_t wanted, std::uint64_t most_stretches) {
+  is_sampling_ = true;
+  if (wanted > (total_ - next_) / 2) return;
   // A stretch fills the chip, and spans several rows of groups, so that they share data as ever.
   const std::uint64_t row = run_.launch.global_size[0] / run_.launch.group_size[0];
-  const std::uint64_t rows = row < total_ ? std::min(8 * row, wanted / 4) : 0;
-  const std::uint64_t length = std::max({wanted / kMostStretches, round_, rows});
+  const std::uint64_t rows = row < total_ ? std::min(8 * row, wanted / (is_uneven_ ? 32 : 4)) : 0;
+  const std::uint64_t length = std::max({wanted / most_stretches, round_, rows});
   const std::uint64_t count = std::max<std::uint64_t>(wanted / length, 2) - 1;
   const std::uint64_t tail = total_ - length;
   const std::uint64_t stratum = (tail - next_) / count;
@@ -115,16 +140,28 @@ void Sampler::plan(std::uint64_t wanted) {
 
 void Sampler::consider_sampling(Tick now, MemorySystem& memory) {
   checkpoint_ = next_ + std::max(next_ / 3, round_ * 3 / 4 + 1);
-  const Effort& effort = run_.options.estimate ? kEstimate : kTimed;
-  const double per_group = std::max(1.0, 1.0 * run_.instructions / next_);
-  const auto by_work = static_cast<std::uint64_t>(effort.instructions / per_group);
-  const std::uint64_t wanted = std::max(
-      effort.rounds * round_, std::min(kMostGroups, std::max(by_work, total_ / effort.one_in)));
+  double work = run_.instructions;
+  for (const MemoryTally& tally : run_.memory) work += tally.busy[Part::lds] == 0 ? tally.cost : 0;
+  const auto groups_for = [&](const Effort& effort, double per_group) {
+    const auto by_work = static_cast<std::uint64_t>(effort.work / std::max(per_group, 1.0));
+    return std::max(effort.rounds * round_,
+                    std::min(kMostGroups, std::max(by_work, total_ / effort.one_in)));
+  };
+  const bool estimates = run_.options.estimate;
+  const Effort* effort = estimates ? &kEvenEstimate : &kEven;
+  std::uint64_t wanted = groups_for(*effort, work / next_);
   if (wanted > (total_ - next_) / 2) return;
   const bool is_settled = caches_have_settled(memory);
-  if (next_ < wanted / 4 || (!is_settled && run_.instructions < kMostSettlingInstructions)) return;
+  if (next_ < wanted / 4 || (!is_settled && work < kMostSettlingWork)) return;
 
-  plan(wanted);
+  const double probed_work = probe_groups(std::clamp<std::uint64_t>(
+      std::min(estimates ? wanted / 4 : wanted, total_ / 32), 1, kMostProbes));
+  if (is_uneven_) {
+    effort = estimates ? &kUnevenEstimate : &kUneven;
+    wanted =
+        groups_for(*effort, probed_work * work / std::max<std::uint64_t>(run_.instructions, 1));
+  }
+  plan(wanted, effort->most_stretches);
   checkpoint_ = UINT64_MAX;
   steady_from_ = snapshot(now);
   // What the launch would have pushed out before reaching it must not be there for the sample.
@@ -144,13 +181,12 @@ void Sampler::consider_sampling(Tick now, MemorySystem& memory) {
 
 std::uint64_t Sampler::next_group(Tick now, bool is_alone, MemorySystem& memory) {
   if (next_ >= checkpoint_ && is_alone) consider_sampling(now, memory);
-  const std::uint64_t group = next_++;
-  if (next_ < stretches_[stretch_].end) return group;
-  if (++stretch_ < stretches_.size()) {
-    next_ = stretches_[stretch_].first;
-  } else if (is_sampling()) {
-    steady_to_ = snapshot(now);
-  }
+  const std::uint64_t group = next_;
+  do {
+    if (++next_ == stretches_[stretch_].end && ++stretch_ < stretches_.size())
+      next_ = stretches_[stretch_].first;
+  } while (std::ranges::binary_search(probed_, next_));
+  if (!has_more() && is_sampling_) steady_to_ = snapshot(now);
   return group;
 }
 
@@ -176,27 +212,10 @@ void Sampler::fill_caches(MemorySystem& memory) const {
   }
 }
 
-// Where groups differ, more of them are executed, scattered over the launch, to count their work.
+// The probes stand for uneven groups better than the timed stretches do.
 void Sampler::estimate_other_groups(std::vector<BlockCount>& blocks) const {
-  const std::uint64_t others = total_ - run_.groups;
-  std::vector<BlockCount> seen = run_.blocks;
-  std::uint64_t seen_groups = run_.groups;
-  if (run_.most_group_instructions > run_.least_group_instructions * 1.02) {
-    seen.assign(seen.size(), {});
-    seen_groups = std::min({others, run_.groups, kMostProbes});
-    const std::uint64_t stratum = others / seen_groups;
-    std::size_t stretch = 0;
-    std::uint64_t timed_before = 0;
-    for (std::uint64_t i = 0; i < seen_groups; ++i) {
-      const std::uint64_t rank =
-          static_cast<std::uint64_t>(1.0 * others * i / seen_groups) + scramble(i + 1) % stratum;
-      for (; stretches_[stretch].first <= rank + timed_before; ++stretch) {
-        timed_before += stretches_[stretch].end - stretches_[stretch].first;
-      }
-      probe(run_.execution, rank + timed_before, seen);
-    }
-  }
-  const double scale = 1.0 * others / seen_groups;
+  const std::vector<BlockCount>& seen = is_uneven_ ? probed_blocks_ : run_.blocks;
+  const double scale = 1.0 * (total_ - run_.groups) / (is_uneven_ ? probed_.size() : run_.groups);
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     blocks[i].waves += std::llround(seen[i].waves * scale);
     blocks[i].lanes += std::llround(seen[i].lanes * scale);
@@ -236,13 +255,13 @@ Extent Sampler::finish(MemorySystem& memory, ExecutionResult& result) {
     estimate_other_groups(extent.blocks);
     result = run_.execution.finish();
   } else {
-    std::vector<std::uint64_t> timed(run_.groups);
-    auto at = timed.begin();
+    std::vector<std::uint64_t> executed = probed_;
     for (const auto [first, end] : stretches_) {
-      std::iota(at, at + (end - first), first);
-      at += end - first;
+      for (std::uint64_t group = first; group < end; ++group) executed.push_back(group);
     }
-    run_.execution.run({.repeatable = true, .skip = timed, .resident_groups = round_});
+    std::ranges::sort(executed);
+    executed.erase(std::ranges::unique(executed).begin(), executed.end());
+    run_.execution.run({.repeatable = true, .skip = executed, .resident_groups = round_});
     result = run_.execution.finish();
     extent.blocks = result.blocks;
   }

@@ -1,10 +1,11 @@
 // Picks the groups of a launch that are timed, and extends their time to the others.
 //
 // Groups are timed from the first on, on the whole chip, until it is full and the caches have
-// settled. If most of the launch is still to come, only stretches of groups spread over the rest
-// are timed, and its last groups, which make its tail. The time that waves then spend at each step
-// of the kernel, times the number of times that the other groups run that step, is shared among as
-// many waves as were resident.
+// settled. If most of the launch is still to come, a few groups scattered over it are probed. Then
+// only stretches of groups are timed, far more of them if the probes were uneven, and the last
+// groups, which make the tail. The time that waves spend at each step of the kernel, times the
+// number of times that the other groups run that step, is shared among as many waves as were
+// resident.
 #pragma once
 
 #include <vector>
@@ -30,7 +31,7 @@ class Sampler {
   explicit Sampler(Run& run);
 
   bool has_more() const { return stretch_ < stretches_.size(); }
-  bool is_sampling() const { return stretches_.size() > 1; }
+  bool is_sampling() const { return is_sampling_; }
   // Sampling starts only while the launch has the chip to itself.
   std::uint64_t next_group(Tick now, bool is_alone, MemorySystem& memory);
 
@@ -54,7 +55,8 @@ class Sampler {
   Fills fills() const;
   bool caches_have_settled(MemorySystem& memory);
   void consider_sampling(Tick now, MemorySystem& memory);
-  void plan(std::uint64_t wanted);
+  double probe_groups(std::uint64_t count);
+  void plan(std::uint64_t wanted, std::uint64_t most_stretches);
   void fill_caches(MemorySystem& memory) const;
   void estimate_other_groups(std::vector<BlockCount>& blocks) const;
   Tick untimed_ticks(const Extent& extent, double& wave_ticks) const;
@@ -67,6 +69,10 @@ class Sampler {
   std::uint64_t next_ = 0;
   std::uint64_t checkpoint_;
   std::uint64_t last_checkpoint_ = 0;
+  bool is_sampling_ = false;
+  bool is_uneven_ = false;
+  std::vector<std::uint64_t> probed_;
+  std::vector<BlockCount> probed_blocks_;
   Fills last_fills_;
   Fills expected_fills_;  // Over the whole launch.
   Snapshot steady_from_;

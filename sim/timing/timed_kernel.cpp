@@ -110,7 +110,8 @@ class Decoder {
 
   // Whatever follows a fetch clause waits for all of it.
   void end_fetch_clause() {
-    if (std::exchange(in_fetch_clause_, false)) add(Kind::wait).wait.vector_loads = 0;
+    if (std::exchange(in_fetch_clause_, false))
+      add(Kind::wait).wait = {.vector_loads = 0, .lds = 0};
   }
 
   // The packer lists a bundle's constants as scalar registers of 16 bytes.

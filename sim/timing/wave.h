@@ -3,6 +3,7 @@
 
 #include "sim/timing/event_queue.h"
 #include "sim/timing/run.h"
+#include "sim/timing/vector_unit.h"
 
 namespace clscope::sim::timing {
 
@@ -36,7 +37,7 @@ class WaitCounter {
 };
 
 struct Simd {
-  Server vector;
+  VectorUnit vector;
   Server side;
   Server* scalar = nullptr;  // GCN's SIMDs share one.
   Server own_scalar;
@@ -58,8 +59,11 @@ struct Wave : Event {
   std::uint32_t slot = 0;                  // On the chip. It picks the wave's scratch.
   std::uint32_t watched = program::kNone;  // WaveSpan::wave.
   std::uint32_t last_span = program::kNone;
+  bool is_computing = false;  // Its step has begun, but other waves may still put it off.
   bool has_branched = false;  // In this block.
-  Pending scalar;             // The last to complete: scalar loads come back in any order.
+  Tick computed = 0;          // When that step should end.
+  Turn turn;
+  Pending scalar;  // The last to complete: scalar loads come back in any order.
   WaitCounter<16> lds;
   WaitCounter<64> loads;
   WaitCounter<64> stores;
@@ -68,7 +72,7 @@ struct Wave : Event {
 struct Group {
   std::unique_ptr<GroupRun> run;
   std::uint64_t number = 0;
-  std::uint64_t instructions = 0;
+
   std::uint32_t unit = 0;
   std::uint32_t slot = 0;  // On the chip.
   std::uint32_t waves = 0;

@@ -1,0 +1,152 @@
+#include <catch2/catch.hpp>
+#include <numeric>
+
+#include "card.h"
+
+namespace clscope::tests {
+namespace {
+
+using sim::Counter;
+
+constexpr const char* kTiled = R"(
+kernel void k(global float* out, global const float* in, global int* total) {
+  local float tile[256];
+  const int l = get_local_id(0);
+  tile[l] = in[get_global_id(0)];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  float sum = 0;
+  for (int i = 0; i < l; ++i) sum += native_sqrt(tile[i] + l);
+  out[get_global_id(0)] = sum + atomic_inc(total + l % 3);
+})";
+
+sim::Launch tiled(Card& card) {
+  return card.compile(kTiled).launch(16384, 256,
+                                     {card.words(16384), card.words(16384), card.words(3)});
+}
+
+TEST_CASE("Cycles by cause, by line and by both sum to the whole") {
+  Card card(GENERATE(from_range(kFamilies)));
+  const sim::LaunchTiming timing = card.time(tiled(card), {.details = true});
+  const auto sum = [](const sim::CauseCycles& causes) {
+    return std::accumulate(causes.values.begin(), causes.values.end(), 0ULL);
+  };
+  CHECK(sum(timing.causes) == timing.cycles);
+  std::uint64_t cycles = 0;
+  std::uint64_t instructions = 0;
+  for (const sim::LineCycles& line : timing.lines) {
+    CHECK(sum(line.causes) == line.cycles);
+    CHECK((line.causes[sim::Cause::atomic] == 0 || line.line == 9));
+    cycles += line.cycles;
+    instructions += line.wave_instructions;
+  }
+  CHECK(cycles == timing.cycles);
+  CHECK(instructions == timing.wave_instructions);
+  CHECK(timing.causes[sim::Cause::barrier] > 0);
+  CHECK(timing.causes[sim::Cause::atomic] > 0);
+  CHECK(timing.counters[Counter::barriers] == timing.counters[Counter::waves]);
+}
+
+TEST_CASE("Each variable's traffic is counted, with the level that served it") {
+  Card card(GENERATE(from_range(kFamilies)));
+  const sim::LaunchTiming timing = card.time(tiled(card));
+  const auto traffic = [&](const char* name) {
+    const auto found = std::ranges::find(timing.objects, name, &sim::ObjectTraffic::name);
+    REQUIRE(found != timing.objects.end());
+    return *found;
+  };
+  CHECK(traffic("in").reads == 16384);
+  CHECK(traffic("in").served[sim::Level::vram] == 4 * 16384);
+  CHECK(traffic("out").written_bytes == 4 * 16384);
+  CHECK(traffic("total").atomics == 16384);
+  CHECK(traffic("tile").writes == 16384);
+  CHECK(traffic("tile").served[sim::Level::lds] == 4 * 64 * (255 * 256 / 2));
+}
+
+TEST_CASE("Details show one wave's lanes, and the waves of one unit over time") {
+  Card card("hd7970");
+  const sim::LaunchTiming timing = card.time(tiled(card), {.details = true});
+  const auto read = std::ranges::find(timing.accesses, "in", &sim::AccessSample::variable);
+  REQUIRE(read != timing.accesses.end());
+  REQUIRE(read->lanes.size() == 64);
+  CHECK(read->cost == 4);
+  CHECK(read->lanes[63].address - read->lanes[0].address == 252);
+  const auto write = std::ranges::find(timing.accesses, "tile", &sim::AccessSample::variable);
+  REQUIRE(write != timing.accesses.end());
+  CHECK(write->lanes[37].bank == 5);
+
+  REQUIRE(!timing.waves.empty());
+  std::map<std::uint32_t, std::uint64_t> ends;
+  for (const sim::WaveSpan& span : timing.waves) {
+    if (ends.contains(span.wave)) CHECK(span.start == ends[span.wave]);
+    ends[span.wave] = span.end;
+  }
+  CHECK(ends.size() == 8);
+  CHECK(timing.compute_units.at(31).groups == 2);
+  CHECK(Card("hd7970").time(tiled(card)).cycles == timing.cycles);
+}
+
+TEST_CASE("Cycles and results are the same for any number of host threads") {
+  constexpr const char* kSource = R"(
+kernel void k(global uint* out, global uint* next) {
+  const uint at = atomic_inc(next);
+  for (uint i = 0; i < at % 97; ++i) out[at] += get_global_id(0);
+})";
+  const std::string name = GENERATE(from_range(kFamilies));
+  const auto run = [&](unsigned threads) {
+    Card card(name, {"compute_units=2"});
+    std::vector<std::uint32_t> out(1 << 21);
+    sim::Launch launch =
+        card.compile(kSource).launch(out.size(), 256, {buffer(out), card.words(1)});
+    launch.host_threads = threads;
+    const sim::LaunchTiming timing = card.time(launch, {});
+    CHECK(timing.simulated_fraction < 1);
+    return std::tuple(timing.cycles, timing.counters.values, out);
+  };
+  CHECK((run(1) == run(3)));
+}
+
+TEST_CASE("Findings name spills, scratch, low occupancy and the T-unit") {
+  constexpr const char* kArray = R"(
+kernel void k(global float* out, int n) {
+  float big[300];
+  for (int i = 0; i < n; ++i) big[i] = i;
+  out[get_global_id(0)] = big[get_local_id(0) % n];
+})";
+  constexpr const char* kLive = R"(
+kernel void k(global volatile float* io) {
+  float live[300];
+  #pragma unroll
+  for (int i = 0; i < 300; ++i) live[i] = io[get_local_id(0)];
+  #pragma unroll
+  for (int i = 0; i < 300; ++i) io[get_local_id(0)] = live[i];
+})";
+  for (const std::string& name : kFamilies) {
+    Card card(name, {"compute_units=2"});
+    CAPTURE(name);
+    const sim::LaunchTiming array = card.time(kArray, 4096, 256, {card.words(4096), value(300)});
+    REQUIRE(finding(array, "scratch") != nullptr);
+    CHECK(finding(array, "scratch")->variable == "big");
+    CHECK(array.counters[Counter::scratch_bytes] == 4096 * 4 * 301);
+    CHECK(finding(card.time(kLive, 4096, 256, {card.words(256)}), "spills") != nullptr);
+  }
+  Card vliw("hd5870");
+  const sim::LaunchTiming hashing = vliw.time(R"(
+kernel void k(global uint4* io) {
+  uint4 x = io[get_local_id(0)], y = x + 1;
+  for (int i = 0; i < 64; ++i) { x *= y; y *= x; }
+  io[get_local_id(0)] = x;
+})",
+                                              65536, 64, {vliw.words(256)});
+  REQUIRE(finding(hashing, "t-unit-pressure") != nullptr);
+  CHECK(finding(hashing, "t-unit-pressure")->line == 4);
+
+  Card gcn("hd7970");
+  const sim::LaunchTiming sparse =
+      gcn.time("kernel void k(global int* io, local int* t) { ++io[get_global_id(0)]; }", 65536, 64,
+               {gcn.words(65536), sim::LocalBytes{32768}});
+  REQUIRE(finding(sparse, "low-occupancy") != nullptr);
+  CHECK_THAT(finding(sparse, "low-occupancy")->cure, Catch::Contains("LDS"));
+}
+
+}  // namespace
+}  // namespace clscope::tests

@@ -1,0 +1,77 @@
+#include <catch2/catch.hpp>
+
+#include "card.h"
+
+namespace clscope::tests {
+namespace {
+
+using sim::Counter;
+
+// Each work-item makes TRIPS trips, and counts them.
+constexpr const char* kWork = R"(
+kernel void k(global uint* out, global const uint* table) {
+  const uint i = get_global_id(0), n = get_global_size(0);
+  uint x = i, trips = 0;
+  for (; trips < TRIPS; ++trips) x = x * x + STEP;
+  out[i] = trips + (x == 12345);
+})";
+constexpr unsigned kItems = 1 << 22;
+
+TEST_CASE("A sample gives the whole launch's time within 3%, and all its results") {
+  const std::string options =
+      GENERATE("-DTRIPS=1 -DSTEP=table[i]+table[i^1024]+table[i^2048]+table[i^4096]+table[i^8192]",
+               "-DTRIPS=i/(n/64) -DSTEP=1", "-DTRIPS=(i/4096%61==7?400:2) -DSTEP=1",
+               "-DTRIPS=1 -DSTEP=table[i*2654435761u%65536]");
+  const std::string name = GENERATE(from_range(kFamilies));
+  CAPTURE(name, options);
+  const auto run = [&](bool sampling) {
+    Card card(name, {"compute_units=4"});
+    std::vector<std::uint32_t> out(kItems);
+    const sim::Launch launch =
+        card.compile(kWork, options)
+            .launch(kItems, 256,
+                    {buffer(out),
+                     card.words(options.find("65536") != std::string::npos ? 65536 : kItems)});
+    return std::pair(card.time(launch, {.sampling = sampling}), std::move(out));
+  };
+  const auto [sampled, results] = run(true);
+  const auto [whole, expected] = run(false);
+  CHECK(sampled.simulated_fraction < (options.starts_with("-DTRIPS=1 ") ? 0.7 : 1));
+  CHECK(whole.simulated_fraction == 1);
+  CHECK(sampled.cycles == Approx(whole.cycles).epsilon(0.03));
+  CHECK(sampled.wave_instructions == whole.wave_instructions);
+  CHECK((results == expected));
+}
+
+TEST_CASE("An estimate executes only its sample, and reuses the timing of an equal launch") {
+  Card card("hd7970");
+  std::vector<std::uint32_t> out(kItems);
+  const sim::Launch launch = card.compile(kWork, "-DTRIPS=1 -DSTEP=table[i]")
+                                 .launch(kItems, 256, {buffer(out), card.words(kItems)});
+  const sim::LaunchTiming first = card.time(launch, {.estimate = true});
+  CHECK(!first.reused);
+  CHECK(std::ranges::count(out, 1) == Approx(first.simulated_fraction * kItems).epsilon(0.2));
+  CHECK(first.simulated_fraction < 0.6);
+  card.time(launch, {.estimate = true});
+  const sim::LaunchTiming third = card.time(launch, {.estimate = true});
+  CHECK(third.reused);
+  CHECK(third.cycles == Approx(first.cycles).epsilon(0.01));
+  sim::Launch other = launch;
+  other.global_size[0] /= 2;
+  CHECK(!card.time(other, {.estimate = true}).reused);
+  CHECK(!card.time(launch, {}).reused);
+}
+
+TEST_CASE("A sampled launch leaves the Infinity Cache as the whole would") {
+  const bool fits = GENERATE(true, false);
+  Card card("rx6900xt", {"compute_units=8",
+                         fits ? "infinity_cache.size_kib=65536" : "infinity_cache.size_kib=8192"});
+  const sim::Launch launch = card.compile(kWork, "-DTRIPS=1 -DSTEP=table[i]")
+                                 .launch(kItems, 256, {card.words(kItems), card.words(kItems)});
+  REQUIRE(card.time(launch, {.estimate = true}).simulated_fraction < 0.5);
+  const sim::LaunchTiming second = card.time(launch, {.estimate = true});
+  CHECK(second.counters[Counter::vram_read_bytes] == Approx(fits ? 0 : 4 * kItems).epsilon(0.02));
+}
+
+}  // namespace
+}  // namespace clscope::tests
