@@ -53,7 +53,7 @@ std::vector<std::string> features_of(const program::Target& target, unsigned ver
     return llvm::is_contained(target.extensions, extension);
   };
   std::vector<std::string> features;
-  if (version >= 300) {
+  if (version >= 200) {
     features = {"3d_image_writes",
                 "atomic_order_acq_rel",
                 "atomic_order_seq_cst",

@@ -3,7 +3,7 @@
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -30,6 +30,21 @@ void link_library(llvm::Module& module, const std::string& path) {
   if (!library) throw BuildError(path + " is damaged: " + llvm::toString(library.takeError()));
   if (llvm::Linker::linkModules(module, std::move(*library), llvm::Linker::LinkOnlyNeeded)) {
     throw BuildError("the program clashes with the built-in library");
+  }
+}
+
+// An event_t is a private pointer before OpenCL C 2.0 and a generic one from then on, under one
+// mangled name. It holds nothing here, since waiting for any copy is a barrier.
+void drop_copy_events(llvm::Function& copy) {
+  for (llvm::User* user : llvm::make_early_inc_range(copy.users())) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(user);
+    if (call == nullptr || call->getFunctionType() == copy.getFunctionType()) continue;
+    llvm::SmallVector<llvm::Value*> arguments(call->args());
+    arguments.back() = llvm::Constant::getNullValue(copy.getReturnType());
+    llvm::CallInst::Create(&copy, arguments, "", call->getIterator())
+        ->setDebugLoc(call->getDebugLoc());
+    call->replaceAllUsesWith(llvm::Constant::getNullValue(call->getType()));
+    call->eraseFromParent();
   }
 }
 
@@ -88,6 +103,11 @@ std::unique_ptr<llvm::Module> link_units(std::vector<std::unique_ptr<llvm::Modul
 void link_builtins(llvm::Module& module, const std::string& support_folder) {
   link_library(module, support_folder + "/builtins.bc");
   link_library(module, support_folder + "/libclc.bc");
+  for (llvm::Function& function : module) {
+    if (function.getName().contains("async_work_group") &&
+        function.getName().ends_with("ocl_event"))
+      drop_copy_events(function);
+  }
 }
 
 void check_calls(const llvm::Module& module) {

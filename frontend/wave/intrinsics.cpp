@@ -191,6 +191,10 @@ ValueId Translator::reduction(const llvm::IntrinsicInst& call) {
   return result;
 }
 
+ValueId Translator::lane_named_by(ValueId number) {
+  return wave_.emit(Op::bit_and, Type::i32, {number, wave_.i32(context_.chip.wave_size - 1)});
+}
+
 // These are never merged or moved, because their results depend on which lanes are active.
 Parts Translator::wave_intrinsic(const llvm::IntrinsicInst& call) {
   const Intrinsic::ID id = call.getIntrinsicID();
@@ -214,7 +218,7 @@ Parts Translator::wave_intrinsic(const llvm::IntrinsicInst& call) {
     Op op = Op::read_first_lane;
     if (id != Intrinsic::amdgcn_readfirstlane) {
       op = Op::read_lane;
-      operands.push_back(single(call.getArgOperand(1)));
+      operands.push_back(lane_named_by(single(call.getArgOperand(1))));
     }
     if (id == Intrinsic::amdgcn_writelane) {
       op = Op::write_lane;
@@ -232,7 +236,7 @@ ValueId Translator::shuffle(const llvm::IntrinsicInst& call) {
     return wave_.emit(op, Type::i32, {value, wave_.i32(bits)});
   };
   const auto read = [&](ValueId value, ValueId lane) {
-    return wave_.append(Op::read_lane, Type::i32, {value, lane}, 0, 1);
+    return wave_.append(Op::read_lane, Type::i32, {value, lane_named_by(lane)}, 0, 1);
   };
   if (call.getIntrinsicID() == Intrinsic::amdgcn_ds_bpermute)
     return read(operand(1), with(Op::lshr, operand(0), 2));

@@ -54,6 +54,7 @@ class Translator {
   Parts call(const llvm::CallBase& call);
   Parts numeric_intrinsic(const llvm::IntrinsicInst& call);
   ValueId reduction(const llvm::IntrinsicInst& call);
+  ValueId lane_named_by(ValueId number);
   Parts wave_intrinsic(const llvm::IntrinsicInst& call);
   ValueId shuffle(const llvm::IntrinsicInst& call);
   Parts image_intrinsic(const llvm::IntrinsicInst& call);
