@@ -18,6 +18,12 @@ std::vector<std::string> extensions_of(const Device& device) {
                     "cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics"});
   add(has.int64_atomics, {"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"});
   add(has.images, {"cl_khr_3d_image_writes"});
+  add(device.opencl_version >= "2.0",
+      {"cl_khr_depth_images", "cl_khr_image2d_from_buffer", "cl_ext_float_atomics",
+       "cl_khr_subgroups", "cl_khr_subgroup_extended_types", "cl_khr_subgroup_non_uniform_vote",
+       "cl_khr_subgroup_ballot", "cl_khr_subgroup_non_uniform_arithmetic",
+       "cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative",
+       "cl_khr_subgroup_clustered_reduce"});
   // The HD 4000 has only AMD's own, looser form of fp64.
   add(device.fp64_rate > 0 && device.opencl_version != "1.0", {"cl_khr_fp64"});
   add(device.fp64_rate > 0, {"cl_amd_fp64"});
@@ -92,7 +98,8 @@ program::Target target_of(const Device& device) {
   target.cu_mode = device.dispatch.cu_mode;
   target.opencl_version = device.opencl_version == "1.0"   ? 100
                           : device.opencl_version == "1.1" ? 110
-                                                           : 120;
+                          : device.opencl_version == "1.2" ? 120
+                                                           : 200;
   target.extensions = extensions_of(device);
   target.has_images = device.features.images;
   target.has_fast_fma = target.is_vliw ? device.vliw.has_fused_fma : device.alu.fma_rate >= 1;

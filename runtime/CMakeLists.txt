@@ -3,7 +3,8 @@ clscope_library(runtime
     absent.cpp binary.cpp building.cpp capture.cpp command_record.cpp
     compiler.cpp context.cpp device.cpp device_info.cpp
     disk_cache.cpp entry.cpp event.cpp image.cpp image_format.cpp jobs.cpp kernel.cpp launch.cpp
-    lock.cpp mapping.cpp memory.cpp notifier.cpp object.cpp platform.cpp program.cpp queue.cpp
+    lock.cpp mapping.cpp memory.cpp notifier.cpp object.cpp peer.cpp pipe.cpp platform.cpp svm.cpp
+    program.cpp queue.cpp
     recorder.cpp refusal.cpp region.cpp sampler.cpp scheduler.cpp settings.cpp storage.cpp
     transfer.cpp watchdog.cpp
   USES clscope_arch clscope_program clscope_report clscope_sim ${CMAKE_DL_LIBS})

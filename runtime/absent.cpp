@@ -54,27 +54,14 @@ void add_absent_entries(cl_icd_dispatch& table) {
   CLSCOPE_ABSENT(clEnqueueAcquireEGLObjectsKHR, "EGL sharing", CL_INVALID_OPERATION);
   CLSCOPE_ABSENT(clEnqueueReleaseEGLObjectsKHR, "EGL sharing", CL_INVALID_OPERATION);
   CLSCOPE_ABSENT(clCreateEventFromEGLSyncKHR, "EGL sharing", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clCreatePipe, "pipes", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clGetPipeInfo, "pipes", CL_INVALID_MEM_OBJECT);
-  CLSCOPE_ABSENT(clSVMAlloc, "shared virtual memory", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clSVMFree, "shared virtual memory", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clEnqueueSVMFree, "shared virtual memory", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clEnqueueSVMMemcpy, "shared virtual memory", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clEnqueueSVMMemFill, "shared virtual memory", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clEnqueueSVMMap, "shared virtual memory", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clEnqueueSVMUnmap, "shared virtual memory", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clEnqueueSVMMigrateMem, "shared virtual memory", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clSetKernelArgSVMPointer, "shared virtual memory", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clSetKernelExecInfo, "shared virtual memory", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clGetKernelSubGroupInfo, "sub-groups", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clGetKernelSubGroupInfoKHR, "sub-groups", CL_INVALID_OPERATION);
   CLSCOPE_ABSENT(clCreateProgramWithIL, "intermediate languages", CL_INVALID_OPERATION);
   CLSCOPE_ABSENT(clSetProgramSpecializationConstant, "intermediate languages",
                  CL_INVALID_OPERATION);
   CLSCOPE_ABSENT(clSetProgramReleaseCallback, "program destructors", CL_INVALID_OPERATION);
   CLSCOPE_ABSENT(clGetDeviceAndHostTimer, "a timer shared with the host", CL_INVALID_OPERATION);
   CLSCOPE_ABSENT(clGetHostTimer, "a timer shared with the host", CL_INVALID_OPERATION);
-  CLSCOPE_ABSENT(clSetDefaultDeviceCommandQueue, "queues on the device", CL_INVALID_OPERATION);
+  CLSCOPE_ABSENT(clSetDefaultDeviceCommandQueue, "replacing the default queue",
+                 CL_INVALID_OPERATION);
 
   for (void** slot :
        {&table.clGetDeviceIDsFromD3D10KHR, &table.clCreateFromD3D10BufferKHR,

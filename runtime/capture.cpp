@@ -144,6 +144,7 @@ void Capture::before_launch(const Event& event) {
   const Settings& settings = platform().settings;
   if (settings.capture.empty()) return;
   const KernelLaunch& work = *event.command.launch;
+  if (work.kernel().is_block) return;
   const std::string& name = work.kernel().name;
   const std::uint64_t turn = ++launches_[name];
   const auto is_chosen = [&](const CaptureChoice& choice) {
@@ -153,6 +154,13 @@ void Capture::before_launch(const Event& event) {
                                     : std::ranges::none_of(settings.capture_only, is_chosen))
     return;
 
+  const bool has_pipes = std::ranges::any_of(
+      event.command.held, [](const auto& each) { return each->pipe.has_value(); });
+  if (has_pipes || work.children || !work.launch.other_memory.empty()) {
+    throw std::runtime_error(
+        "a launch file cannot hold the pipes, device queues or shared virtual memory of '" + name +
+        "'");
+  }
   Pending pending{new_folder(fmt::format("{}-{}", name, turn))};
   const auto sizes = [&](const auto& all) {
     return fmt::format("[{}]", fmt::join(all.begin(), all.begin() + work.launch.dimensions, ", "));

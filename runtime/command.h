@@ -1,11 +1,13 @@
 // The work behind an event: bytes to move, a launch to run, or nothing but waiting.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <optional>
 
 #include "runtime/executable.h"
 #include "runtime/memory.h"
+#include "sim/exec/child_launches.h"
 #include "sim/timing/machine.h"
 
 namespace clscope::runtime {
@@ -14,6 +16,7 @@ struct Use {
   Ref<Storage> storage;
   bool reads = false;  // Or leaves a part as it was, so the device needs the contents first.
   bool writes = false;
+  Device* device = nullptr;  // Where it is used, if not on the command's own device.
 };
 
 struct KernelLaunch {
@@ -22,8 +25,14 @@ struct KernelLaunch {
   arch::GroupNeeds needs;
   arch::Occupancy occupancy;
   bool is_first_of_its_size = false;
+  bool has_default_queue = false;
+  // Once the kernel has ended, `launch` is each of these in turn.
+  std::unique_ptr<sim::ChildLaunches> children;
+  std::chrono::steady_clock::duration real_time{};
   std::atomic<bool> stop = false;
 
+  // Works out `needs` and `occupancy`, and refuses a launch that the card cannot hold.
+  void fit_to(const Device& device);
   const program::Kernel& kernel() const { return executable->program().kernels[launch.kernel]; }
 };
 
@@ -36,12 +45,16 @@ inline const sim::BufferBinding* memory_of(const sim::Argument& argument) {
 struct Command {
   void use(const Ref<Memory>& memory, bool reads, bool writes) {
     held.push_back(memory);
-    uses.push_back({memory->storage, reads, writes});
+    uses.push_back({memory->storage, reads, writes, memory->peer()});
   }
 
   std::vector<Ref<Memory>> held;
   std::vector<Use> uses;
   std::function<void()> action;  // Runs when the command starts, without the driver's lock.
+  std::function<void()> on_end;  // The host's own code, which runs as a callback does.
+  std::function<void(const Ref<Event>&)> on_enqueue;  // Adds dependences of its own.
+  bool is_watched = false;   // The host can see it run without asking the driver.
+  Device* device = nullptr;  // The one that carries it out, if not the queue's.
   std::optional<sim::Transfer> transfer;
   std::unique_ptr<KernelLaunch> launch;
 };

@@ -34,8 +34,6 @@ Ref<Context> new_context(const cl_context_properties* properties, Context::Notif
   context->properties = checked_properties(properties);
   require(notify != nullptr || data == nullptr, CL_INVALID_VALUE,
           "there is user data but no callback");
-  context->on_error = notify;
-  context->on_error_data = data;
   return context;
 }
 
@@ -95,11 +93,12 @@ void Context::require_images() const {
   devices.front()->require_images();
 }
 
-void Context::notify(std::string message) const {
-  if (on_error == nullptr) return;
-  after_unlock([callback = on_error, data = on_error_data, message = std::move(message)] {
-    callback(message.c_str(), nullptr, 0, data);
-  });
+bool Context::has_opencl_2() const { return std::ranges::any_of(devices, &Device::has_opencl_2); }
+
+const Device& Context::require_opencl_2(const char* feature) const {
+  const auto found = std::ranges::find_if(devices, &Device::has_opencl_2);
+  if (found == devices.end()) devices.front()->require_opencl_2(feature);
+  return **found;
 }
 
 void add_context_entries(cl_icd_dispatch& table) {

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "runtime/device.h"
 
 namespace clscope::runtime {
+
+class Memory;
+class Queue;
 
 class Context final : public ApiObject<Context, cl_context, CL_INVALID_CONTEXT> {
  public:
@@ -18,14 +22,15 @@ class Context final : public ApiObject<Context, cl_context, CL_INVALID_CONTEXT> 
   bool has(const Device& device) const;
   // Refuses unless some device takes images.
   void require_images() const;
-  // Passes an error that no call can return to the host's callback, if it gave one.
-  void notify(std::string message) const;
+  bool has_opencl_2() const;
+  // Gives a device that has it, or refuses.
+  const Device& require_opencl_2(const char* feature) const;
 
   std::vector<Ref<Device>> devices;
   std::vector<cl_context_properties> properties;
   std::uint32_t queues_made = 0;
-  Notify on_error = nullptr;
-  void* on_error_data = nullptr;
+  std::map<const std::byte*, Ref<Memory>> svm;
+  std::map<const Device*, std::weak_ptr<Queue>> default_device_queues;
   std::vector<std::function<void()>> on_destruction;
 };
 

@@ -65,6 +65,14 @@ void Device::require_images() const {
           "the {} has no images in OpenCL; the Radeon HD 5870 has", product());
 }
 
+void Device::require_opencl_2(const char* feature) const {
+  require(has_opencl_2(), CL_INVALID_OPERATION,
+          "the {} has no {}, which came with OpenCL 2.0; the Radeon RX 5700 XT has", product(),
+          feature);
+}
+
+bool Device::has_system_svm() const { return has_opencl_2() && card.features.system_svm; }
+
 Size3 Device::largest_image(cl_mem_object_type type) const {
   if (!limits.has_images) return {};
   constexpr std::size_t kSlices = 2048;

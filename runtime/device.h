@@ -17,6 +17,10 @@ struct Limits {
   static constexpr cl_uint kConstantArguments = 8;
   static constexpr cl_uint kReadImages = 128;
   static constexpr cl_uint kSamplers = 16;
+  static constexpr cl_uint kCounters = 8;
+  static constexpr cl_uint kPacketBytes = 1 << 20;
+  static constexpr cl_uint kDeviceQueueBytes = 1 << 18;  // The preferred size.
+  static constexpr cl_uint kImageAlignmentPixels = 256;
   static constexpr std::size_t kPrintfBytes = std::size_t{4} << 20;
 
   std::uint64_t memory_bytes = 0;
@@ -38,6 +42,9 @@ class Device final : public ApiObject<Device, cl_device_id, CL_INVALID_DEVICE> {
   std::uint64_t free_bytes() const { return limits.memory_bytes - allocated_bytes; }
   std::uint64_t bit() const { return std::uint64_t{1} << index; }
   void require_images() const;
+  bool has_opencl_2() const { return target.opencl_version >= 200; }
+  void require_opencl_2(const char* feature) const;
+  bool has_system_svm() const;
   Size3 largest_image(cl_mem_object_type type) const;
   bool takes_image(const ImageLayout& image) const;
   // Made on first use, since fast mode needs none.

@@ -1,14 +1,18 @@
-// clGetDeviceInfo: the standard queries, then AMD's.
+// clGetDeviceInfo: the queries of OpenCL 1.2, of 2.0 and its extensions, and AMD's.
 #include <fmt/format.h>
 
 #include "runtime/answer.h"
 #include "runtime/entry.h"
+#include "runtime/peer.h"
 #include "runtime/platform.h"
 
 namespace clscope::runtime {
 namespace {
 
 constexpr cl_uint kAmdVendorId = 0x1002;
+constexpr cl_device_info kCountersQuery = 0x4032;
+constexpr cl_device_info kFloatAtomicsQuery = 0x4231;       // Those of double and half follow it.
+constexpr cl_bitfield kAddMinMaxAtomics = 0x6 | 0x6 << 16;  // In global and in local memory.
 constexpr cl_device_fp_config kRoundings =
     CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_INF_NAN;
 
@@ -58,7 +62,48 @@ void answer_amd(const Device& device, cl_device_info name, const Answer& answer)
     case CL_DEVICE_GFXIP_MAJOR_AMD: return number(card.gfxip_major);
     case CL_DEVICE_GFXIP_MINOR_AMD: return number(card.gfxip_minor);
     case CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD: return number(card.dispatch.compute_queues);
+    case kPeerCountQuery: return number(peers_of(device).size());
+    case kPeersQuery: return answer.list(peers_of(device));
+    case kCountersQuery:
+      return number(device.has_extension("cl_ext_atomic_counters_32") ? Limits::kCounters : 0);
     default: refuse_query(name);
+  }
+}
+
+void answer_opencl_2(const Device& device, cl_device_info name, const Answer& answer) {
+  const auto number = [&](cl_uint value) { answer.as<cl_uint>(value); };
+  const bool has_float_atomics = device.has_extension("cl_ext_float_atomics");
+  switch (name) {
+    case CL_DEVICE_SVM_CAPABILITIES:
+      return answer.as<cl_device_svm_capabilities>(
+          CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+          CL_DEVICE_SVM_ATOMICS | (device.has_system_svm() ? CL_DEVICE_SVM_FINE_GRAIN_SYSTEM : 0));
+    case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: return number(device.limits.write_images);
+    case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
+    case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return number(Limits::kImageAlignmentPixels);
+    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
+      return answer.as<std::size_t>(std::size_t{16} << 20);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+      return answer.as<cl_command_queue_properties>(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
+                                                    CL_QUEUE_PROFILING_ENABLE);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: return number(Limits::kDeviceQueueBytes);
+    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: return number(sim::ChildLaunches::kQueueBytes);
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES: return number(1);
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return number(1024);
+    case CL_DEVICE_MAX_PIPE_ARGS:
+    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: return number(16);
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return number(Limits::kPacketBytes);
+    case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
+    case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
+    case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return number(0);
+    case kFloatAtomicsQuery:
+      return answer.as<cl_bitfield>(has_float_atomics ? kAddMinMaxAtomics : 0);
+    case kFloatAtomicsQuery + 1:
+      return answer.as<cl_bitfield>(
+          has_float_atomics && device.has_extension("cl_khr_fp64") ? kAddMinMaxAtomics : 0);
+    case kFloatAtomicsQuery + 2: return answer.as<cl_bitfield>(0);
+    default: return answer_amd(device, name, answer);
   }
 }
 
@@ -170,7 +215,7 @@ void get_device_info(cl_device_id handle, cl_device_info name, std::size_t room,
     case CL_DEVICE_PARTITION_PROPERTIES: return answer.as<cl_device_partition_property>(0);
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return answer.as<cl_device_affinity_domain>(0);
     case CL_DEVICE_PARTITION_TYPE: return answer.bytes(nullptr, 0);
-    default: return answer_amd(device, name, answer);
+    default: return (device.has_opencl_2() ? answer_opencl_2 : answer_amd)(device, name, answer);
   }
 }
 

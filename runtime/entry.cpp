@@ -65,7 +65,8 @@ const cl_icd_dispatch& dispatch_table() {
          {add_platform_entries, add_device_entries, add_device_info_entries, add_context_entries,
           add_building_entries, add_queue_entries, add_event_entries, add_memory_entries,
           add_image_entries, add_transfer_entries, add_mapping_entries, add_sampler_entries,
-          add_program_entries, add_kernel_entries, add_launch_entries, add_absent_entries}) {
+          add_program_entries, add_kernel_entries, add_launch_entries, add_svm_entries,
+          add_pipe_entries, add_absent_entries}) {
       add(table);
     }
     return table;

@@ -67,6 +67,8 @@ void add_program_entries(cl_icd_dispatch& table);
 void add_building_entries(cl_icd_dispatch& table);
 void add_kernel_entries(cl_icd_dispatch& table);
 void add_launch_entries(cl_icd_dispatch& table);
+void add_svm_entries(cl_icd_dispatch& table);
+void add_pipe_entries(cl_icd_dispatch& table);
 void add_absent_entries(cl_icd_dispatch& table);
 
 }  // namespace clscope::runtime

@@ -67,6 +67,7 @@ void get_profiling_info(cl_event handle, cl_profiling_info name, std::size_t roo
     case CL_PROFILING_COMMAND_SUBMIT: return answer.as<cl_ulong>(event->ready_ns);
     case CL_PROFILING_COMMAND_START: return answer.as<cl_ulong>(event->start_ns);
     case CL_PROFILING_COMMAND_END:
+      return answer.as<cl_ulong>(event->own_end_ns != 0 ? event->own_end_ns : event->end_ns);
     case CL_PROFILING_COMMAND_COMPLETE: return answer.as<cl_ulong>(event->end_ns);
     default: refuse_query(name);
   }

@@ -33,6 +33,7 @@ class Event final : public ApiObject<Event, cl_event, CL_INVALID_EVENT> {
   std::uint64_t ready_ns = 0;  // When all that it waits for had ended.
   std::uint64_t start_ns = 0;
   std::uint64_t end_ns = 0;
+  std::uint64_t own_end_ns = 0;  // Set if launches that it enqueued ran after it.
 
   Command command;
   std::vector<Callback> callbacks;
@@ -40,7 +41,7 @@ class Event final : public ApiObject<Event, cl_event, CL_INVALID_EVENT> {
   std::vector<std::uint64_t> follows;  // The numbers of the events that it named.
   unsigned waiting_for = 0;
   bool doomed = false;   // An event that it named has failed.
-  bool awaited = false;  // The host can see it run without asking the driver.
+  bool awaited = false;  // It has a callback, or its command is watched.
 };
 
 // The last three parameters of every clEnqueue call.

@@ -74,6 +74,37 @@ Region all_of(const ImageLayout& layout, void* pixels) {
           layout.slice_pitch};
 }
 
+// Of a buffer's bytes, or of an image's pixels in another channel order.
+void make_view(Memory& view, const Ref<Memory>& whole) {
+  ImageLayout& layout = *view.image;
+  require(!whole->pipe && whole->context == view.context, CL_INVALID_IMAGE_DESCRIPTOR,
+          "the image needs a buffer of its own context");
+  if (whole->image) {
+    require(whole->image->type == CL_MEM_OBJECT_IMAGE2D && layout.type == CL_MEM_OBJECT_IMAGE2D &&
+                whole->image->extent == layout.extent,
+            CL_INVALID_IMAGE_DESCRIPTOR,
+            "an image made from another must be 2D, and of the same size");
+    require(
+        whole->image->pixel_bytes == layout.pixel_bytes &&
+            whole->image->format.image_channel_data_type == layout.format.image_channel_data_type,
+        CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+        "an image made from another may change only the channel order");
+    layout = with_pitches(layout, whole->image->row_pitch, 0);
+    view.size = whole->size;
+  } else if (layout.has_rows()) {
+    const std::size_t unit = Limits::kImageAlignmentPixels * layout.pixel_bytes;
+    const bool is_borrowed = (whole->flags & CL_MEM_USE_HOST_PTR) != 0;
+    require(layout.row_pitch % unit == 0 &&
+                (!is_borrowed || reinterpret_cast<std::uintptr_t>(whole->data()) % unit == 0),
+            CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+            "the row pitch, and a host pointer, must be multiples of {} pixels",
+            Limits::kImageAlignmentPixels);
+  }
+  require(view.size <= whole->size, CL_INVALID_IMAGE_SIZE,
+          "the image takes {} bytes, but its buffer has {}", view.size, whole->size);
+  view.share(whole, 0);
+}
+
 cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format* format,
                     const cl_image_desc* description, void* host) {
   const auto image = std::make_shared<Memory>();
@@ -82,29 +113,30 @@ cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_forma
   check_memory_flags(flags);
   image->flags = flags;
   const ImageLayout layout = layout_of(format, description);
-  const bool from_buffer = layout.type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  const bool has_opencl_2 = image->context->has_opencl_2();
+  const bool from_buffer =
+      layout.type == CL_MEM_OBJECT_IMAGE1D_BUFFER ||
+      (layout.type == CL_MEM_OBJECT_IMAGE2D && has_opencl_2 && description->buffer != nullptr);
   require(from_buffer || description->buffer == nullptr, CL_INVALID_IMAGE_DESCRIPTOR,
-          "only CL_MEM_OBJECT_IMAGE1D_BUFFER is made from a buffer");
+          "an image of this type cannot be made from another memory object");
   check_extent(*image->context, layout);
   if (!from_buffer) check_host_pointer(flags, host);
-  require(host != nullptr || (description->image_row_pitch == 0 &&
-                              (description->image_slice_pitch == 0 || !layout.has_slices())),
+  require(host != nullptr || from_buffer ||
+              (description->image_row_pitch == 0 &&
+               (description->image_slice_pitch == 0 || !layout.has_slices())),
           CL_INVALID_IMAGE_DESCRIPTOR, "without a host pointer the pitches must be 0");
   const ImageLayout given =
       with_pitches(layout, description->image_row_pitch, description->image_slice_pitch);
-  require(is_supported(*format), CL_IMAGE_FORMAT_NOT_SUPPORTED,
+  require(is_supported(*format, {has_opencl_2, layout.type, (flags & CL_MEM_WRITE_ONLY) != 0}),
+          CL_IMAGE_FORMAT_NOT_SUPPORTED,
           "channel order {:#x} with channel type {:#x} is not in clGetSupportedImageFormats",
           format->image_channel_order, format->image_channel_data_type);
-  image->image = (flags & CL_MEM_USE_HOST_PTR) != 0 ? given : with_pitches(layout, 0, 0);
+  image->image =
+      (flags & CL_MEM_USE_HOST_PTR) != 0 || from_buffer ? given : with_pitches(layout, 0, 0);
   image->size = image->image->slice_pitch * layout.extent[2];
 
   if (from_buffer) {
-    const Ref<Memory> buffer = Memory::from(description->buffer, CL_INVALID_IMAGE_DESCRIPTOR);
-    require(!buffer->image && buffer->context == image->context, CL_INVALID_IMAGE_DESCRIPTOR,
-            "the image needs a buffer of its own context");
-    require(image->size <= buffer->size, CL_INVALID_IMAGE_SIZE,
-            "the image takes {} bytes, but its buffer has {}", image->size, buffer->size);
-    image->share(buffer, 0);
+    make_view(*image, Memory::from(description->buffer, CL_INVALID_IMAGE_DESCRIPTOR));
     check_host_pointer(flags, host);
   } else {
     if (flags == 0) image->flags = CL_MEM_READ_WRITE;
@@ -152,13 +184,16 @@ cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_image_fo
 void get_supported_formats(cl_context handle, cl_mem_flags flags, cl_mem_object_type type,
                            cl_uint room, cl_image_format* formats, cl_uint* count_out) {
   const Ref<Context> context = Context::from(handle);
-  check_memory_flags(flags);
+  check_memory_flags(flags &
+                     ~(context->has_opencl_2() ? cl_mem_flags{CL_MEM_KERNEL_READ_AND_WRITE} : 0));
   require(is_image_type(type), CL_INVALID_VALUE, "{:#x} is not an image type", type);
   require(room > 0 || formats == nullptr, CL_INVALID_VALUE, "the list has room for no format");
   const bool any = std::ranges::any_of(context->devices,
                                        [](const auto& each) { return each->limits.has_images; });
-  const cl_uint count = any ? supported_formats().size() : 0;
-  if (formats != nullptr) std::copy_n(supported_formats().begin(), std::min(room, count), formats);
+  const std::vector<cl_image_format> all =
+      supported_formats({context->has_opencl_2(), type, (flags & CL_MEM_READ_ONLY) == 0});
+  const cl_uint count = any ? all.size() : 0;
+  if (formats != nullptr) std::copy_n(all.begin(), std::min(room, count), formats);
   if (count_out != nullptr) *count_out = count;
 }
 

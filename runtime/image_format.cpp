@@ -37,20 +37,25 @@ const ChannelType* find_type(cl_channel_type name) {
 
 }  // namespace
 
-const std::vector<cl_image_format>& supported_formats() {
-  static const auto& formats = *[] {
-    auto* list = new std::vector<cl_image_format>;
-    for (const cl_channel_order order : {CL_R, CL_RG, CL_RGBA}) {
-      for (const ChannelType& type : kChannelTypes) list->push_back({order, type.name});
-    }
-    list->push_back({CL_BGRA, CL_UNORM_INT8});
-    return list;
-  }();
+std::vector<cl_image_format> supported_formats(const ImageUse& use) {
+  std::vector<cl_image_format> formats;
+  for (const cl_channel_order order : {CL_R, CL_RG, CL_RGBA}) {
+    for (const ChannelType& type : kChannelTypes) formats.push_back({order, type.name});
+  }
+  formats.push_back({CL_BGRA, CL_UNORM_INT8});
+  for (const cl_channel_order order : {CL_A, CL_INTENSITY, CL_LUMINANCE}) {
+    formats.insert(formats.end(), {{order, CL_UNORM_INT8}, {order, CL_FLOAT}});
+  }
+  if (!use.has_opencl_2) return formats;
+  if (use.type == CL_MEM_OBJECT_IMAGE2D || use.type == CL_MEM_OBJECT_IMAGE2D_ARRAY) {
+    formats.insert(formats.end(), {{CL_DEPTH, CL_UNORM_INT16}, {CL_DEPTH, CL_FLOAT}});
+  }
+  if (!use.is_written) formats.push_back({CL_sRGBA, CL_UNORM_INT8});
   return formats;
 }
 
-bool is_supported(const cl_image_format& format) {
-  return std::ranges::any_of(supported_formats(), [&](const cl_image_format& each) {
+bool is_supported(const cl_image_format& format, const ImageUse& use) {
+  return std::ranges::any_of(supported_formats(use), [&](const cl_image_format& each) {
     return each.image_channel_order == format.image_channel_order &&
            each.image_channel_data_type == format.image_channel_data_type;
   });
@@ -68,12 +73,18 @@ std::size_t pixel_bytes(const cl_image_format& format) {
     case CL_R:
     case CL_Rx:
     case CL_A: return type->bytes;
+    case CL_DEPTH: return name == CL_UNORM_INT16 || name == CL_FLOAT ? type->bytes : 0;
+    case CL_sRGB: return name == CL_UNORM_INT8 ? 3 : 0;
+    case CL_sRGBx:
+    case CL_sBGRA:
+    case CL_sRGBA: return name == CL_UNORM_INT8 ? 4 : 0;
     case CL_INTENSITY:
     case CL_LUMINANCE: return type->is_integer ? 0 : type->bytes;
     case CL_RG:
     case CL_RGx:
     case CL_RA: return 2 * type->bytes;
     case CL_RGBA: return 4 * type->bytes;
+    case CL_ABGR:
     case CL_ARGB:
     case CL_BGRA: return type->bytes == 1 ? 4 : 0;
     default: return 0;

@@ -8,8 +8,14 @@
 
 namespace clscope::runtime {
 
-const std::vector<cl_image_format>& supported_formats();
-bool is_supported(const cl_image_format& format);
+struct ImageUse {
+  bool has_opencl_2 = true;
+  cl_mem_object_type type = CL_MEM_OBJECT_IMAGE2D;
+  bool is_written = false;  // By kernels.
+};
+
+std::vector<cl_image_format> supported_formats(const ImageUse& use);
+bool is_supported(const cl_image_format& format, const ImageUse& use = {});
 
 // 0 if the specification does not allow the format.
 std::size_t pixel_bytes(const cl_image_format& format);

@@ -50,8 +50,7 @@ std::string reason_of(const std::exception& error) {
 
 std::optional<cl_int> Jobs::start(const Ref<Event>& event) {
   Command& command = event->command;
-  const Settings& settings = platform().settings;
-  Device& device = *event->device;
+  const Device& device = *event->device;
   const bool has_job = command.launch || (command.transfer && is_timed());
   if (has_job && is_timed()) {
     event->ready_ns =
@@ -64,23 +63,16 @@ std::optional<cl_int> Jobs::start(const Ref<Event>& event) {
       const std::uint64_t taken_ns = real_time_ns(command.action);
       event->end_ns += is_timed() ? 1 : taken_ns;
     }
-    if (!has_job)
-      return conclude(event, {.start_ns = event->start_ns, .end_ns = event->end_ns}).status;
+    if (!has_job) return conclude(event, {.start_ns = event->start_ns, .end_ns = event->end_ns});
 
     if (abandoned_ && jobs_.empty()) fail_all("the process forked while it was running");
     if (abandoned_) throw std::runtime_error("the process forked while another was running");
-    Job job{event};
-    const bool details = command.launch && platform().recorder.before_launch(*event);
-    if (is_timed()) {
-      const std::uint32_t queue = event->queue ? event->queue->number_in_context : 0;
-      const sim::TimingOptions options{settings.mode == Mode::estimate, settings.sampling, details};
-      const Watchdog::Watch watch(watchdog_, command.launch.get());
-      const Simulating simulating;
-      job.id = command.launch ? device.machine().submit(command.launch->launch, options,
-                                                        event->ready_ns, queue)
-                              : device.machine().submit(*command.transfer, event->ready_ns, queue);
+    if (KernelLaunch* work = command.launch.get();
+        work != nullptr && work->kernel().enqueues_kernels) {
+      work->children = std::make_unique<sim::ChildLaunches>(work->launch, work->has_default_queue,
+                                                            device.target.max_local_bytes);
     }
-    jobs_.push_back(std::move(job));
+    submit(event, event->ready_ns);
     return std::nullopt;
   } catch (const std::exception& error) {
     warn("a command failed: " + reason_of(error));
@@ -88,23 +80,49 @@ std::optional<cl_int> Jobs::start(const Ref<Event>& event) {
   }
 }
 
+void Jobs::submit(const Ref<Event>& event, std::uint64_t ready_ns) {
+  const Command& command = event->command;
+  const Settings& settings = platform().settings;
+  Job job{event, 0, ready_ns};
+  const bool details = command.launch && platform().recorder.before_launch(*event);
+  if (is_timed()) {
+    const std::uint32_t queue = event->queue ? event->queue->number_in_context : 0;
+    const sim::TimingOptions options{settings.mode == Mode::estimate, settings.sampling, details};
+    sim::Machine& machine = event->device->machine();
+    const Watchdog::Watch watch(watchdog_, command.launch.get());
+    const Simulating simulating;
+    job.id = command.launch ? machine.submit(command.launch->launch, options, ready_ns, queue)
+                            : machine.submit(*command.transfer, ready_ns, queue);
+  }
+  jobs_.push_back(std::move(job));
+}
+
 std::vector<Jobs::Outcome> Jobs::advance() {
   if (abandoned_) return fail_all("the process forked while it was running");
   const auto oldest = std::ranges::find_if(
       jobs_, [](const Job& job) { return job.event->command.launch != nullptr; });
   try {
-    const Watchdog::Watch watch(
-        watchdog_, oldest == jobs_.end() ? nullptr : oldest->event->command.launch.get());
-    return is_timed() ? advance_machines() : std::vector{run_untimed()};
+    std::vector<Ended> ended;
+    {
+      const Watchdog::Watch watch(
+          watchdog_, oldest == jobs_.end() ? nullptr : oldest->event->command.launch.get());
+      ended = is_timed() ? advance_machines() : run_untimed();
+    }
+    std::vector<Outcome> outcomes;
+    for (const auto& [event, job] : ended) {
+      if (const std::optional<cl_int> status = conclude(event, job))
+        outcomes.push_back({event, *status});
+    }
+    return outcomes;
   } catch (const std::exception& error) {
     return fail_all(reason_of(error));
   }
 }
 
-Jobs::Outcome Jobs::run_untimed() {
+std::vector<Jobs::Ended> Jobs::run_untimed() {
   const Ref<Event> event = jobs_.front().event;
   const KernelLaunch& work = *event->command.launch;
-  sim::FinishedJob job{.start_ns = event->ready_ns};
+  sim::FinishedJob job{.start_ns = jobs_.front().ready_ns};
   {
     const Simulating simulating;
     job.end_ns = job.start_ns + real_time_ns([&] {
@@ -114,10 +132,10 @@ Jobs::Outcome Jobs::run_untimed() {
                  });
   }
   jobs_.erase(jobs_.begin());
-  return conclude(event, job);
+  return {{event, std::move(job)}};
 }
 
-std::vector<Jobs::Outcome> Jobs::advance_machines() {
+std::vector<Jobs::Ended> Jobs::advance_machines() {
   std::vector<Device*> busy;
   for (const Job& job : jobs_) {
     if (std::ranges::count(busy, job.event->device) == 0) busy.push_back(job.event->device);
@@ -137,27 +155,43 @@ std::vector<Jobs::Outcome> Jobs::advance_machines() {
       }
     }
   }
-  std::vector<Outcome> outcomes;
-  for (const auto& [device, job] : finished) {
+  std::vector<Ended> ended;
+  for (auto& [device, job] : finished) {
     const auto found = std::ranges::find_if(
         jobs_, [&](const Job& each) { return each.event->device == device && each.id == job.id; });
-    const Ref<Event> event = found->event;
-    jobs_.erase(found);
     clock_ns_ = std::max(clock_ns_, job.end_ns);
-    outcomes.push_back(conclude(event, job));
+    ended.push_back({found->event, std::move(job)});
+    jobs_.erase(found);
   }
-  return outcomes;
+  return ended;
 }
 
-Jobs::Outcome Jobs::conclude(const Ref<Event>& event, const sim::FinishedJob& job) {
-  event->start_ns = job.start_ns;
+std::optional<cl_int> Jobs::conclude(const Ref<Event>& event, const sim::FinishedJob& job) {
+  if (event->own_end_ns == 0) event->start_ns = job.start_ns;
   event->end_ns = job.end_ns;
   if (const std::string& printed = job.execution.printed; !printed.empty()) {
     std::fwrite(printed.data(), 1, printed.size(), stdout);
     std::fflush(stdout);
   }
   platform().recorder.after_command(*event, job);
-  return {event, job.execution.completed ? CL_COMPLETE : CL_OUT_OF_RESOURCES};
+  KernelLaunch* work = event->command.launch.get();
+  if (work == nullptr || !work->children)
+    return job.execution.completed ? CL_COMPLETE : CL_OUT_OF_RESOURCES;
+
+  if (event->own_end_ns == 0) event->own_end_ns = job.end_ns;
+  work->children->finished(work->launch, job.start_ns, job.end_ns,
+                           job.execution.completed && !work->stop);
+  const sim::Launch* child = work->children->next();
+  if (child == nullptr) return work->children->succeeded() ? CL_COMPLETE : CL_OUT_OF_RESOURCES;
+  try {
+    work->launch = *child;
+    work->fit_to(*event->device);
+    submit(event, job.end_ns);
+    return std::nullopt;
+  } catch (const std::exception& error) {
+    warn("a launch that a kernel enqueued failed: " + reason_of(error));
+    return CL_OUT_OF_RESOURCES;
+  }
 }
 
 std::vector<Jobs::Outcome> Jobs::fail_all(const std::string& reason) {

@@ -19,7 +19,7 @@ class Jobs {
   // Gives the command's final status if it has finished already.
   std::optional<cl_int> start(const Ref<Event>& event);
   bool idle() const { return jobs_.empty(); }
-  // Runs until something finishes.
+  // Runs until a job finishes, which need not be the end of its command.
   std::vector<Outcome> advance();
 
   // The process has forked while another thread was simulating, so no machine can be trusted.
@@ -30,11 +30,18 @@ class Jobs {
   struct Job {
     Ref<Event> event;
     sim::JobId id = 0;
+    std::uint64_t ready_ns = 0;
+  };
+  struct Ended {
+    Ref<Event> event;
+    sim::FinishedJob job;
   };
 
-  std::vector<Outcome> advance_machines();
-  Outcome run_untimed();
-  Outcome conclude(const Ref<Event>& event, const sim::FinishedJob& job);
+  void submit(const Ref<Event>& event, std::uint64_t ready_ns);
+  std::vector<Ended> advance_machines();
+  std::vector<Ended> run_untimed();
+  // Gives no status while launches that the kernel enqueued are still to run.
+  std::optional<cl_int> conclude(const Ref<Event>& event, const sim::FinishedJob& job);
   std::vector<Outcome> fail_all(const std::string& reason);
 
   std::vector<Job> jobs_;  // In the order in which they started.

@@ -1,10 +1,13 @@
 #include "runtime/kernel.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "runtime/answer.h"
 #include "runtime/driver.h"
 #include "runtime/entry.h"
+#include "runtime/queue.h"
 #include "runtime/sampler.h"
 
 namespace clscope::runtime {
@@ -16,7 +19,7 @@ using program::ParameterKind;
 
 const program::Kernel* find_kernel(const program::Program& program, std::string_view name) {
   const auto found = std::ranges::find(program.kernels, name, &program::Kernel::name);
-  return found == program.kernels.end() ? nullptr : &*found;
+  return found == program.kernels.end() || found->is_block ? nullptr : &*found;
 }
 
 bool is_alike_everywhere(const Program& program, const program::Kernel& kernel) {
@@ -36,9 +39,8 @@ cl_kernel create_kernel(cl_program handle, const char* name) {
   require(name != nullptr, CL_INVALID_VALUE, "the name is null");
   const program::Kernel* definition = find_kernel(built, name);
   if (definition == nullptr) {
-    std::string names;
-    for (const program::Kernel& kernel : built.kernels) names += " " + kernel.name;
-    refuse(CL_INVALID_KERNEL_NAME, "the program has no kernel '{}'; it has:{}", name, names);
+    refuse(CL_INVALID_KERNEL_NAME, "the program has no kernel '{}'; it has: {}", name,
+           fmt::join(program->kernel_names(), ", "));
   }
   require(is_alike_everywhere(*program, *definition), CL_INVALID_KERNEL_DEFINITION,
           "kernel '{}' has other parameters on another device", name);
@@ -65,14 +67,9 @@ cl_kernel clone_kernel(cl_kernel handle) {
   const Ref<Kernel> original = Kernel::from(handle);
   const auto clone = std::make_shared<Kernel>(original->program, original->signature);
   clone->arguments = original->arguments;
+  clone->svm_pointers = original->svm_pointers;
+  clone->uses_system_memory = original->uses_system_memory;
   return clone->hand_out();
-}
-
-const Parameter& parameter_of(const Kernel& kernel, cl_uint index) {
-  require(index < kernel.arguments.size(), CL_INVALID_ARG_INDEX,
-          "kernel '{}' has {} arguments, so {} is not the index of one", kernel.signature.name,
-          kernel.arguments.size(), index);
-  return kernel.signature.parameters[index];
 }
 
 cl_mem_object_type image_type_of(std::string_view type) {
@@ -110,12 +107,22 @@ KernelArgument read_argument(const Kernel& kernel, const Parameter& parameter, s
   if (parameter.kind == ParameterKind::sampler) {
     return Sampler::from(read_handle<cl_sampler>(value))->modes;
   }
+  if (parameter.kind == ParameterKind::queue) {
+    require(
+        Queue::from(read_handle<cl_command_queue>(value), CL_INVALID_DEVICE_QUEUE)->is_on_device(),
+        CL_INVALID_DEVICE_QUEUE, "the queue is not on the device");
+    return sim::ValueBytes(sizeof(void*), std::byte{1});
+  }
   if (is_buffer && read_handle<cl_mem>(value) == nullptr) return MemoryArgument{.is_null = true};
   const Ref<Memory> memory = Memory::from(read_handle<cl_mem>(value));
   require(memory->context == kernel.program->context, CL_INVALID_MEM_OBJECT,
           "the memory object belongs to another context");
-  if (is_buffer) {
-    require(!memory->image, CL_INVALID_MEM_OBJECT, "it takes a buffer, not an image");
+  if (is_buffer || parameter.kind == ParameterKind::counter) {
+    require(memory->is_buffer(), CL_INVALID_MEM_OBJECT, "the memory object is not a buffer");
+    require(is_buffer || memory->size >= sizeof(cl_uint), CL_INVALID_ARG_VALUE,
+            "a counter's buffer needs 4 bytes");
+  } else if (parameter.kind == ParameterKind::pipe) {
+    require(memory->pipe.has_value(), CL_INVALID_MEM_OBJECT, "the memory object is not a pipe");
   } else {
     require(memory->image && memory->image->type == image_type_of(parameter.base_type),
             CL_INVALID_MEM_OBJECT, "the memory object is not an image of that type");
@@ -130,7 +137,7 @@ KernelArgument read_argument(const Kernel& kernel, const Parameter& parameter, s
 
 void set_argument(cl_kernel handle, cl_uint index, std::size_t size, const void* value) {
   const Ref<Kernel> kernel = Kernel::from(handle);
-  const Parameter& parameter = parameter_of(*kernel, index);
+  const Parameter& parameter = kernel->parameter(index);
   try {
     kernel->arguments[index] = read_argument(*kernel, parameter, size, value);
   } catch (const Refusal& refusal) {
@@ -157,6 +164,7 @@ void get_kernel_info(cl_kernel handle, cl_kernel_info name, std::size_t room, vo
 cl_kernel_arg_address_qualifier address_qualifier(ParameterKind kind) {
   switch (kind) {
     case ParameterKind::value:
+    case ParameterKind::queue:
     case ParameterKind::sampler: return CL_KERNEL_ARG_ADDRESS_PRIVATE;
     case ParameterKind::constant: return CL_KERNEL_ARG_ADDRESS_CONSTANT;
     case ParameterKind::local: return CL_KERNEL_ARG_ADDRESS_LOCAL;
@@ -170,7 +178,7 @@ void get_argument_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info name,
       CL_KERNEL_ARG_ACCESS_NONE, CL_KERNEL_ARG_ACCESS_READ_ONLY, CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
       CL_KERNEL_ARG_ACCESS_READ_WRITE};
   const Ref<Kernel> kernel = Kernel::from(handle);
-  const Parameter& parameter = parameter_of(*kernel, index);
+  const Parameter& parameter = kernel->parameter(index);
   require(!kernel->program->hides_argument_info, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
           "the build options lack -cl-kernel-arg-info");
   const Answer answer{room, value, size};
@@ -183,6 +191,7 @@ void get_argument_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info name,
       return answer.as<cl_uint>(kAccess.at(static_cast<std::size_t>(parameter.image_access)));
     case CL_KERNEL_ARG_TYPE_QUALIFIER:
       return answer.as<cl_kernel_arg_type_qualifier>(
+          (parameter.kind == ParameterKind::pipe ? CL_KERNEL_ARG_TYPE_PIPE : 0) |
           (parameter.is_const ? CL_KERNEL_ARG_TYPE_CONST : 0) |
           (parameter.is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
           (parameter.is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0));
@@ -211,6 +220,27 @@ void get_group_info(cl_kernel handle, cl_device_id device_handle, cl_kernel_work
   }
 }
 
+// A sub-group is a wave.
+void get_sub_group_info(cl_kernel handle, cl_device_id device_handle, cl_kernel_sub_group_info name,
+                        std::size_t input_bytes, const void* input, std::size_t room, void* value,
+                        std::size_t* size) {
+  const Device& device = Kernel::from(handle)->device_or_only(device_handle);
+  require(device.has_extension("cl_khr_subgroups"), CL_INVALID_OPERATION,
+          "the {} has no sub-groups; the Radeon RX 5700 XT has", device.product());
+  if (name != CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE &&
+      name != CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE)
+    refuse_query(name);
+  require(input != nullptr && input_bytes > 0 && input_bytes <= sizeof(Size3) &&
+              input_bytes % sizeof(std::size_t) == 0,
+          CL_INVALID_VALUE, "the input must be a local size of one to three dimensions");
+  Size3 group{1, 1, 1};
+  std::memcpy(group.data(), input, input_bytes);
+  const std::size_t wave = device.card.wave_size;
+  Answer{room, value, size}.as<std::size_t>(name == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE
+                                                ? (group[0] * group[1] * group[2] + wave - 1) / wave
+                                                : wave);
+}
+
 }  // namespace
 
 Kernel::Kernel(Ref<Program> owner, const program::Kernel& definition)
@@ -235,6 +265,13 @@ Kernel::OnDevice Kernel::on(const Device& device, cl_int code) const {
   require(found != nullptr, code, "the program has not been built for the {}", device.product());
   const auto& kernels = build->executable->program().kernels;
   return {build->executable, static_cast<std::uint32_t>(found - kernels.data()), *found};
+}
+
+const Parameter& Kernel::parameter(cl_uint index) const {
+  require(index < arguments.size(), CL_INVALID_ARG_INDEX,
+          "kernel '{}' has {} arguments, so {} is not the index of one", signature.name,
+          arguments.size(), index);
+  return signature.parameters[index];
 }
 
 std::uint64_t Kernel::local_argument_bytes() const {
@@ -262,6 +299,8 @@ void add_kernel_entries(cl_icd_dispatch& table) {
   CLSCOPE_ENTRY(clGetKernelInfo, get_kernel_info);
   CLSCOPE_ENTRY(clGetKernelArgInfo, get_argument_info);
   CLSCOPE_ENTRY(clGetKernelWorkGroupInfo, get_group_info);
+  CLSCOPE_ENTRY(clGetKernelSubGroupInfo, get_sub_group_info);
+  CLSCOPE_ENTRY(clGetKernelSubGroupInfoKHR, get_sub_group_info);
 }
 
 }  // namespace clscope::runtime

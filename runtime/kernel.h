@@ -13,7 +13,7 @@ namespace clscope::runtime {
 struct MemoryArgument {
   std::weak_ptr<Memory> memory;
   bool is_null = false;
-  std::uint64_t offset = 0;
+  const void* pointer = nullptr;  // Into shared virtual memory; without `memory`, the host's own.
 };
 
 using KernelArgument = std::variant<std::monostate, sim::ValueBytes, MemoryArgument,
@@ -36,12 +36,15 @@ class Kernel final : public ApiObject<Kernel, cl_kernel, CL_INVALID_KERNEL> {
   const Device& device_or_only(cl_device_id handle) const;
   // Refuses with `code` if the program has not been built for the device.
   OnDevice on(const Device& device, cl_int code) const;
+  const program::Parameter& parameter(cl_uint index) const;
   // What the __local arguments add to a group's local memory.
   std::uint64_t local_argument_bytes() const;
 
   const Ref<Program> program;
   const program::Kernel& signature;
   std::vector<KernelArgument> arguments;
+  std::vector<const void*> svm_pointers;
+  std::optional<bool> uses_system_memory;
 };
 
 }  // namespace clscope::runtime

@@ -5,6 +5,7 @@
 #include "runtime/kernel.h"
 #include "runtime/platform.h"
 #include "runtime/queue.h"
+#include "runtime/svm.h"
 
 namespace clscope::runtime {
 namespace {
@@ -22,9 +23,9 @@ void choose_group(sim::Launch& launch, const program::Kernel& kernel) {
   std::uint32_t room = kernel.max_group_size;
   for (std::uint32_t axis = 0; axis < launch.dimensions; ++axis) {
     std::uint32_t size = tiled && axis == 0 ? std::min(room, 16U) : room;
-    while (size > 1 &&
-           (launch.global_size.at(axis) % size != 0 || launch.global_size.at(axis) == 0))
-      --size;
+    const std::uint32_t most = std::min<std::uint64_t>(size, launch.global_size.at(axis));
+    for (size = most; launch.global_size.at(axis) % size != 0;) --size;
+    if (!kernel.needs_uniform_groups && size < most / 4) size = most;
     launch.group_size.at(axis) = size;
     room /= size;
   }
@@ -103,6 +104,8 @@ sim::Argument bind_memory(Command& command, const program::Parameter& parameter,
                           const MemoryArgument& argument, const Device& device) {
   if (argument.is_null) return sim::BufferBinding{};
   const Ref<Memory> memory = argument.memory.lock();
+  if (!memory && argument.pointer != nullptr && device.has_system_svm())
+    return bind_system_pointer(argument.pointer);
   require(memory != nullptr, CL_INVALID_KERNEL_ARGS,
           "the memory object of argument '{}' has been released", parameter.name);
   const bool is_constant = parameter.kind == ParameterKind::constant;
@@ -111,12 +114,13 @@ sim::Argument bind_memory(Command& command, const program::Parameter& parameter,
           "is {}",
           parameter.name, memory->size, device.product(), device.limits.constant_bytes);
   const bool writes = !is_constant && !parameter.is_const &&
-                      parameter.image_access != program::ImageAccess::read_only &&
+                      (memory->pipe || parameter.image_access != program::ImageAccess::read_only) &&
                       (memory->flags & CL_MEM_READ_ONLY) == 0;
   command.use(memory, true, writes);
   if (memory->image) return bind_image(*memory);
   sim::BufferBinding binding = memory->binding();
-  binding.pointer_offset = argument.offset;
+  if (argument.pointer != nullptr)
+    binding.pointer_offset = static_cast<const std::byte*>(argument.pointer) - binding.host;
   return binding;
 }
 
@@ -138,7 +142,10 @@ void bind_arguments(Command& command, const Kernel& kernel, const Device& device
   }
 }
 
-void check_image_counts(const program::Kernel& kernel, const Device& device) {
+void check_counts(const program::Kernel& kernel, const Device& device) {
+  require(std::ranges::count(kernel.parameters, ParameterKind::counter,
+                             &program::Parameter::kind) <= Limits::kCounters,
+          CL_OUT_OF_RESOURCES, "a kernel takes at most {} counters", Limits::kCounters);
   const auto count = [&](program::ImageAccess access) {
     return std::ranges::count(kernel.parameters, access, &program::Parameter::image_access);
   };
@@ -146,22 +153,6 @@ void check_image_counts(const program::Kernel& kernel, const Device& device) {
               count(program::ImageAccess::write_only) <= device.limits.write_images,
           CL_OUT_OF_RESOURCES, "a kernel on the {} reads at most {} images and writes at most {}",
           device.product(), Limits::kReadImages, device.limits.write_images);
-}
-
-void check_fit(KernelLaunch& work, std::uint64_t argument_bytes, const Device& device) {
-  const program::Kernel& kernel = work.kernel();
-  const std::uint64_t local_bytes = kernel.local_bytes + argument_bytes;
-  require(local_bytes <= device.target.max_local_bytes, CL_OUT_OF_RESOURCES,
-          "kernel '{}' needs {} bytes of local memory, and the {}'s CL_DEVICE_LOCAL_MEM_SIZE is {}",
-          kernel.name, local_bytes, device.product(), device.target.max_local_bytes);
-  const auto [x, y, z] = work.launch.group_size;
-  const program::Resources& used = kernel.resources;
-  work.needs = {used.vector_registers, used.scalar_registers,
-                used.lds_bytes + (device.card.lds.holds_local ? argument_bytes : 0), x * y * z};
-  work.occupancy = arch::occupancy_of(device.card, work.needs);
-  require(work.occupancy.groups > 0, CL_OUT_OF_RESOURCES,
-          "not even one group of kernel '{}' fits on a compute unit of the {}, for lack of {}",
-          kernel.name, device.product(), name_of(work.occupancy.limited_by));
 }
 
 template <cl_command_type type>
@@ -187,8 +178,10 @@ void enqueue_kernel(cl_command_queue queue_handle, cl_kernel handle, cl_uint dim
   set_range(launch, dimensions, offset, global);
   set_group(launch, code, device, local);
   bind_arguments(command, *kernel, device);
-  check_image_counts(code, device);
-  check_fit(*command.launch, kernel->local_argument_bytes(), device);
+  check_counts(code, device);
+  command.launch->fit_to(device);
+  if (device.has_opencl_2()) share_memory(command, *kernel, device);
+  command.launch->has_default_queue = !queue->context->default_device_queues[&device].expired();
   queue->enqueue(type, std::move(command), {count, list, out});
 }
 
@@ -199,6 +192,36 @@ void enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint count, const
 }
 
 }  // namespace
+
+void KernelLaunch::fit_to(const Device& device) {
+  const program::Kernel& code = kernel();
+  std::uint64_t argument_bytes = 0;
+  for (const sim::Argument& argument : launch.arguments) {
+    const auto* local = std::get_if<sim::LocalBytes>(&argument);
+    if (local != nullptr) argument_bytes += std::min<std::uint64_t>(local->size, UINT32_MAX);
+  }
+  const std::uint64_t local_bytes = code.local_bytes + argument_bytes;
+  require(local_bytes <= device.target.max_local_bytes, CL_OUT_OF_RESOURCES,
+          "kernel '{}' needs {} bytes of local memory, and the {}'s CL_DEVICE_LOCAL_MEM_SIZE is {}",
+          code.name, local_bytes, device.product(), device.target.max_local_bytes);
+  const auto [x, y, z] = launch.group_size;
+  const program::Resources& used = code.resources;
+  needs = {used.vector_registers, used.scalar_registers,
+           used.lds_bytes + (device.card.lds.holds_local ? argument_bytes : 0), x * y * z};
+  occupancy = arch::occupancy_of(device.card, needs);
+  require(occupancy.groups > 0, CL_OUT_OF_RESOURCES,
+          "not even one group of kernel '{}' fits on a compute unit of the {}, for lack of {}",
+          code.name, device.product(), name_of(occupancy.limited_by));
+  std::uint64_t groups = 1;
+  for (int axis = 0; axis < 3; ++axis)
+    groups *= (launch.global_size.at(axis) - 1) / launch.group_size.at(axis) + 1;
+  require(
+      !code.syncs_all_groups || groups <= occupancy.resident_groups, CL_OUT_OF_RESOURCES,
+      "kernel '{}' has a global barrier, so all its {} groups must be resident at once, and the {} "
+      "holds {} of them (limited by {})",
+      code.name, groups, device.product(), occupancy.resident_groups,
+      name_of(occupancy.limited_by));
+}
 
 void add_launch_entries(cl_icd_dispatch& table) {
   CLSCOPE_ENTRY(clEnqueueNDRangeKernel, enqueue_kernel<CL_COMMAND_NDRANGE_KERNEL>);

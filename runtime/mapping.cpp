@@ -15,6 +15,8 @@ void* map(Queue& queue, cl_command_type type, const Region& region, cl_map_flags
           cl_bool blocking, const Waits& waits) {
   Memory& memory = *region.memory;
   check_map_flags(flags);
+  require(memory.peer() == nullptr, CL_INVALID_OPERATION,
+          "a window on a peer's memory cannot be mapped");
   const bool writes = (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0;
   if ((flags & CL_MAP_READ) != 0) memory.require_host_read();
   if (writes) memory.require_host_write();
@@ -61,20 +63,9 @@ void migrate(cl_command_queue handle, cl_uint object_count, const cl_mem* object
   const Ref<Queue> queue = Queue::from(handle);
   require(object_count > 0 && objects != nullptr, CL_INVALID_VALUE,
           "the list of memory objects is empty");
-  require((flags &
-           ~cl_bitfield{CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED}) == 0,
-          CL_INVALID_VALUE, "{:#x} is not a set of migration flags", flags);
-  const bool keeps = (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) == 0;
-  const bool to_host = (flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0;
-  Command command;
-  std::uint64_t bytes_to_host = 0;
-  for (cl_mem object : std::span(objects, object_count)) {
-    const Ref<Memory> memory = queue->memory(object);
-    command.use(memory, keeps && !to_host, !keeps && !to_host);
-    if (keeps && to_host && !memory->storage->in_host_memory) bytes_to_host += memory->size;
-  }
-  if (bytes_to_host > 0) command.transfer = {sim::TransferKind::to_host, bytes_to_host, true};
-  queue->enqueue(CL_COMMAND_MIGRATE_MEM_OBJECTS, std::move(command), {count, list, out});
+  std::vector<Ref<Memory>> all;
+  for (cl_mem object : std::span(objects, object_count)) all.push_back(queue->memory(object));
+  queue->enqueue(CL_COMMAND_MIGRATE_MEM_OBJECTS, migrate_command(all, flags), {count, list, out});
 }
 
 // The driver maps through pinned memory.
@@ -102,6 +93,22 @@ Command unmap_command(const Ref<Memory>& memory, const Mapping& mapping) {
   const Region host = region;
   region.memory = memory;
   return timed_only(copy_command(host, region));
+}
+
+Command migrate_command(const std::vector<Ref<Memory>>& objects, cl_mem_migration_flags flags) {
+  require((flags &
+           ~cl_bitfield{CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED}) == 0,
+          CL_INVALID_VALUE, "{:#x} is not a set of migration flags", flags);
+  const bool keeps = (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) == 0;
+  const bool to_host = (flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0;
+  Command command;
+  std::uint64_t bytes_to_host = 0;
+  for (const Ref<Memory>& memory : objects) {
+    command.use(memory, keeps && !to_host, !keeps && !to_host);
+    if (keeps && to_host && !memory->storage->in_host_memory) bytes_to_host += memory->size;
+  }
+  if (bytes_to_host > 0) command.transfer = {sim::TransferKind::to_host, bytes_to_host, true};
+  return command;
 }
 
 void add_mapping_entries(cl_icd_dispatch& table) {

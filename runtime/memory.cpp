@@ -5,7 +5,9 @@
 
 #include "runtime/answer.h"
 #include "runtime/entry.h"
+#include "runtime/peer.h"
 #include "runtime/platform.h"
+#include "runtime/svm.h"
 
 namespace clscope::runtime {
 namespace {
@@ -19,16 +21,27 @@ constexpr cl_mem_flags kHostPointer =
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host) {
   const auto buffer = std::make_shared<Memory>();
   buffer->context = Context::from(context);
-  check_memory_flags(flags);
+  check_memory_flags(flags & ~(kBusAddressable | kExternalPhysical));
   require(size > 0, CL_INVALID_BUFFER_SIZE, "the size is 0");
   const Device& roomiest = **std::ranges::max_element(
       buffer->context->devices, {}, [](const auto& each) { return each->limits.allocation_bytes; });
   require(size <= roomiest.limits.allocation_bytes, CL_INVALID_BUFFER_SIZE,
           "{} bytes exceed the {}'s CL_DEVICE_MAX_MEM_ALLOC_SIZE of {}", size, roomiest.product(),
           roomiest.limits.allocation_bytes);
-  check_host_pointer(flags, host);
   buffer->flags = flags == 0 ? CL_MEM_READ_WRITE : flags;
   buffer->size = size;
+  if ((flags & (kBusAddressable | kExternalPhysical)) != 0) make_bus_buffer(*buffer, host);
+  if (buffer->storage) return buffer->hand_out();
+  check_host_pointer(flags, host);
+  if (const Ref<Memory> shared = find_svm(*buffer->context, host);
+      shared && (flags & CL_MEM_USE_HOST_PTR) != 0) {
+    buffer->storage = shared->storage;
+    buffer->offset = static_cast<std::byte*>(host) - shared->data();
+    buffer->uses_svm = true;
+    require(size <= shared->size - buffer->offset, CL_INVALID_BUFFER_SIZE,
+            "the buffer is larger than the shared memory under it");
+    return buffer->hand_out();
+  }
   buffer->allocate(host);
   if ((flags & CL_MEM_COPY_HOST_PTR) != 0) std::memcpy(buffer->data(), host, size);
   return buffer->hand_out();
@@ -43,7 +56,7 @@ cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties
 cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type,
                          const void* info) {
   const Ref<Memory> whole = Memory::from(handle);
-  require(!whole->image && !whole->parent, CL_INVALID_MEM_OBJECT,
+  require(whole->is_buffer() && !whole->parent && !whole->bus, CL_INVALID_MEM_OBJECT,
           "only a whole buffer can have sub-buffers");
   check_memory_flags(flags);
   require(type == CL_BUFFER_CREATE_TYPE_REGION && info != nullptr, CL_INVALID_VALUE,
@@ -80,8 +93,9 @@ void get_memory_info(cl_mem handle, cl_mem_info name, std::size_t room, void* va
   const Answer answer{room, value, size};
   switch (name) {
     case CL_MEM_TYPE:
-      return answer.as<cl_mem_object_type>(memory->image ? memory->image->type
-                                                         : CL_MEM_OBJECT_BUFFER);
+      return answer.as<cl_mem_object_type>(memory->image  ? memory->image->type
+                                           : memory->pipe ? CL_MEM_OBJECT_PIPE
+                                                          : CL_MEM_OBJECT_BUFFER);
     case CL_MEM_FLAGS: return answer.as<cl_mem_flags>(memory->flags);
     case CL_MEM_SIZE: return answer.as<std::size_t>(memory->size);
     case CL_MEM_HOST_PTR:
@@ -92,7 +106,10 @@ void get_memory_info(cl_mem handle, cl_mem_info name, std::size_t room, void* va
     case CL_MEM_CONTEXT: return answer.as<cl_context>(memory->context->handle());
     case CL_MEM_ASSOCIATED_MEMOBJECT:
       return answer.as<cl_mem>(memory->parent ? memory->parent->handle() : nullptr);
-    case CL_MEM_OFFSET: return answer.as<std::size_t>(memory->image ? 0 : memory->offset);
+    case CL_MEM_OFFSET:
+      return answer.as<std::size_t>(
+          memory->image || !memory->parent ? 0 : memory->offset - memory->parent->offset);
+    case CL_MEM_USES_SVM_POINTER: return answer.as<cl_bool>(memory->uses_svm);
     default: refuse_query(name);
   }
 }
@@ -135,12 +152,14 @@ void require_no_properties(const cl_mem_properties* properties) {
 
 Memory::~Memory() { call_in_reverse(on_destruction); }
 
+Device* Memory::peer() const { return (flags & kExternalPhysical) != 0 ? bus->device : nullptr; }
+
 sim::BufferBinding Memory::binding() const {
   return {.host = data(),
           .size = size,
           .device_address = storage->device_address() + offset,
           .writable = (flags & CL_MEM_READ_ONLY) == 0,
-          .in_host_memory = storage->in_host_memory};
+          .in_host_memory = storage->in_host_memory || peer() != nullptr};
 }
 
 void Memory::allocate(void* host) {
@@ -174,10 +193,12 @@ void Memory::share(const Ref<Memory>& whole, std::size_t origin) {
   context = whole->context;
   parent = whole;
   storage = whole->storage;
+  uses_svm = whole->uses_svm;
   offset = whole->offset + origin;
 }
 
 void Memory::require_host_read() const {
+  require(peer() == nullptr, CL_INVALID_OPERATION, "a window on a peer's memory cannot be read");
   require((flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0, CL_INVALID_OPERATION,
           "the memory object's flags forbid the host to read it");
 }

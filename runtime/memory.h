@@ -1,4 +1,4 @@
-// cl_mem: a buffer, a sub-buffer or an image.
+// cl_mem: a buffer, a sub-buffer, an image or a pipe.
 #pragma once
 
 #include <array>
@@ -29,6 +29,13 @@ struct ImageLayout {
   bool has_slices() const { return is_array() || type == CL_MEM_OBJECT_IMAGE3D; }
 };
 
+struct PipeLayout {
+  cl_uint packet_bytes = 0;
+  cl_uint packets = 0;
+};
+
+struct BusTarget;
+
 struct Mapping {
   void* pointer = nullptr;
   std::uint64_t bytes = 0;
@@ -42,6 +49,9 @@ class Memory final : public ApiObject<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
   ~Memory() override;
 
   std::byte* data() const { return storage->data() + offset; }
+  bool is_buffer() const { return !image && !pipe; }
+  // The device whose memory it is a window on, or null.
+  Device* peer() const;
   sim::BufferBinding binding() const;
   // Gives it storage of `size` bytes, as `flags` ask. It does not copy from `host`.
   void allocate(void* host);
@@ -57,6 +67,9 @@ class Memory final : public ApiObject<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
   Ref<Storage> storage;
   std::size_t offset = 0;  // In `storage`.
   std::optional<ImageLayout> image;
+  std::optional<PipeLayout> pipe;
+  Ref<BusTarget> bus;
+  bool uses_svm = false;
   std::vector<Mapping> mappings;
   std::vector<std::function<void()>> on_destruction;
 };

@@ -10,9 +10,8 @@ thread_local bool is_notifier = false;
 
 }  // namespace
 
-void Notifier::post(const Ref<Event>& event, const Event::Callback& callback) {
-  calls_.push_back({event, callback});
-  if (event->status < 0) calls_.back().callback.status = event->status;
+void Notifier::post(std::function<void()> call) {
+  calls_.push_back(std::move(call));
   if (!has_thread_) start_thread([this] { run(); });
   has_thread_ = true;
 }
@@ -27,10 +26,10 @@ void Notifier::run() {
   is_notifier = true;
   const DriverLock lock;
   while (!calls_.empty()) {
-    const Call call = std::move(calls_.front());
+    const std::function<void()> call = std::move(calls_.front());
     calls_.pop_front();
     const Unlocked unlocked;
-    call.callback.function(call.event->handle(), call.callback.status, call.callback.data);
+    call();
   }
   has_thread_ = false;
   announce_change();

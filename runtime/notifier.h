@@ -3,28 +3,23 @@
 #pragma once
 
 #include <deque>
-
-#include "runtime/event.h"
+#include <functional>
 
 namespace clscope::runtime {
 
 class Notifier {
  public:
-  void post(const Ref<Event>& event, const Event::Callback& callback);
+  // `call` runs without the driver's lock, and is destroyed under it.
+  void post(std::function<void()> call);
   // Many hosts expect a command's callbacks to have run when their wait for it ends. This gives
   // the callbacks a moment, and no more, since they may need a lock that the caller holds.
   void let_catch_up() const;
   void after_fork() { has_thread_ = false; }
 
  private:
-  struct Call {
-    Ref<Event> event;
-    Event::Callback callback;
-  };
-
   void run();
 
-  std::deque<Call> calls_;
+  std::deque<std::function<void()>> calls_;
   bool has_thread_ = false;
 };
 

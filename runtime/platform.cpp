@@ -9,6 +9,7 @@
 #include "runtime/compiler.h"
 #include "runtime/driver.h"
 #include "runtime/entry.h"
+#include "runtime/peer.h"
 
 namespace clscope::runtime {
 namespace {
@@ -78,7 +79,9 @@ void* extension_function(const char* name) {
   const cl_icd_dispatch& table = dispatch_table();
   if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(table.clGetPlatformIDs);
   if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(table.clGetPlatformInfo);
-  return nullptr;
+  if (wanted == "clGetKernelSubGroupInfoKHR")
+    return reinterpret_cast<void*>(table.clGetKernelSubGroupInfoKHR);
+  return peer_function(wanted);
 }
 
 void* platform_extension_function(cl_platform_id handle, const char* name) {

@@ -20,7 +20,8 @@ class Platform final : public ApiObject<Platform, cl_platform_id, CL_INVALID_PLA
   std::vector<Ref<Device>> devices;  // None if the settings are wrong.
   AddressSpace addresses;
   std::uint32_t queues_made = 0;
-  std::map<const std::byte*, std::size_t> pinned;  // The host memory of zero-copy buffers.
+  std::map<const std::byte*, std::size_t> pinned;           // The host memory of zero-copy buffers.
+  std::map<std::uint64_t, std::weak_ptr<Memory>> resident;  // Bus-addressable buffers.
   Scheduler scheduler;
   Recorder recorder;
 };

@@ -1,5 +1,7 @@
 #include "runtime/program.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "runtime/answer.h"
@@ -94,15 +96,9 @@ void get_program_info(cl_program handle, cl_program_info name, std::size_t room,
     case CL_PROGRAM_BINARY_SIZES:
       return for_each_build([](const DeviceBuild& build) { return binary_of(build).size(); });
     case CL_PROGRAM_BINARIES: return answer_binaries(*program, answer);
-    case CL_PROGRAM_NUM_KERNELS:
-      return answer.as<std::size_t>(program->any_executable().kernels.size());
-    case CL_PROGRAM_KERNEL_NAMES: {
-      std::string names;
-      for (const program::Kernel& kernel : program->any_executable().kernels) {
-        names += (names.empty() ? "" : ";") + kernel.name;
-      }
-      return answer.text(names);
-    }
+    case CL_PROGRAM_NUM_KERNELS: return answer.as<std::size_t>(program->kernel_names().size());
+    case CL_PROGRAM_KERNEL_NAMES:
+      return answer.text(fmt::format("{}", fmt::join(program->kernel_names(), ";")));
     default: refuse_query(name);
   }
 }
@@ -125,6 +121,9 @@ void get_build_info(cl_program handle, cl_device_id device, cl_program_build_inf
     case CL_PROGRAM_BUILD_OPTIONS: return answer.text(build.options);
     case CL_PROGRAM_BUILD_LOG: return answer.text(build.log);
     case CL_PROGRAM_BINARY_TYPE: return answer.as<cl_program_binary_type>(binary_type(build));
+    case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
+      return answer.as<std::size_t>(
+          build.executable ? sim::LoadedProgram::data_bytes(build.executable->program()) : 0);
     default: refuse_query(name);
   }
 }
@@ -148,6 +147,14 @@ const program::Program& Program::any_executable() const {
     if (build.executable) return build.executable->program();
   }
   refuse(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built with success");
+}
+
+std::vector<std::string> Program::kernel_names() const {
+  std::vector<std::string> names;
+  for (const program::Kernel& kernel : any_executable().kernels) {
+    if (!kernel.is_block) names.push_back(kernel.name);
+  }
+  return names;
 }
 
 Ref<Program> new_program(cl_context context, cl_uint device_count, const cl_device_id* devices) {

@@ -25,6 +25,7 @@ class Program final : public ApiObject<Program, cl_program, CL_INVALID_PROGRAM> 
   DeviceBuild& build_for(cl_device_id device);
   // The program as built for some device. Refuses if there is none.
   const program::Program& any_executable() const;
+  std::vector<std::string> kernel_names() const;
 
   Ref<Context> context;
   std::optional<std::string> source;

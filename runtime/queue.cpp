@@ -7,36 +7,67 @@
 namespace clscope::runtime {
 namespace {
 
+constexpr cl_command_queue_properties kOnDevice = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
+
 void check_properties(cl_command_queue_properties properties) {
   const cl_command_queue_properties unknown =
       properties & ~cl_bitfield{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE};
   require(unknown == 0, CL_INVALID_VALUE, "{:#x} is not a property of queues", unknown);
 }
 
-cl_command_queue create_queue(cl_context context, cl_device_id device,
-                              cl_command_queue_properties properties) {
-  const auto queue = std::make_shared<Queue>();
+Ref<Queue> new_queue(cl_context context, cl_device_id device,
+                     cl_command_queue_properties properties) {
+  auto queue = std::make_shared<Queue>();
   queue->context = Context::from(context);
   queue->device = Device::from(device);
   require(queue->context->has(*queue->device), CL_INVALID_DEVICE,
           "the device is not in the context");
   check_properties(properties);
   queue->properties = properties;
+  return queue;
+}
+
+cl_command_queue create_queue(cl_context context, cl_device_id device,
+                              cl_command_queue_properties properties) {
+  const Ref<Queue> queue = new_queue(context, device, properties);
   queue->number_in_context = queue->context->queues_made++;
   queue->number = platform().queues_made++;
+  return queue->hand_out();
+}
+
+cl_command_queue create_device_queue(cl_context context, cl_device_id device,
+                                     cl_command_queue_properties properties, std::uint64_t bytes) {
+  const Ref<Queue> queue = new_queue(context, device, properties & ~kOnDevice);
+  require(queue->device->has_opencl_2(), CL_INVALID_QUEUE_PROPERTIES,
+          "the {} has no queues on the device; the Radeon RX 5700 XT has",
+          queue->device->product());
+  require((properties & CL_QUEUE_ON_DEVICE) != 0 &&
+              (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0,
+          CL_INVALID_VALUE,
+          "a queue on the device needs CL_QUEUE_ON_DEVICE, and must be out of order");
+  require(bytes <= sim::ChildLaunches::kQueueBytes, CL_INVALID_VALUE,
+          "a queue on the device has at most {} bytes", sim::ChildLaunches::kQueueBytes);
+  queue->properties = properties;
+  queue->device_queue_bytes = bytes != 0 ? bytes : Limits::kDeviceQueueBytes;
+  if ((properties & CL_QUEUE_ON_DEVICE_DEFAULT) != 0) {
+    std::weak_ptr<Queue>& standing = queue->context->default_device_queues[queue->device.get()];
+    if (const Ref<Queue> earlier = standing.lock()) return earlier->hand_out();
+    standing = queue;
+  }
   return queue->hand_out();
 }
 
 cl_command_queue create_queue_with_properties(cl_context context, cl_device_id device,
                                               const cl_queue_properties* list) {
   cl_command_queue_properties properties = 0;
+  std::uint64_t bytes = 0;
   for (; list != nullptr && *list != 0; list += 2) {
-    require(*list == CL_QUEUE_PROPERTIES, CL_INVALID_VALUE, "{:#x} is not a property of queues",
-            *list);
-    properties = list[1];
+    require(*list == CL_QUEUE_PROPERTIES || *list == CL_QUEUE_SIZE, CL_INVALID_VALUE,
+            "{:#x} is not a property of queues", *list);
+    (*list == CL_QUEUE_SIZE ? bytes : properties) = list[1];
   }
-  require((properties & CL_QUEUE_ON_DEVICE) == 0, CL_INVALID_QUEUE_PROPERTIES,
-          "clscope's devices do not offer queues on the device");
+  if ((properties & kOnDevice) != 0 || bytes != 0)
+    return create_device_queue(context, device, properties, bytes);
   return create_queue(context, device, properties);
 }
 
@@ -69,6 +100,10 @@ void get_queue_info(cl_command_queue handle, cl_command_queue_info name, std::si
     case CL_QUEUE_DEVICE: return answer.as<cl_device_id>(queue->device->handle());
     case CL_QUEUE_REFERENCE_COUNT: return answer.as<cl_uint>(queue->references());
     case CL_QUEUE_PROPERTIES: return answer.as<cl_command_queue_properties>(queue->properties);
+    case CL_QUEUE_SIZE:
+      require(queue->is_on_device(), CL_INVALID_COMMAND_QUEUE,
+              "only a queue on the device has a size");
+      return answer.as<cl_uint>(queue->device_queue_bytes);
     default: refuse_query(name);
   }
 }
@@ -118,7 +153,7 @@ Ref<Memory> Queue::memory(cl_mem handle) const {
 
 Ref<Memory> Queue::buffer(cl_mem handle) const {
   Ref<Memory> buffer = memory(handle);
-  require(!buffer->image, CL_INVALID_MEM_OBJECT, "the memory object is not a buffer");
+  require(buffer->is_buffer(), CL_INVALID_MEM_OBJECT, "the memory object is not a buffer");
   return buffer;
 }
 
@@ -130,9 +165,11 @@ Ref<Memory> Queue::image(cl_mem handle) const {
 }
 
 void Queue::enqueue(cl_command_type type, Command command, const Waits& waits, cl_bool blocking) {
+  require(!is_on_device(), CL_INVALID_COMMAND_QUEUE, "only kernels can use a queue on the device");
   const std::vector<Ref<Event>> named = events_of(waits, context);
   Scheduler& scheduler = platform().scheduler;
-  const Ref<Event> event = scheduler.new_event(type, *device, std::move(command));
+  Device& worker = command.device != nullptr ? *command.device : *device;
+  const Ref<Event> event = scheduler.new_event(type, worker, std::move(command));
   event->context = context;
   event->queue = ref();
   for (const Ref<Event>& earlier : named) Scheduler::order(*earlier, event, true);
@@ -149,6 +186,7 @@ void Queue::enqueue(cl_command_type type, Command command, const Waits& waits, c
   if (in_order || type == CL_COMMAND_BARRIER) barrier_ = event->number;
   unfinished_.emplace(event->number, event);
 
+  if (event->command.on_enqueue) event->command.on_enqueue(event);
   scheduler.add(event);
   if (blocking) {
     scheduler.wait(event);

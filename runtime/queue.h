@@ -11,6 +11,8 @@ class Queue final : public ApiObject<Queue, cl_command_queue, CL_INVALID_COMMAND
  public:
   static constexpr const char* kNoun = "command queue";
 
+  bool is_on_device() const { return (properties & CL_QUEUE_ON_DEVICE) != 0; }
+
   // Each refuses an object of another kind or another context.
   Ref<Memory> memory(cl_mem handle) const;
   Ref<Memory> buffer(cl_mem handle) const;
@@ -25,6 +27,7 @@ class Queue final : public ApiObject<Queue, cl_command_queue, CL_INVALID_COMMAND
   Ref<Context> context;
   Ref<Device> device;
   cl_command_queue_properties properties = 0;
+  cl_uint device_queue_bytes = 0;
   std::uint32_t number_in_context = 0;  // It picks the hardware queue and the DMA engine.
   std::uint32_t number = 0;             // In the process.
   std::uint64_t flushed = 0;            // Commands up to this number have been flushed.

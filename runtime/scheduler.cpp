@@ -53,8 +53,11 @@ void Scheduler::order(Event& earlier, const Ref<Event>& later, bool shares_failu
 
 void Scheduler::add(const Ref<Event>& event) {
   ++unfinished_;
+  if (event->command.is_watched) await(*event);
   if (event->waiting_for == 0) ready_.push_back(event);
   start_ready();
+  // A kernel that waits for the host must not run on the host's own thread.
+  if (unfinished_ > kMostUnfinished && awaited_ > 0) return hurry();
   while (unfinished_ > kMostUnfinished && step()) {
   }
 }
@@ -170,7 +173,7 @@ void Scheduler::start(const Ref<Event>& event) {
   for (const Use& use : event->command.uses) {
     if (!use.writes) continue;
     use.storage->has_contents = true;
-    use.storage->current_on = event->device->bit();
+    use.storage->current_on = (use.device != nullptr ? use.device : event->device)->bit();
   }
   set_status(event, CL_SUBMITTED);
   if (const std::optional<cl_int> status = jobs_.start(event)) finish(event, *status);
@@ -193,13 +196,14 @@ bool Scheduler::fetch_contents(const Ref<Event>& event) {
   for (const Use& use : event->command.uses) {
     Storage& storage = *use.storage;
     if (storage.in_host_memory) continue;
-    if (use.reads && storage.has_contents && (storage.current_on & event->device->bit()) == 0) {
+    Device& device = use.device != nullptr ? *use.device : *event->device;
+    if (use.reads && storage.has_contents && (storage.current_on & device.bit()) == 0) {
       if (storage.current_on != 0) {
         add_copy(*platform().devices[std::countr_zero(storage.current_on)],
                  sim::TransferKind::to_host, storage);
       }
-      add_copy(*event->device, sim::TransferKind::to_device, storage);
-      storage.current_on |= event->device->bit();
+      add_copy(device, sim::TransferKind::to_device, storage);
+      storage.current_on |= device.bit();
     }
     if (storage.arrival && storage.arrival->end_ns <= host_ns_ && storage.arrival->finished()) {
       event->ready_ns = std::max(event->ready_ns, storage.arrival->end_ns);
@@ -218,12 +222,15 @@ void Scheduler::set_status(const Ref<Event>& event, cl_int status) {
   event->status = status;
   std::erase_if(event->callbacks, [&](const Event::Callback& callback) {
     if (status > callback.status) return false;
-    notifier_.post(event, callback);
+    notifier_.post([=] {
+      callback.function(event->handle(), status < 0 ? status : callback.status, callback.data);
+    });
     return true;
   });
 }
 
 void Scheduler::finish(const Ref<Event>& event, cl_int status) {
+  if (event->command.on_end) notifier_.post(std::move(event->command.on_end));
   set_status(event, status);
   if (event->device != nullptr) --unfinished_;
   if (std::exchange(event->awaited, false)) --awaited_;

@@ -175,8 +175,9 @@ Command copy_command(const Region& from, const Region& to) {
                                    : on_device(to)  ? sim::TransferKind::on_device
                                                     : sim::TransferKind::to_host;
     const Region& host = on_device(from) ? to : from;
-    command.transfer = {kind, from.bytes(), host.memory || Storage::is_pinned(host.start),
-                        device_address(to)};
+    const bool to_peer = kind == sim::TransferKind::on_device && to.memory->peer() != nullptr;
+    command.transfer = {to_peer ? sim::TransferKind::to_peer : kind, from.bytes(),
+                        host.memory || Storage::is_pinned(host.start), device_address(to)};
   }
   return command;
 }

@@ -32,7 +32,9 @@ Watchdog::Watch::Watch(Watchdog& watchdog, KernelLaunch* launch) : watchdog_(wat
 }
 
 Watchdog::Watch::~Watch() {
-  watchdog_.launch_ = nullptr;
+  if (KernelLaunch* launch = std::exchange(watchdog_.launch_, nullptr)) {
+    launch->real_time += std::chrono::steady_clock::now() - watchdog_.since_;
+  }
   if (std::exchange(watchdog_.has_drawn_, false)) std::fputs(kClearLine, stderr);
 }
 
@@ -42,10 +44,10 @@ bool Watchdog::look() {
   if (launch_ == nullptr) return false;
   const Settings& settings = platform().settings;
   const double seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - since_).count();
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - since_ + launch_->real_time)
+          .count();
   if (settings.time_limit_s > 0 && seconds > settings.time_limit_s) {
     launch_->stop = true;
-    since_ = std::chrono::steady_clock::now();
   } else if (seconds > kQuietSeconds && !settings.quiet && isatty(STDERR_FILENO) != 0) {
     std::fprintf(stderr, "%sclscope: simulating %.40s, %.0f s", kClearLine,
                  launch_->kernel().name.c_str(), seconds);
