@@ -5,6 +5,10 @@
 
 namespace clscope::report {
 
-std::string html_page(const json::value& document);
+// A run of very many kernels keeps those that took longest, so that the file stays small.
+std::string html_page(json::value document);
+
+// The files of report/page, joined by the build.
+std::string_view page_template();
 
 }  // namespace clscope::report

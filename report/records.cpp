@@ -246,6 +246,7 @@ json::object kernel_record(const arch::Device& device, const program::Kernel& ke
                         {"spilled_vector_registers", used.spilled_vector_registers},
                         {"spilled_scalar_registers", used.spilled_scalar_registers}}},
                       {"work_items_per_group", needs.group_size},
+                      {"group_lds_bytes", needs.lds_bytes},
                       {"occupancy", occupancy_record(arch::occupancy_of(device, needs))},
                       {"instructions", listing.size()},
                       {"variables", list(kernel.variables, variable_record)}};
