@@ -217,7 +217,7 @@ class AccessLowering {
                 .order_writes = true,
                 .order = kArrayOrder,
                 .opcode = "MOVA_INT",
-                .operands = {b_.lshr(address, lit(shift))}};
+                .operands = {b_.lshr(b_.sub(address, lit(route_.base)), lit(shift))}};
       index = code.add_temp({.kind = Temp::Kind::queue, .name = "AR.x"});
       load.results = {index};
       for (const Operand word : words) {

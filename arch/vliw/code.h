@@ -22,6 +22,8 @@ inline constexpr unsigned kChannels = 4;
 inline constexpr std::uint8_t kAnyChannel = 0xf;
 inline constexpr std::string_view kChannelNames = "xyzw";
 
+inline constexpr std::uint32_t kOne = 0x3f800000;  // 1.0
+
 struct Operand {
   enum class Kind : std::uint8_t { literal, temp, constant };
   Kind kind = Kind::literal;
@@ -41,7 +43,7 @@ struct Operand {
   bool is_modified() const { return negate || absolute; }
   // 0, 1, -1, 1.0 and 0.5 need no literal.
   bool takes_literal() const {
-    return is_literal() && value != 0 && value != 1 && value != ~0U && value != 0x3f800000 &&
+    return is_literal() && value != 0 && value != 1 && value != ~0U && value != kOne &&
            value != 0x3f000000;
   }
   auto operator<=>(const Operand&) const = default;

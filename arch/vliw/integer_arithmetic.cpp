@@ -51,6 +51,10 @@ Division divide32(Builder& b, Operand x, Operand y) {
     const unsigned bits = std::bit_width(y.value - 1);
     if (std::has_single_bit(y.value)) {
       quotient = b.lshr(x, lit(bits));
+    } else if (const std::uint64_t scale = 1ULL << (31 + bits);
+               y.value - scale % y.value <= scale >> 32) {
+      // A multiplier of 32 bits is exact enough.
+      quotient = b.lshr(b.mul_high(x, lit(scale / y.value + 1)), lit(bits - 1));
     } else {
       const std::uint64_t magic = (((1ULL << bits) - y.value) << 32) / y.value + 1;
       const Operand high = b.mul_high(x, lit(magic));

@@ -48,7 +48,7 @@ class Writer {
 
   void write_block(const program::Block& wave, program::BlockId id,
                    const std::vector<Issue>& issues, program::MachineBlock& out) {
-    label_ = code_.blocks[id].predecessors.empty() ? "" : fmt::format("B{}: ", id);
+    label_ = code_.blocks[id].predecessors.empty() ? "" : fmt::format("B{}", id);
     for (const Issue& issue : issues) {
       MachineInstruction instruction =
           issue.is_bundle() ? bundle(issue) : transfer(issue.operations[0]);
@@ -84,9 +84,6 @@ class Writer {
 
  private:
   void append(MachineInstruction instruction, program::MachineBlock& out) {
-    if (instruction.opens_clause == Clause::alu) label_ += "ALU clause";
-    if (instruction.opens_clause == Clause::fetch) label_ += "fetch clause";
-    if (label_.ends_with(": ")) label_.resize(label_.size() - 2);
     instruction.label = std::exchange(label_, {});
     instruction.position = position_++;
     instruction.live_vector_registers = live_;

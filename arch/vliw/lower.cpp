@@ -154,6 +154,12 @@ class Lowering {
       case Op::group_id: return {Operand::temp(3 + each.immediate)};
       default: break;
     }
+    if (each.op == Op::sqrt) radicands_[each.result] = in[0].low;
+    // The built-in library writes rsqrt as a division.
+    if (each.op == Op::fdiv && !is_wide(each.result) && in[0].low.is(kOne) &&
+        radicands_.contains(each.operands[1])) {
+      return {b_.transcendental("RECIPSQRT_IEEE", radicands_[each.operands[1]])};
+    }
     if (const auto sum = multiply_add(each, in)) return {*sum};
     const Arithmetic op{each, in, is_wide(each.operands[0])};
     return is_real(each.op) ? lower_real(b_, op) : lower_integer(b_, op);
@@ -267,6 +273,7 @@ class Lowering {
   Lowered out_;
   Builder b_;
   std::vector<std::uint32_t> uses_;
+  std::map<ValueId, Operand> radicands_;
 };
 
 }  // namespace

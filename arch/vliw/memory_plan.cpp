@@ -235,6 +235,7 @@ class Planner {
       if (uses.array == kNone) return {Route::Kind::scratch, MemoryPath::uncached};
       Route route{.kind = Route::Kind::registers, .index = uses.array};
       const program::MemoryObject& object = kernel_.objects[access.object];
+      route.base = object.offset;
       if (const program::Value& value = kernel_.code.values[address];
           value.is_constant && value.bits - object.offset < object.size) {
         route.offset = value.bits - object.offset;

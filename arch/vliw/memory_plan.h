@@ -15,6 +15,7 @@ struct Route {
   bool is_read_only = false;
   std::uint32_t index = 0;              // Of the array in registers, or of the constant buffer.
   std::optional<std::uint32_t> offset;  // In its object, when known at compile time.
+  std::uint32_t base = 0;               // Where the wave code has an array that is in registers.
 };
 
 struct MemoryPlan {

@@ -17,7 +17,9 @@ Halves f64(double value) {
 Halves minus(Halves x) { return {x.low, negated(x.high)}; }
 Halves magnitude(Halves x) { return {x.low, absolute(x.high)}; }
 
-Operand fmul(Builder& b, Operand x, Operand y) { return b.real("MUL_IEEE", {x, y}); }
+Operand fmul(Builder& b, Operand x, Operand y) {
+  return x.is(kOne) ? y : b.real("MUL_IEEE", {x, y});
+}
 Operand fmad(Builder& b, Operand x, Operand y, Operand z) {
   return b.real("MULADD_IEEE", {x, y, z});
 }

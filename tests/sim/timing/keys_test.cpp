@@ -182,7 +182,7 @@ std::vector<Case> core_cases() {
              .counters[sim::Counter::clauses];
        }},
       {"vliw.max_indexed_array_bytes", t, "256", "0",
-       cycles("uint s[40]; for (int k = 0; k < n - 24; ++k) s[k] = k * l; u = s[l % 40];")},
+       cycles("uint s[24]; for (int k = 0; k < n - 40; ++k) s[k] = k * l; u = s[l % 24];")},
       {"vliw.has_complete_path", t, "false", "true",
        cycles("if (n < 0) atomic_inc(a); ++a[i];", 65536)},
       {"vliw.caches_all_reads", t, "true", "false",
