@@ -142,6 +142,7 @@ struct Features {
   bool global_sync = false;
   bool direct_to_lds = false;
   bool system_svm = false;
+  bool peer_copies = false;
 };
 
 // Where one key's value came from.

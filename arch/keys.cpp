@@ -182,6 +182,7 @@ constexpr std::array kKeys = {
   CHOICE(features.gds, kAll, "kernels can keep counters and variables in GDS, if there is one"),
   CHOICE(features.global_sync, kAll, "global wave sync, a barrier over a whole launch"),
   CHOICE(features.direct_to_lds, kG | kR, "a load can go from memory to LDS, past the registers"),
+  CHOICE(features.peer_copies, kAll, "a discrete card can write another's memory over PCIe"),
   CHOICE(features.system_svm, kAll, "kernels can reach all of the process's memory; it needs OpenCL 2.0"),
 };
 // clang-format on
