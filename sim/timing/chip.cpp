@@ -8,7 +8,7 @@ namespace {
 using Kind = Step::Kind;
 
 // A wave may run this far ahead of the clock, which saves an event for most instructions.
-constexpr Tick kSlack = 12 * kClock;
+constexpr Tick kSlack = 24 * kClock;
 constexpr std::size_t kMostSpans = 4000;
 
 void record_span(Wave& wave, Tick from, Cause cause, std::uint32_t line) {
@@ -65,7 +65,8 @@ Chip::Chip(const arch::Device& device)
       load_store_(device, memory_),
       dispatcher_(device),
       wave_interval_(clocks(1 / device.dispatch.waves_per_clock)),
-      may_skip_half_(device.core == arch::Core::rdna && device.wave_size == 64) {}
+      may_skip_half_(device.core == arch::Core::rdna && device.wave_size == 64),
+      gates_(device.compute_units) {}
 
 void Chip::start(Run& run, Tick time) {
   if (runs_.empty()) {
@@ -85,6 +86,7 @@ void Chip::start(Run& run, Tick time) {
 void Chip::drop_all() {
   runs_.clear();
   ended_ = nullptr;
+  gates_.assign(gates_.size(), {});
   dispatcher_.reset();
   events_.restart(now());
 }
@@ -120,7 +122,8 @@ void Chip::dispatch() {
 
 void Chip::start_group(Run& run, std::uint32_t unit) {
   Group& group = dispatcher_.new_group(unit);
-  group.number = run.sampler.next_group(now(), runs_.size() == 1 && !expects_company_, memory_);
+  group.number =
+      run.sampler.next_group(now(), runs_.size() == 1 && !expects_company_, memory_, dispatcher_);
   group.run = run.execution.start_group(group.number);
   group.waves = group.unfinished = group.resident = group.run->wave_count();
   ++run.groups;
@@ -141,6 +144,7 @@ void Chip::start_group(Run& run, std::uint32_t unit) {
                        ? run.watched_waves++
                        : program::kNone;
     wave.last_span = program::kNone;
+    wave.age = ++waves_started_;
     wave.is_computing = false;
     wave.turn = {};
     wave.scalar = {};
@@ -218,6 +222,34 @@ void Chip::access(Wave& wave, const Step& step) {
   }
 }
 
+void Chip::call_next(Gate& gate) {
+  gate.next = nullptr;
+  if (gate.waiting.empty()) return;
+  std::ranges::pop_heap(gate.waiting, std::greater{}, &Wave::age);
+  gate.next = gate.waiting.back();
+  gate.waiting.pop_back();
+  events_.push(*gate.next, std::max(gate.next->time, memory_.room_for_miss(gate.next->simd->cu)));
+}
+
+// Gives whether the load was issued. If not, the wave is due again when its turn comes.
+bool Chip::load(Wave& wave, const Step& step) {
+  Gate& gate = gates_[wave.simd->cu];
+  if (gate.next == &wave) {
+    wait_for(wave, {now(), static_cast<std::uint32_t>(&step - wave.run->code->steps.data()), 1});
+    access(wave, step);
+    call_next(gate);
+    return true;
+  }
+  if (gate.next == nullptr && memory_.room_for_miss(wave.simd->cu) <= wave.time) {
+    access(wave, step);
+    return true;
+  }
+  gate.waiting.push_back(&wave);
+  std::ranges::push_heap(gate.waiting, std::greater{}, &Wave::age);
+  if (gate.next == nullptr) call_next(gate);
+  return false;
+}
+
 void Chip::enter_block(Wave& wave) {
   Run& run = *wave.run;
   const BlockVisit& visit = wave.group->run->step(wave.index);
@@ -229,6 +261,7 @@ void Chip::enter_block(Wave& wave) {
   wave.visit = &visit;
   wave.step = &run.code->steps[block.first_step];
   wave.has_branched = false;
+  for (LdsRead& read : wave.lds_reads) read.shape.lanes = 0;
 }
 
 void Chip::release_barrier(Group& group, Tick time) {
@@ -301,6 +334,12 @@ void Chip::resume(Wave& wave) {
         spend(wave, from + step.length, Cause::alu, step.line);
         wait(wave, step.wait);
         break;
+      case Kind::vector_memory:
+        if (step.memory->kind == program::AccessKind::load) {
+          if (!load(wave, step)) return;
+          break;
+        }
+        [[fallthrough]];
       default: access(wave, step); break;
     }
     ++tally.runs;

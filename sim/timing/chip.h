@@ -21,6 +21,15 @@ class Chip {
   void drop_all();
 
  private:
+  // While a compute unit has all the misses in flight that it can, loads wait, and the oldest
+  // wave's goes first. Old waves thus use their lines again before young ones push them out.
+  struct Gate {
+    Wave* next = nullptr;
+    std::vector<Wave*> waiting;  // A heap.
+  };
+
+  bool load(Wave& wave, const Step& step);
+  void call_next(Gate& gate);
   void wake_dispatcher(Tick time);
   void dispatch();
   void start_group(Run& run, std::uint32_t unit);
@@ -42,7 +51,9 @@ class Chip {
   bool dispatch_is_due_ = false;
   Tick dispatcher_free_ = 0;
   Tick wave_interval_;
-  bool may_skip_half_;  // RDNA runs a wave64 as two halves, and leaves out an idle one.
+  bool may_skip_half_;       // RDNA runs a wave64 as two halves, and leaves out an idle one.
+  std::vector<Gate> gates_;  // By compute unit.
+  std::uint64_t waves_started_ = 0;
   std::vector<Run*> runs_;
   std::size_t next_run_ = 0;
   Run* ended_ = nullptr;

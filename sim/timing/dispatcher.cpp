@@ -113,6 +113,16 @@ void Dispatcher::remove(Wave& wave) {
   unit.groups.give_back(group.slot / units_.size());
 }
 
+std::vector<const Wave*> Dispatcher::waves_of(const Run& run) const {
+  std::vector<const Wave*> waves;
+  for (const Unit& unit : units_) {
+    for (const std::unique_ptr<Wave>& wave : unit.waves.items) {
+      if (wave->step != nullptr && wave->run == &run) waves.push_back(wave.get());
+    }
+  }
+  return waves;
+}
+
 void Dispatcher::reset() {
   next_unit_ = 0;
   for (Unit& unit : units_) {

@@ -18,6 +18,7 @@ class Dispatcher {
   Wave& new_wave(std::uint32_t unit);
   // Frees the group too, after its last wave.
   void remove(Wave& wave);
+  std::vector<const Wave*> waves_of(const Run& run) const;  // That have not finished.
   // Empties the chip.
   void reset();
 
@@ -25,7 +26,7 @@ class Dispatcher {
   static constexpr std::size_t kLimiters = 6;
   using Shares = std::array<std::uint64_t, kLimiters>;  // By arch::Limiter.
 
-  // The lowest free slot goes first, so that a launch's addresses do not depend on earlier ones.
+  // The lowest free slot goes first, so that a launch's scratch does not depend on earlier ones.
   template <class T>
   struct Slots {
     std::vector<std::unique_ptr<T>> items;

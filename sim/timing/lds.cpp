@@ -71,7 +71,7 @@ LdsCost lds_cost(const arch::Device& device, const AccessRecord& access, program
       std::array<std::uint32_t, 64> dwords;
       unsigned count = 0;
       if (lanes == all && access.addresses != nullptr) {
-        for (; count < together; ++count) dwords[count] = access.addresses[first + count] / 4;
+        for (; count < together; ++count) dwords[count] = access.address(first + count) / 4;
       } else {
         for (std::uint64_t left = lanes; left != 0; left &= left - 1) {
           dwords[count++] = access.address(first + std::countr_zero(left)) / 4;

@@ -1,7 +1,5 @@
 #include "sim/timing/load_store.h"
 
-#include "sim/timing/lds.h"
-
 namespace clscope::sim::timing {
 namespace {
 
@@ -75,10 +73,12 @@ AccessRecord LoadStoreUnits::access_of(const Wave& wave, const Step& step) {
   }
   AccessRecord access = *found;
   if (operation.bytes != 0) access.bytes = operation.bytes;
-  access.base += operation.offset;
-  if (access.addresses != nullptr && operation.offset != 0) {
+  if (access.addresses == nullptr) {
+    access.base += operation.offset;
+  } else if (operation.offset != 0) {
     for (unsigned lane = 0; lane < device_.wave_size; ++lane)
-      shifted_[lane] = access.addresses[lane] + operation.offset;
+      shifted_[lane] = access.address(lane) + operation.offset;
+    access.base = 0;
     access.addresses = shifted_.data();
   }
   return access;
@@ -100,15 +100,31 @@ void LoadStoreUnits::keep_sample(Run& run, const Step& step, const AccessRecord&
   }
 }
 
+// Moving all lanes by whole dwords changes no conflict, and most reads of a block are so related.
+LdsCost LoadStoreUnits::cost_of(Wave& wave, const Step& step, const AccessRecord& access) const {
+  const auto compute = [&] { return lds_cost(device_, access, step.memory->kind, step.compares); };
+  if (step.memory->kind != AccessKind::load || access.base % 4 != 0 ||
+      access.addresses == shifted_.data())
+    return compute();
+  const LdsRead::Shape shape{access.addresses, access.stride, access.lanes, access.bytes};
+  for (const LdsRead& known : wave.lds_reads) {
+    if (known.shape == shape) return known.cost;
+  }
+  wave.lds_reads[1] = wave.lds_reads[0];
+  wave.lds_reads[0] = {shape, compute()};
+  return wave.lds_reads[0].cost;
+}
+
 Pending LoadStoreUnits::use_lds(Wave& wave, const Step& step, const AccessRecord& access) {
-  const LdsCost cost = lds_cost(device_, access, step.memory->kind, step.compares);
+  const LdsCost cost = cost_of(wave, step, access);
   MemoryTally& tally = count(wave, step, access, std::popcount(access.lanes));
   const Tick service = cost.clocks * kClock;
   const bool in_gds = access.space == Space::gds;
   tally.cost += cost.clocks;
   tally.ideal_cost += cost.ideal_clocks;
   if (!in_gds) tally.busy[Part::lds] += service;
-  keep_sample(*wave.run, step, access, cost.clocks, cost.ideal_clocks, true);
+  if (wave.run->options.details)
+    keep_sample(*wave.run, step, access, cost.clocks, cost.ideal_clocks, true);
   const float conflicts = 1 - static_cast<float>(cost.ideal_clocks) / cost.clocks;
   if (device_.core == arch::Core::terascale && !in_gds) {
     const Tick stall = service - std::min<Tick>(service, step.vector);
@@ -229,6 +245,7 @@ Pending LoadStoreUnits::vector_memory(Wave& wave, const Step& step) {
     const std::uint64_t base = kLocalAddress + wave.group->slot * group_bytes;
     for (unsigned lane = 0; lane < device_.wave_size; ++lane)
       interleaved_[lane] = base + access.address(lane);
+    access.base = 0;
     access.addresses = interleaved_.data();
   }
   const unsigned lanes = std::popcount(access.lanes);

@@ -20,6 +20,7 @@ class LoadStoreUnits {
  private:
   // The part of an access that one instruction moves. It has no lanes when there is none.
   AccessRecord access_of(const Wave& wave, const Step& step);
+  LdsCost cost_of(Wave& wave, const Step& step, const AccessRecord& access) const;
   Pending use_lds(Wave& wave, const Step& step, const AccessRecord& access);
   Tick port_time(const Step& step, const AccessRecord& access) const;
   std::uint32_t send(Trip& trip, const Step& step, const AccessRecord& access);

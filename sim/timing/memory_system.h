@@ -38,6 +38,12 @@ class MemorySystem {
   void move_uncached(Trip& trip, const Request& request, bool writes, bool complete);
   void move_over_link(Trip& trip, const Request& request, bool writes);
 
+  // When a compute unit has a place for its next miss.
+  Tick room_for_miss(std::uint32_t cu) const {
+    const Port& port = ports_[cu];
+    return port.misses[port.next_miss + 1 == port.misses.size() ? 0 : port.next_miss + 1];
+  }
+
   void start_launch();
   // Nothing keeps the caches before L2 coherent, so they drop what a launch has written.
   void drop_near(AddressRange range);

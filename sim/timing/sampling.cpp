@@ -1,5 +1,6 @@
 #include "sim/timing/sampling.h"
 
+#include "sim/timing/dispatcher.h"
 #include "sim/timing/memory_system.h"
 #include "sim/timing/run.h"
 
@@ -13,13 +14,15 @@ struct Effort {
   std::uint64_t rounds;
   std::uint64_t one_in;
   std::uint64_t most_stretches;
+  double most_settling_work = 2e7;
 };
 constexpr Effort kEven{1e6, 8, 16, 32};
 constexpr Effort kUneven{3e7, 64, 6, 1024};
-constexpr Effort kEvenEstimate{4e5, 3, UINT64_MAX, 32};
+constexpr Effort kEvenEstimate{4e5, 3, UINT64_MAX, 32, 4e6};
 constexpr Effort kUnevenEstimate{4e6, 12, UINT64_MAX, 256};
 constexpr std::uint64_t kMostGroups = 1 << 20;
-constexpr double kMostSettlingWork = 2e7;
+constexpr double kLongRoundWork = 1.5e6;  // An estimate makes do with one such round.
+constexpr std::uint64_t kRowsTogether = 24;
 constexpr std::uint64_t kMostProbes = 1024;
 constexpr double kEvenSpread = 0.1;  // The standard deviation of groups' work, over its mean.
 
@@ -52,15 +55,21 @@ Sampler::Sampler(Run& run)
     : run_(run),
       total_(run.execution.group_count()),
       round_(run.occupancy.resident_groups),
+      row_(std::max<std::uint64_t>(run.launch.global_size[0] / run.launch.group_size[0], 1)),
       checkpoint_(run.options.sampling && !run.kernel().may_wait_for_other_groups
                       ? round_ + round_ / 4
                       : UINT64_MAX) {
   if (total_ > 0) stretches_.push_back({0, total_});
 }
 
-Sampler::Snapshot Sampler::snapshot(Tick now) const {
+Sampler::Snapshot Sampler::snapshot(Tick now, const Dispatcher& dispatcher) const {
   run_.add_resident_waves(now, 0);
-  return {now, run_.wave_ticks, run_.steps};
+  Snapshot taken{now, run_.wave_ticks, run_.steps};
+  // A wave that is queueing has not yet been charged for it.
+  for (const Wave* wave : dispatcher.waves_of(run_)) {
+    taken.steps[wave->step - run_.code->steps.data()].elapsed += now - std::min(now, wave->time);
+  }
+  return taken;
 }
 
 Sampler::Fills Sampler::fills() const {
@@ -121,12 +130,12 @@ void Sampler::plan(std::uint64_t wanted, std::uint64_t most_stretches) {
   is_sampling_ = true;
   if (wanted > (total_ - next_) / 2) return;
   // A stretch fills the chip, and spans several rows of groups, so that they share data as ever.
-  const std::uint64_t row = run_.launch.global_size[0] / run_.launch.group_size[0];
-  const std::uint64_t rows = row < total_ ? std::min(8 * row, wanted / (is_uneven_ ? 32 : 4)) : 0;
+  const std::uint64_t rows =
+      2 * row_ < total_ ? std::min(kRowsTogether * row_, wanted / (is_uneven_ ? 32 : 2)) : 0;
   const std::uint64_t length = std::max({wanted / most_stretches, round_, rows});
-  const std::uint64_t count = std::max<std::uint64_t>(wanted / length, 2) - 1;
+  const std::uint64_t count = wanted / length - 1;
   const std::uint64_t tail = total_ - length;
-  const std::uint64_t stratum = (tail - next_) / count;
+  const std::uint64_t stratum = (tail - next_) / std::max<std::uint64_t>(count, 1);
   stretches_ = {{0, next_ + 1}};
   for (std::uint64_t i = 0; i < count; ++i) {
     // The middle of each stratum suits a trend; moving it a little avoids a period.
@@ -138,7 +147,7 @@ void Sampler::plan(std::uint64_t wanted, std::uint64_t most_stretches) {
   stretches_.push_back({tail, total_});
 }
 
-void Sampler::consider_sampling(Tick now, MemorySystem& memory) {
+void Sampler::consider_sampling(MemorySystem& memory) {
   checkpoint_ = next_ + std::max(next_ / 3, round_ * 3 / 4 + 1);
   double work = run_.instructions;
   for (const MemoryTally& tally : run_.memory) work += tally.busy[Part::lds] == 0 ? tally.cost : 0;
@@ -150,9 +159,13 @@ void Sampler::consider_sampling(Tick now, MemorySystem& memory) {
   const bool estimates = run_.options.estimate;
   const Effort* effort = estimates ? &kEvenEstimate : &kEven;
   std::uint64_t wanted = groups_for(*effort, work / next_);
+  if (estimates && work / next_ * round_ > kLongRoundWork) wanted = round_;
+  // Rows of groups share their edges, which the first row of a stretch has to fetch alone.
+  if (!estimates && 2 * row_ < total_)
+    wanted = std::max(wanted, std::min(2 * kRowsTogether * row_, total_ / 4));
   if (wanted > (total_ - next_) / 2) return;
   const bool is_settled = caches_have_settled(memory);
-  if (next_ < wanted / 4 || (!is_settled && work < kMostSettlingWork)) return;
+  if (next_ < wanted / 4 || (!is_settled && work < effort->most_settling_work)) return;
 
   const double probed_work = probe_groups(std::clamp<std::uint64_t>(
       std::min(estimates ? wanted / 4 : wanted, total_ / 32), 1, kMostProbes));
@@ -163,7 +176,7 @@ void Sampler::consider_sampling(Tick now, MemorySystem& memory) {
   }
   plan(wanted, effort->most_stretches);
   checkpoint_ = UINT64_MAX;
-  steady_from_ = snapshot(now);
+
   // What the launch would have pushed out before reaching it must not be there for the sample.
   for (unsigned i = 0; i < kFarCaches && memory.far_cache(i) != nullptr; ++i) {
     Cache& cache = *memory.far_cache(i);
@@ -179,14 +192,18 @@ void Sampler::consider_sampling(Tick now, MemorySystem& memory) {
   }
 }
 
-std::uint64_t Sampler::next_group(Tick now, bool is_alone, MemorySystem& memory) {
-  if (next_ >= checkpoint_ && is_alone) consider_sampling(now, memory);
+std::uint64_t Sampler::next_group(Tick now, bool is_alone, MemorySystem& memory,
+                                  const Dispatcher& dispatcher) {
+  if (next_ >= checkpoint_ && is_alone) {
+    consider_sampling(memory);
+    if (is_sampling_) steady_from_ = snapshot(now, dispatcher);
+  }
   const std::uint64_t group = next_;
   do {
     if (++next_ == stretches_[stretch_].end && ++stretch_ < stretches_.size())
       next_ = stretches_[stretch_].first;
   } while (std::ranges::binary_search(probed_, next_));
-  if (!has_more() && is_sampling_) steady_to_ = snapshot(now);
+  if (!has_more() && is_sampling_) steady_to_ = snapshot(now, dispatcher);
   return group;
 }
 
@@ -239,6 +256,8 @@ Tick Sampler::untimed_ticks(const Extent& extent, double& wave_ticks) const {
   }
   const double added =
       std::max(0.0, of_known * (1 + unknown_lengths / std::max(known_lengths, 1.0)));
+  if (steady_to_.time == steady_from_.time)
+    return std::llround(added / (round_ * run_.occupancy.waves_per_group));
   const double resident =
       (steady_to_.wave_ticks - steady_from_.wave_ticks) / (steady_to_.time - steady_from_.time);
   wave_ticks += added;

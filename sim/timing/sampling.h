@@ -16,6 +16,7 @@
 namespace clscope::sim::timing {
 
 struct Run;
+class Dispatcher;
 class MemorySystem;
 
 // A whole launch, of which some groups may not have been timed.
@@ -33,7 +34,8 @@ class Sampler {
   bool has_more() const { return stretch_ < stretches_.size(); }
   bool is_sampling() const { return is_sampling_; }
   // Sampling starts only while the launch has the chip to itself.
-  std::uint64_t next_group(Tick now, bool is_alone, MemorySystem& memory);
+  std::uint64_t next_group(Tick now, bool is_alone, MemorySystem& memory,
+                           const Dispatcher& dispatcher);
 
   // Once the timed groups have ended: computes the others, unless this is an estimate, and leaves
   // the caches as the whole launch would.
@@ -51,10 +53,10 @@ class Sampler {
   };
   using Fills = std::vector<std::array<double, kFarCaches>>;  // Bytes by object, then of no object.
 
-  Snapshot snapshot(Tick now) const;
+  Snapshot snapshot(Tick now, const Dispatcher& dispatcher) const;
   Fills fills() const;
   bool caches_have_settled(MemorySystem& memory);
-  void consider_sampling(Tick now, MemorySystem& memory);
+  void consider_sampling(MemorySystem& memory);
   double probe_groups(std::uint64_t count);
   void plan(std::uint64_t wanted, std::uint64_t most_stretches);
   void fill_caches(MemorySystem& memory) const;
@@ -64,6 +66,7 @@ class Sampler {
   Run& run_;
   std::uint64_t total_;
   std::uint64_t round_;  // The groups that the chip holds at once.
+  std::uint64_t row_;    // The groups of the first dimension.
   std::vector<Stretch> stretches_;
   std::size_t stretch_ = 0;
   std::uint64_t next_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/timing/event_queue.h"
+#include "sim/timing/lds.h"
 #include "sim/timing/run.h"
 #include "sim/timing/vector_unit.h"
 
@@ -46,6 +47,18 @@ struct Simd {
   std::uint32_t waves = 0;
 };
 
+struct LdsRead {
+  struct Shape {
+    const std::uint64_t* addresses = nullptr;
+    std::int64_t stride = 0;
+    std::uint64_t lanes = 0;
+    std::uint32_t bytes = 0;
+    bool operator==(const Shape&) const = default;
+  };
+  Shape shape;
+  LdsCost cost;
+};
+
 struct Group;
 
 struct Wave : Event {
@@ -61,9 +74,11 @@ struct Wave : Event {
   std::uint32_t last_span = program::kNone;
   bool is_computing = false;  // Its step has begun, but other waves may still put it off.
   bool has_branched = false;  // In this block.
+  std::uint64_t age = 0;      // Lower is older.
   Tick computed = 0;          // When that step should end.
   Turn turn;
-  Pending scalar;  // The last to complete: scalar loads come back in any order.
+  Pending scalar;                    // The last to complete: scalar loads come back in any order.
+  std::array<LdsRead, 2> lds_reads;  // The last shapes of this block.
   WaitCounter<16> lds;
   WaitCounter<64> loads;
   WaitCounter<64> stores;
