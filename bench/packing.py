@@ -18,7 +18,16 @@ CARDS = {"cypress": "Radeon HD 5870", "cayman": "Radeon HD 6970"}
 
 def ours(build: Path, card: str, source: Path, options: list[str]) -> dict[str, int]:
     with tempfile.NamedTemporaryFile() as result:
-        command = [str(build / "bin/clscope"), "inspect", "-q", "--asm", "-d", card, "--json", result.name]
+        command = [
+            str(build / "bin/clscope"),
+            "inspect",
+            "-q",
+            "--asm",
+            "-d",
+            card,
+            "--json",
+            result.name,
+        ]
         subprocess.run([*command, f"--options=-w {' '.join(options)}", str(source)], check=True)
         kernels = json.loads(Path(result.name).read_text())["kernels"]
     return {kernel["kernel"]: sum("slots" in each for each in kernel["code"]) for kernel in kernels}
@@ -27,7 +36,9 @@ def ours(build: Path, card: str, source: Path, options: list[str]) -> dict[str, 
 def output_of(command: list[str], text: str = "") -> str:
     """Empty if the command fails, as R600 often does."""
     try:
-        return subprocess.run(command, input=text, capture_output=True, text=True, timeout=60, check=True).stdout
+        return subprocess.run(
+            command, input=text, capture_output=True, text=True, timeout=60, check=True
+        ).stdout
     except subprocess.SubprocessError:
         return ""
 
@@ -38,7 +49,9 @@ def r600(chip: str, source: Path, options: list[str]) -> dict[str, int]:
     module = output_of([*clang, *library, "-cl-std=CL1.2", *options, str(source)])
     counts = {}
     for name in re.findall(r"^define .*amdgpu_kernel void @(\w+)", module, re.MULTILINE):
-        alone = output_of(["llvm-extract-22", "-S", "--recursive", "--rglob=.*", f"--func={name}"], module)
+        alone = output_of(
+            ["llvm-extract-22", "-S", "--recursive", "--rglob=.*", f"--func={name}"], module
+        )
         if listing := output_of(["llc-22", f"-mcpu={chip}", "--disable-symbolication"], alone):
             # A star marks the last operation of a bundle.
             code = listing.partition(f"Begin function {name}\n")[2].partition("End function")[0]
@@ -48,7 +61,9 @@ def r600(chip: str, source: Path, options: list[str]) -> dict[str, int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sources", nargs="+", type=Path, help="FILE.opt beside FILE.cl holds its build options")
+    parser.add_argument(
+        "sources", nargs="+", type=Path, help="FILE.opt beside FILE.cl holds its build options"
+    )
     parser.add_argument("--build", type=Path, default=HERE.parent / "build")
     parser.add_argument("--each", action="store_true", help="list every kernel")
     arguments = parser.parse_args()
@@ -60,7 +75,11 @@ def main() -> None:
             options = options_file.read_text().split() if options_file.exists() else []
             if theirs := r600(chip, source, options):
                 packed = ours(arguments.build, card, source, options)
-                counts += [(f"{source.name}:{name}", packed[name], theirs[name]) for name in packed if name in theirs]
+                counts += [
+                    (f"{source.name}:{name}", packed[name], theirs[name])
+                    for name in packed
+                    if name in theirs
+                ]
         for name, own, other in counts if arguments.each else []:
             print(f"  {name:50} {own:7} {other:7}")
         own, other = (sum(int(count[i]) for count in counts) for i in (1, 2))

@@ -44,7 +44,9 @@ def measure(options: argparse.Namespace) -> None:
         if options.kernels and case.kernel not in options.kernels:
             continue
         values = [np.zeros(case.expected.shape, case.expected.dtype), *case.arguments]
-        arguments = [cl.Buffer(context, flags, hostbuf=a) if isinstance(a, np.ndarray) else a for a in values]
+        arguments = [
+            cl.Buffer(context, flags, hostbuf=a) if isinstance(a, np.ndarray) else a for a in values
+        ]
         kernel = cl.Kernel(program, case.kernel)
         kernel.set_args(*arguments)
         start = time.process_time()
@@ -65,7 +67,9 @@ def launches(mode: str, options: argparse.Namespace) -> list[dict[str, Any]]:
             "PYOPENCL_NO_CACHE": "1",
         }
         command = [sys.executable, "-B", __file__, "--measure", *sys.argv[1:]]
-        output = subprocess.run(command, env=os.environ | settings | MODES[mode], stdout=subprocess.PIPE, check=True)
+        output = subprocess.run(
+            command, env=os.environ | settings | MODES[mode], stdout=subprocess.PIPE, check=True
+        )
         records = json.loads(result.read_text())["launches"]
     return [record | {"seconds": s} for record, s in zip(records, json.loads(output.stdout))]
 
@@ -81,7 +85,9 @@ def main() -> None:
     if options.measure:
         measure(options)
         return
-    print(f"{'':11}{'bound by':>16}{'M instr/s':>11}{'timed':>8}{'error':>8}{'estimate':>10}{'error':>8}")
+    print(
+        f"{'':11}{'bound by':>16}{'M instr/s':>11}{'timed':>8}{'error':>8}{'estimate':>10}{'error':>8}"
+    )
     for whole, *sampled in zip(*(launches(mode, options) for mode in MODES)):
         rate = whole["wave_instructions"] / whole["seconds"] / 1e6
         shares = (

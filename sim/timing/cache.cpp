@@ -1,5 +1,7 @@
 #include "sim/timing/cache.h"
 
+#include <utility>
+
 namespace clscope::sim::timing {
 
 Cache::Cache(std::uint64_t bytes, std::uint32_t line_bytes, std::uint32_t ways)
@@ -36,9 +38,9 @@ Cache::Lookup Cache::touch(std::uint64_t address) {
     oldest = std::min(oldest, std::uint64_t{lines[way].last_use} << 32 | way);
   }
   const auto way = static_cast<std::uint32_t>(oldest);
-  tags[way] = number + 1;
+  const bool evicts = std::exchange(tags[way], number + 1) != 0;
   lines[way] = {.last_use = uses_};
-  return {lines[way], false};
+  return {lines[way], false, evicts || is_overrun_};
 }
 
 void Cache::drop(AddressRange range) {

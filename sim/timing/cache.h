@@ -24,6 +24,7 @@ class Cache {
   struct Lookup {
     Line& line;
     bool hit;
+    bool evicted = false;
   };
 
   Cache(std::uint64_t bytes, std::uint32_t line_bytes, std::uint32_t ways);
@@ -34,6 +35,8 @@ class Cache {
   // A miss takes a line for the address.
   Lookup touch(std::uint64_t address);
   void drop(AddressRange range);
+  // While it is set, groups that are not being timed are taken to have filled every line.
+  void set_overrun(bool is_overrun) { is_overrun_ = is_overrun; }
 
  private:
   std::size_t first_way(std::uint64_t line) const;
@@ -41,6 +44,7 @@ class Cache {
   unsigned line_shift_;
   std::uint32_t ways_;
   std::uint64_t sets_;
+  bool is_overrun_ = false;
   std::uint32_t uses_ = 0;
   std::vector<std::uint64_t> tags_;  // A line's number plus 1. Empty until the first use.
   std::vector<Line> lines_;

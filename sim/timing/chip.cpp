@@ -96,11 +96,15 @@ void Chip::wake_dispatcher(Tick time) {
     events_.push(dispatch_event_, std::max(time, dispatcher_free_));
 }
 
-// Launches take turns. One that is being sampled has the chip to itself.
+// Launches take turns. One that is being sampled has the dispatcher to itself, and so has one
+// whose groups must all be resident.
 void Chip::dispatch() {
   dispatch_is_due_ = false;
-  const bool is_reserved =
-      std::ranges::any_of(runs_, [](Run* run) { return run->sampler.is_sampling(); });
+  const auto reserves = [](const Run* run) {
+    return run->sampler.is_sampling() ||
+           (run->kernel().syncs_all_groups && run->groups > 0 && run->sampler.has_more());
+  };
+  const bool is_reserved = std::ranges::any_of(runs_, reserves);
   bool is_awaited = false;
   for (std::size_t tried = 0; tried < runs_.size(); ++tried) {
     Run& run = *runs_[next_run_++ % runs_.size()];
@@ -108,7 +112,7 @@ void Chip::dispatch() {
       if (run.resident_waves == 0) ended_ = &run;
       continue;
     }
-    if (is_reserved && !run.sampler.is_sampling()) continue;
+    if (is_reserved && !reserves(&run)) continue;
     if (run.first_dispatch > now()) {
       is_awaited = true;
     } else if (const auto unit = dispatcher_.place_group(run)) {

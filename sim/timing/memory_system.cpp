@@ -86,7 +86,7 @@ MemorySystem::Reply MemorySystem::fetch_line(Stage& stage, Trip& trip, std::uint
                                              std::uint32_t bytes, Progress so_far) {
   so_far = enter(stage, trip, address, bytes, so_far);
   if (&stage == l2_) so_far.latency += translate(address);
-  const auto [line, hit] = stage.cache.touch(address);
+  const auto [line, hit, evicted] = stage.cache.touch(address);
   ++trip.tally.counters[hit ? stage.hits : misses_of(stage.hits)];
   if (hit) {
     trip.through = std::max(trip.through, so_far.through);
@@ -144,14 +144,14 @@ void MemorySystem::read_scalar(Trip& trip, std::uint64_t address, std::uint32_t 
 void MemorySystem::read_constants(Trip& trip, std::uint64_t offset, std::uint32_t bytes) {
   Stage& stage = *ports_[trip.cu].scalar;
   const Progress so_far = enter(stage, trip, offset, bytes, {trip.sent, 0});
-  const auto [line, hit] = stage.cache.touch(kConstantsAddress + offset);
+  const auto [line, hit, evicted] = stage.cache.touch(kConstantsAddress + offset);
   ++trip.tally.counters[hit ? stage.hits : misses_of(stage.hits)];
   if (!hit) line.ready = so_far.through + so_far.latency + l2_->latency;
   finish(trip, so_far.through, std::max(so_far.through + so_far.latency, line.ready));
 }
 
 // L2 merges a launch's writes, and must have passed them on when it ends: so each burst is paid for
-// when it is first written. The Infinity Cache keeps what it gets, and pays when it takes a line.
+// when it is first written. The Infinity Cache keeps what it gets, and pays when it has to evict.
 Tick MemorySystem::write_back(Trip& trip, Cache::Line& line, std::uint64_t address,
                               unsigned sectors) {
   if (std::exchange(line.written_in, launch_number_) != launch_number_) line.written = 0;
@@ -167,9 +167,9 @@ Tick MemorySystem::write_back(Trip& trip, Cache::Line& line, std::uint64_t addre
     const std::uint64_t start = address - offset + at;
     if (infinity_cache_ != nullptr) {
       through = std::max(through, enter(*infinity_cache_, trip, start, burst, {}).through);
-      const auto [kept, hit] = infinity_cache_->cache.touch(start);
+      const auto [kept, hit, evicted] = infinity_cache_->cache.touch(start);
       if (!hit) {
-        kept.written_in = launch_number_;
+        if (evicted) kept.written_in = launch_number_;
         trip.tally.filled_bytes[1] += infinity_cache_->cache.line_bytes();
       }
       if (kept.written_in != launch_number_) continue;
@@ -186,7 +186,7 @@ void MemorySystem::write(Trip& trip, const Request& request, std::uint32_t piece
   const std::uint32_t bytes = is_half && piece_bytes > 64 ? piece_bytes / 2 : piece_bytes;
   Progress so_far =
       enter(*l2_, trip, request.address, bytes * request.parts, {trip.sent, near_latency_});
-  const auto [line, hit] = l2_->cache.touch(request.address);
+  const auto [line, hit, evicted] = l2_->cache.touch(request.address);
   if (!hit) trip.tally.filled_bytes[0] += l2_->cache.line_bytes();
   so_far.through =
       std::max(so_far.through, write_back(trip, line, request.address, request.sectors));
@@ -255,6 +255,7 @@ void MemorySystem::move_over_link(Trip& trip, const Request& request, bool write
 
 void MemorySystem::start_launch() {
   if (++launch_number_ == 0) ++launch_number_;
+  if (infinity_cache_ != nullptr) infinity_cache_->cache.set_overrun(false);
   for (Stage& stage : stages_) {
     if (stage.level == Level::scalar_cache) stage.cache.drop({kConstantsAddress, kConstantsBytes});
   }

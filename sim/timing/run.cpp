@@ -33,7 +33,7 @@ Run::Run(const arch::Device& device, const Launch& launch, const TimingOptions& 
       execution(launch),
       code(std::move(code)),
       occupancy(occupancy_of(device, launch, execution)),
-      sampler(*this),
+      sampler(device, *this),
       steps(this->code->steps.size()),
       memory(this->code->memory_steps),
       blocks(this->code->blocks.size()) {

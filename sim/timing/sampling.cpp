@@ -22,6 +22,7 @@ constexpr Effort kEvenEstimate{4e5, 3, UINT64_MAX, 32, 4e6};
 constexpr Effort kUnevenEstimate{4e6, 12, UINT64_MAX, 256};
 constexpr std::uint64_t kMostGroups = 1 << 20;
 constexpr double kLongRoundWork = 1.5e6;  // An estimate makes do with one such round.
+constexpr double kSaturated = 0.9;
 constexpr std::uint64_t kRowsTogether = 24;
 constexpr std::uint64_t kMostProbes = 1024;
 constexpr double kEvenSpread = 0.1;  // The standard deviation of groups' work, over its mean.
@@ -51,8 +52,9 @@ std::uint64_t probe(Run& launch, std::uint64_t group, std::vector<BlockCount>& b
 
 }  // namespace
 
-Sampler::Sampler(Run& run)
+Sampler::Sampler(const arch::Device& device, Run& run)
     : run_(run),
+      simds_(device.compute_units * device.simd.per_cu),
       total_(run.execution.group_count()),
       round_(run.occupancy.resident_groups),
       row_(std::max<std::uint64_t>(run.launch.global_size[0] / run.launch.group_size[0], 1)),
@@ -182,6 +184,7 @@ void Sampler::consider_sampling(MemorySystem& memory) {
     Cache& cache = *memory.far_cache(i);
     double expected = 0;
     for (const auto& bytes : expected_fills_) expected += bytes[i];
+    cache.set_overrun(expected > 2.0 * cache.bytes());
     for (std::uint32_t object = 0; object < expected_fills_.size(); ++object) {
       const auto range = run_.range_of(object);
       if (!range || expected <= cache.bytes() || expected_fills_[object][i] < range->bytes / 2.0)
@@ -241,6 +244,8 @@ void Sampler::estimate_other_groups(std::vector<BlockCount>& blocks) const {
 
 Tick Sampler::untimed_ticks(const Extent& extent, double& wave_ticks) const {
   double of_known = 0;
+  double alu_work = 0;  // Of the other groups, and of the steady part of the sample.
+  double steady_alu_work = 0;
   double known_lengths = 0;
   double unknown_lengths = 0;  // Of steps that the sample never ran.
   for (std::size_t i = 0; i < run_.steps.size(); ++i) {
@@ -250,17 +255,23 @@ Tick Sampler::untimed_ticks(const Extent& extent, double& wave_ticks) const {
                             : 1.0 * extent.blocks[step.block].waves - run_.blocks[step.block].waves;
     StepTally seen{steady_to_.steps[i].runs - steady_from_.steps[i].runs,
                    steady_to_.steps[i].elapsed - steady_from_.steps[i].elapsed};
+    if (step.kind == Step::Kind::compute) {
+      alu_work += runs * step.vector;
+      steady_alu_work += 1.0 * seen.runs * step.vector;
+    }
     if (seen.runs == 0) seen = run_.steps[i];
     (seen.runs == 0 ? unknown_lengths : known_lengths) += runs * step.length;
     if (seen.runs != 0) of_known += runs * seen.elapsed / seen.runs;
   }
   const double added =
       std::max(0.0, of_known * (1 + unknown_lengths / std::max(known_lengths, 1.0)));
-  if (steady_to_.time == steady_from_.time)
-    return std::llround(added / (round_ * run_.occupancy.waves_per_group));
-  const double resident =
-      (steady_to_.wave_ticks - steady_from_.wave_ticks) / (steady_to_.time - steady_from_.time);
   wave_ticks += added;
+  const double steady = steady_to_.time - steady_from_.time;
+  if (steady == 0) return std::llround(added / (round_ * run_.occupancy.waves_per_group));
+  // Where the ALUs never rest, their pace says more than the waits of waves, which come in lumps.
+  if (steady_alu_work >= kSaturated * steady * simds_)
+    return std::llround(steady * alu_work / steady_alu_work);
+  const double resident = (steady_to_.wave_ticks - steady_from_.wave_ticks) / steady;
   return resident > 0 ? std::llround(added / resident) : 0;
 }
 

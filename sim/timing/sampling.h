@@ -29,7 +29,7 @@ struct Extent {
 
 class Sampler {
  public:
-  explicit Sampler(Run& run);
+  Sampler(const arch::Device& device, Run& run);
 
   bool has_more() const { return stretch_ < stretches_.size(); }
   bool is_sampling() const { return is_sampling_; }
@@ -64,6 +64,7 @@ class Sampler {
   Tick untimed_ticks(const Extent& extent, double& wave_ticks) const;
 
   Run& run_;
+  std::uint32_t simds_;
   std::uint64_t total_;
   std::uint64_t round_;  // The groups that the chip holds at once.
   std::uint64_t row_;    // The groups of the first dimension.
