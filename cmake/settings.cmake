@@ -13,6 +13,12 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 add_link_options(-fuse-ld=lld)
 
+set(CLSCOPE_SANITIZER "" CACHE STRING "What -fsanitize takes, such as address")
+if(CLSCOPE_SANITIZER)
+  add_compile_options(-fsanitize=${CLSCOPE_SANITIZER} -fno-sanitize-recover=all -gline-tables-only)
+  add_link_options(-fsanitize=${CLSCOPE_SANITIZER})
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}

@@ -37,10 +37,7 @@ class Listing {
     if (instruction["label"].exists())
       out_ += "  " + printable(instruction["label"].text()) + ":\n";
     const bool is_bundle = !instruction["slots"].items().empty() && !slots_.empty();
-    if (instruction["clause"].exists() && instruction["clause"].text() != "control") {
-      out_ += fmt::format("  {} clause\n", printable(instruction["clause"].text()));
-      if (is_bundle) add_slot_names();
-    }
+    if (is_bundle && instruction["clause"].exists()) add_slot_names();
     std::set<double> lines = {instruction["line"].number()};
     for (const View slot : instruction["slots"].items()) lines.insert(slot["line"].number());
     lines.erase(0);

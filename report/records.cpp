@@ -197,6 +197,9 @@ json::object device_record(const arch::Device& device, bool sheet) {
     std::visit([&](const auto& value) { keys[key.name] = value; }, key.value(device));
     if (device.is_estimate(key.name)) estimates.emplace_back(key.name);
   }
+  // Fixed on some families, but a sheet and a map need them on all.
+  keys["simd.per_cu"] = device.simd.per_cu;
+  keys["lds.holds_local"] = device.lds.holds_local;
   const program::Target target = arch::target_of(device);
   record["link_gbs"] = rounded(device.link_gbs(), 100);
   record["simulated_opencl_version"] = target.opencl_version / 100.0;

@@ -14,7 +14,7 @@ target_compile_definitions(clscope_runtime PUBLIC CLSCOPE_VERSION="${PROJECT_VER
 # It is never unloaded, since its threads and its report at exit outlive dlclose().
 add_library(clscope_driver MODULE icd.cpp)
 target_link_libraries(clscope_driver PRIVATE clscope_runtime)
-target_link_options(clscope_driver PRIVATE -Wl,-z,nodelete,-z,defs,-Bsymbolic
+target_link_options(clscope_driver PRIVATE -Wl,-z,nodelete,-Bsymbolic
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(clscope_driver PROPERTIES OUTPUT_NAME clscope
                       LIBRARY_OUTPUT_DIRECTORY ${CLSCOPE_PRIVATE_DIR})

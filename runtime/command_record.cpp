@@ -117,7 +117,11 @@ json::object timeline_record(const Event& event, const sim::FinishedJob& job) {
       {"start_ns", job.start_ns},
       {"end_ns", job.end_ns},
       {"follows", json::array(event.follows.begin(), event.follows.end())}};
-  if (event.queue) record["queue"] = event.queue->number;
+  if (event.queue) {
+    record["queue"] = event.queue->number;
+  } else {
+    record["name"] = command.transfer->kind == sim::TransferKind::to_host ? "download" : "upload";
+  }
   if (command.launch) add_launch_activity(record, job.timing, event.device->card.clock_mhz);
   if (command.transfer) {
     record["bytes"] = command.transfer->bytes;

@@ -11,7 +11,8 @@ namespace {
 
 constexpr cl_uint kAmdVendorId = 0x1002;
 constexpr cl_device_info kCountersQuery = 0x4032;
-constexpr cl_device_info kFloatAtomicsQuery = 0x4231;       // Those of double and half follow it.
+constexpr cl_device_info kRealTimeQueuesQuery = 0x404D;  // That of their compute units follows it.
+constexpr cl_device_info kFloatAtomicsQuery = 0x4231;    // Those of double and half follow it.
 constexpr cl_bitfield kAddMinMaxAtomics = 0x6 | 0x6 << 16;  // In global and in local memory.
 constexpr cl_device_fp_config kRoundings =
     CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_INF_NAN;
@@ -62,6 +63,8 @@ void answer_amd(const Device& device, cl_device_info name, const Answer& answer)
     case CL_DEVICE_GFXIP_MAJOR_AMD: return number(card.gfxip_major);
     case CL_DEVICE_GFXIP_MINOR_AMD: return number(card.gfxip_minor);
     case CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD: return number(card.dispatch.compute_queues);
+    case kRealTimeQueuesQuery:
+    case kRealTimeQueuesQuery + 1: return number(0);
     case kPeerCountQuery: return number(peers_of(device).size());
     case kPeersQuery: return answer.list(peers_of(device));
     case kCountersQuery:

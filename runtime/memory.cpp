@@ -159,7 +159,8 @@ sim::BufferBinding Memory::binding() const {
           .size = size,
           .device_address = storage->device_address() + offset,
           .writable = (flags & CL_MEM_READ_ONLY) == 0,
-          .in_host_memory = storage->in_host_memory || peer() != nullptr};
+          .in_host_memory = storage->in_host_memory || peer() != nullptr,
+          .is_unprotected = (flags & CL_MEM_USE_HOST_PTR) == 0};
 }
 
 void Memory::allocate(void* host) {

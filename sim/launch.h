@@ -22,6 +22,9 @@ struct BufferBinding {
   std::uint64_t pointer_offset = 0;  // Where the argument points, in a shared allocation.
   bool writable = true;
   bool in_host_memory = false;
+  // A card does not enforce CL_MEM_READ_ONLY, and real programs rely on that. A write to such a
+  // buffer is reported, and happens.
+  bool is_unprotected = false;
 };
 
 // The type, order and channel type are OpenCL's own constants. Unused sizes are 1.

@@ -9,3 +9,14 @@ foreach(list ${lists})
   get_filename_component(folder ${list} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+
+# Each of these uses the built command as a user would, with Debian's Python and its packages.
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin)
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script ${scripts})
+  get_filename_component(name ${script} NAME_WE)
+  string(REPLACE test_ "" name ${name})
+  add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS python
+                                          ENVIRONMENT CLSCOPE_BUILD_DIR=${PROJECT_BINARY_DIR})
+endforeach()

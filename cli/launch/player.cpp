@@ -29,8 +29,17 @@ auto make(const std::string& place, Function function, Values... values) {
   return made;
 }
 
+// Clang spells a resolved vector type as "uint __attribute__((ext_vector_type(4)))".
+std::optional<ElementType> type_of(const program::Parameter& parameter) {
+  std::string name = parameter.base_type;
+  if (const std::size_t lanes = name.rfind('('); lanes != std::string::npos) {
+    name = name.substr(0, name.find(' ')) + name.substr(lanes + 1, name.find(')') - lanes - 1);
+  }
+  return ElementType::named(name);
+}
+
 std::string pack(const Argument& argument, const program::Parameter& parameter) {
-  const std::optional<ElementType> type = ElementType::named(parameter.base_type);
+  const std::optional<ElementType> type = type_of(parameter);
   if (!type) throw LaunchError("it takes { struct = [...] } or { bytes = \"...\" }");
   if (argument.numbers.size() != 1 && argument.numbers.size() != type->lanes) {
     throw LaunchError(fmt::format("it takes {}", report::counted(type->lanes, "number")));

@@ -91,9 +91,6 @@ function machinePane({ kernel, launch, device }) {
         : `${instruction.live_vector}v ${instruction.live_scalar}s`;
     return [
       instruction.label && html("div.mark", {}, `${instruction.label}:`),
-      instruction.clause &&
-        instruction.clause !== "control" &&
-        html("div.mark", {}, `${instruction.clause} clause`),
       html(
         "div.code",
         { "data-line": (!instruction.slots && instruction.line) || false, title: cost?.cause },

@@ -99,7 +99,7 @@ class CarefulAccess {
     }
     if (access_.kind != AccessKind::load && region.writable_size == 0) {
       note(ErrorKind::read_only, target, lanes);
-      return false;
+      if (!region.is_unprotected || target.space == Space::constant) return false;
     }
     if ((target.address + region.to_device) % access_.alignment != 0)
       note(ErrorKind::misaligned, target, lanes);

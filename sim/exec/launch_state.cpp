@@ -21,9 +21,13 @@ constexpr Region kNoRegion;
 
 Region region_of_buffer(const BufferBinding& buffer) {
   const auto start = reinterpret_cast<std::uint64_t>(buffer.host);
-  return {
-      start, buffer.size,          buffer.writable ? buffer.size : 0, buffer.device_address - start,
-      kNone, buffer.in_host_memory};
+  return {start,
+          buffer.size,
+          buffer.writable ? buffer.size : 0,
+          buffer.device_address - start,
+          kNone,
+          buffer.in_host_memory,
+          buffer.is_unprotected};
 }
 
 Region region_of_offsets(std::uint64_t start, std::uint64_t size) { return {start, size, size}; }

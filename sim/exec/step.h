@@ -93,6 +93,7 @@ struct Region {
   std::uint64_t to_device = 0;      // Added to an address, it gives the device's.
   std::uint32_t object = program::kNone;
   bool in_host_memory = false;
+  bool is_unprotected = false;
 };
 
 struct BlockTally {

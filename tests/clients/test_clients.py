@@ -1,0 +1,89 @@
+"""Unmodified programs, on a card of each family."""
+
+import re
+import subprocess
+
+import pytest
+
+CARDS = ["hd5870", "hd7970", "rx5700xt"]
+
+MATMUL = """
+n = 64
+a, b = np.random.default_rng(1).random((2, n, n), np.float32)
+c = np.zeros_like(a)
+out = buffer(c)
+kernel('#define TILE 16\\n' + open(%r).read())(queue, (n, n), (16, 16), buffer(a), buffer(b), out, np.int32(n))
+cl.enqueue_copy(queue, c, out)
+assert np.allclose(c, a @ b)
+"""
+
+# One SGEMM through CLBlast's C API: row-major (101), neither matrix transposed (111).
+GEMM = """
+from ctypes import CDLL, byref, c_float, c_size_t as size, c_void_p as handle
+n = 128
+a, b, c = np.random.default_rng(1).random((3, n, n), np.float32)
+buffers = [buffer(each) for each in (a, b, c)]
+A, B, C = [(handle(each.int_ptr), size(0), size(n)) for each in buffers]
+assert CDLL('libclblast.so.1').CLBlastSgemm(101, 111, 111, *[size(n)] * 3, c_float(1), *A, *B, c_float(0), *C, byref(handle(queue.int_ptr)), None) == 0
+cl.enqueue_copy(queue, c, buffers[2])
+assert np.allclose(c, a @ b)
+"""
+
+
+@pytest.mark.parametrize("card", [*CARDS, "hd4870"])
+def test_clinfo(clscope, card):
+    output = clscope("run", "-d", card, "--", "clinfo").stdout
+    assert re.search(r"Device Type +GPU", output) and not re.search(r"error -?\d+", output)
+
+
+@pytest.mark.parametrize("card", CARDS)
+def test_a_tiled_product_matches_numpy(clscope, card):
+    words = clscope.program(MATMUL % str(clscope.source / "examples/matmul.cl"))
+    homes = {
+        each["name"]: each["homes"]
+        for each in clscope.json("run", "-d", card, *words)["launches"][0]["variables"]
+    }
+    assert homes["a_tile"] == homes["b_tile"] == ["lds"] and "vector-register" in homes["sum"]
+
+
+@pytest.mark.parametrize("card", CARDS)
+def test_clblast(clscope, card):
+    assert " 0 test(s) failed" in re.sub(
+        r"\x1b\[\d+m", "", clscope("run", "-q", "-d", card, "--", "clblast_test_xaxpy").stdout
+    )
+
+
+def test_a_gemm_captured_from_clblast_replays_exactly(clscope):
+    (original,) = clscope.json("run", "--capture", "c", *clscope.program(GEMM))["launches"]
+    (capture,) = (clscope.folder / "c").glob("*/launch.toml")
+    text = capture.read_text()
+    assert "expect =" in text
+    capture.write_text(re.sub(r"tolerance = .*", "", text))
+    assert clscope.json("run", capture)["launches"][0]["cycles"] == original["cycles"]
+
+
+def test_a_sample_of_piglit(clscope):
+    words = [
+        "--build",
+        clscope.build,
+        "--only",
+        r"custom-(run|buffer)|api-enqueue|/execute/[b-z][^/]*$",
+        "--sample",
+        "6",
+    ]
+    subprocess.run(
+        [clscope.source / "scripts/conformance", *words, "piglit"],
+        env=clscope.environment,
+        check=True,
+    )
+
+
+def test_the_driver_exports_only_what_loaders_need(clscope):
+    symbols = subprocess.check_output(
+        ["nm", "-D", "--defined-only", "-j", clscope.build / "lib/clscope/libclscope.so"], text=True
+    )
+    assert sorted(symbols.split()) == [
+        "clGetExtensionFunctionAddress",
+        "clGetPlatformInfo",
+        "clIcdGetPlatformIDsKHR",
+    ]

@@ -1,0 +1,164 @@
+"""Drives the HTML report in headless Chromium."""
+
+import os
+import re
+import shutil
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+
+# Each view, and something that only it draws.
+VIEWS = {
+    "Summary": ".map [data-box=vram]",
+    "Source": ".machine .code[data-line]",
+    "Access": ".stack .cell",
+    "Waves": "svg rect.computing[data-line]",
+    "Timeline": "svg rect.job",
+    "Charts": "canvas[width]",
+}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in (
+        "headless",
+        "disable-gpu",
+        "disable-quic",
+        "no-first-run",
+        "disable-background-networking",
+        "disable-component-update",
+        "disable-sync",
+        "window-size=1280,900",
+    ):
+        options.add_argument(f"--{flag}")
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
+        yield driver
+
+
+class Page:
+    def __init__(self, browser, clscope):
+        self.browser, self.clscope = browser, clscope
+        self.path = clscope.folder / "report.html"
+
+    def open(self, command, *words, **options):
+        self.clscope(command, "--html", self.path, *words, **options)
+        self.browser.get(self.path.as_uri())
+
+    def matmul(self, command, *words):
+        self.open(command, *words, "-D", "N=64", self.clscope.source / "examples/matmul.toml")
+
+    def all(self, selector):
+        return self.browser.find_elements(By.CSS_SELECTOR, selector)
+
+    def text(self, selector="main"):
+        return self.all(selector)[0].text
+
+    def show(self, view):
+        next(tab for tab in self.all("nav button") if tab.text == view).send_keys(Keys.ENTER)
+        assert not re.search(r"NaN|undefined|Infinity(?! Cache)|\[object", self.text())
+
+
+@pytest.fixture
+def page(browser, clscope):
+    yield Page(browser, clscope)
+    assert browser.get_log("browser") == []
+    assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
+
+
+@pytest.mark.parametrize(
+    ("card", "home"),
+    [("hd4870", "vram"), ("hd5870", "lds"), ("a10-7850k", "lds"), ("rx5700xt", "lds")],
+)
+def test_every_view_renders(page, card, home):
+    page.matmul("run", "-d", card)
+    assert page.all(f"[data-box={home}] > [data-variable=a_tile]")
+    for view, selector in VIEWS.items():
+        page.show(view)
+        assert page.all(selector), view
+        assert page.browser.execute_script("return document.body.scrollWidth <= innerWidth"), view
+
+
+def test_a_pick_lights_up_in_other_views(page):
+    page.matmul("run")
+    page.all("[data-box=lds] [data-variable=b_tile]")[0].click()
+    assert "LDS" in page.text("#picked")
+    page.show("Source")
+    assert [row.get_attribute("data-line") for row in page.all(".source .lit")] == ["5", "11", "13"]
+    page.all(".source [data-line='13']")[0].send_keys(Keys.ENTER)
+    assert any("v_fma" in row.get_attribute("textContent") for row in page.all(".machine .lit"))
+    page.show("Summary")
+    assert {"a_tile", "b_tile", "sum"} <= {chip.text for chip in page.all(".map .lit")}
+    page.show("Waves")
+    assert page.all("rect.lit")
+    page.all("nav button")[0].send_keys(Keys.ESCAPE)
+    assert not page.all(".lit")
+
+
+def test_a_bank_conflict_is_one_tower(page):
+    page.open(
+        "run", "-d", "hd7970", "-D", "PAD=0", page.clscope.source / "examples/course/banks.toml"
+    )
+    page.show("Access")
+    assert sorted(
+        len(stack.find_elements(By.CLASS_NAME, "cell")) for stack in page.all(".stack")
+    ) == [0] * 31 + [64]
+
+
+def test_the_other_commands_pages(page):
+    page.matmul("compare", "-d", "hd4870", "-d", "rx5700xt")
+    page.show("Comparison")
+    assert len(page.all(".map")) == 2
+    page.matmul("inspect", "-d", "hd5870")
+    for view in ("Summary", "Source", "Charts"):
+        page.show(view)
+        assert page.all(VIEWS[view])
+    page.matmul("sweep", "--vary", "TILE=8,16", "--vary", "lds.banks=3,16,32")
+    assert (
+        page.all("canvas[width]")
+        and len(page.all(".heatmap td")) == 6
+        and "failed" in page.text(".heatmap")
+    )
+    page.matmul("run", "--sensitivity")
+    assert "memory bandwidth" in page.text()
+    page.matmul("run", "--mode", "fast")
+    page.show("Summary")
+    assert "not timed" in page.text()
+
+
+def test_the_theme_changes(page):
+    page.matmul("run")
+    before = page.all("body")[0].value_of_css_property("background-color")
+    page.all("#theme")[0].click()
+    assert page.all("body")[0].value_of_css_property("background-color") != before
+
+
+def test_markup_stays_text(page):
+    markup = "</script><!--<img src=x onerror=alert(1)>{results}"
+    path = page.clscope.scale(("float factor) {", f"float factor) {{ // {markup}"))
+    page.open("run", "--set", "product=<img src=x>", path)
+    assert "on the <img src=x>" in page.text()
+    page.show("Source")
+    assert markup in page.text(".source") and not page.all("img")
+
+
+def test_large_reports_stay_small(page):
+    page.open("run", page.clscope.scale(("N = 4096", "N = 64"), ("group = 64", "repeat = 10000")))
+    assert "One of 10,000 launches" in page.text() and page.path.stat().st_size < 10e6
+    body = "".join(f"  x = x * factor + {line}.5f;\n" for line in range(3000))
+    page.open(
+        "run",
+        page.clscope.scale(
+            ("N = 4096", "N = 64"),
+            ("factor) {\n", f"factor) {{\n  float x = in[get_global_id(0)];\n{body}"),
+            ("= factor *", "= x == 1 ? 0 : factor *"),
+        ),
+    )
+    page.show("Source")
+    assert page.all(".source [data-line='3000']") and page.path.stat().st_size < 10e6
