@@ -71,7 +71,10 @@ def launches(mode: str, options: argparse.Namespace) -> list[dict[str, Any]]:
             command, env=os.environ | settings | MODES[mode], stdout=subprocess.PIPE, check=True
         )
         records = json.loads(result.read_text())["launches"]
-    return [record | {"seconds": s} for record, s in zip(records, json.loads(output.stdout))]
+    return [
+        record | {"seconds": s}
+        for record, s in zip(records, json.loads(output.stdout), strict=False)
+    ]
 
 
 def main() -> None:
@@ -85,14 +88,12 @@ def main() -> None:
     if options.measure:
         measure(options)
         return
-    print(
-        f"{'':11}{'bound by':>16}{'M instr/s':>11}{'timed':>8}{'error':>8}{'estimate':>10}{'error':>8}"
-    )
-    for whole, *sampled in zip(*(launches(mode, options) for mode in MODES)):
+    print(f"{'bound by':>27}  M instr/s   timed   error  estimate   error")
+    for whole, *sampled in zip(*(launches(mode, options) for mode in MODES), strict=False):
         rate = whole["wave_instructions"] / whole["seconds"] / 1e6
         shares = (
             f"{each['simulated_fraction']:{width}.0%}{each['cycles'] / whole['cycles'] - 1:+8.1%}"
-            for each, width in zip(sampled, (8, 10))
+            for each, width in zip(sampled, (8, 10), strict=False)
         )
         print(f"{whole['kernel']:11}{whole['bound_by']:>16}{rate:11.1f}", *shares, sep="")
 

@@ -133,7 +133,7 @@ def latency(simulator: Simulator) -> list[Point]:
             rows[0],
             [[float(row["working_set_kib"]), row["unrolled"] == "yes"] for row in rows],
         )
-        for row, ns in zip(rows, times):
+        for row, ns in zip(rows, times, strict=False):
             predicted = ns if row["unit"] == "ns" else ns * float(row["clock_mhz"]) / 1000
             points.append(
                 Point(
@@ -153,7 +153,7 @@ def relu(simulator: Simulator) -> list[Point]:
         times = simulator.experiment("relu", rows[0], [[int(row["elements"])] for row in rows])
         points += [
             Point(row["device"], "us", row["elements"], float(row["microseconds"]), us)
-            for row, us in zip(rows, times)
+            for row, us in zip(rows, times, strict=False)
         ]
     return points
 
@@ -174,7 +174,7 @@ def copy(simulator: Simulator) -> list[Point]:
                 float(row["gbs"]),
                 gbs,
             )
-            for row, gbs in zip(rows, rates)
+            for row, gbs in zip(rows, rates, strict=False)
         ]
     return points
 

@@ -7,7 +7,6 @@ import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyopencl as cl
@@ -26,14 +25,14 @@ class Card:
         source = Path(__file__).with_name("kernels.cl").read_text()
         self.program = cl.Program(self.context, source).build()
 
-    def upload(self, array: Any) -> Any:
+    def upload(self, array: object) -> object:
         flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
         return cl.Buffer(self.context, flags, hostbuf=array)
 
-    def allocate(self, size: int) -> Any:
+    def allocate(self, size: int) -> object:
         return cl.Buffer(self.context, cl.mem_flags.READ_WRITE, size)
 
-    def time_ns(self, name: str, items: list[int], group: list[int], *arguments: Any) -> float:
+    def time_ns(self, name: str, items: list[int], group: list[int], *arguments: object) -> float:
         event = cl.Kernel(self.program, name)(self.queue, items, group, *arguments)
         event.wait()
         return float(event.profile.end - event.profile.start)

@@ -109,7 +109,7 @@ def plot(results: Results, folder: Path) -> None:
     axes = figure.subplots()
     axes.plot([20, 1e5], [20, 1e5], color="grey", linewidth=0.7)
     for marker, (card, points) in zip(
-        "osv^<>DPX*h", by(results["clpeak"], lambda p: p.device).items()
+        "osv^<>DPX*h", by(results["clpeak"], lambda p: p.device).items(), strict=False
     ):
         axes.loglog(
             [p.measured for p in points],
@@ -127,7 +127,7 @@ def plot(results: Results, folder: Path) -> None:
         cards = by(results[name], lambda point: point.device)
         figure = Figure(figsize=(3.6 * len(cards), 3.2), layout="tight")
         for axes, (card, points) in zip(
-            figure.subplots(1, len(cards), squeeze=False)[0], cards.items()
+            figure.subplots(1, len(cards), squeeze=False)[0], cards.items(), strict=False
         ):
             sizes = [float(point.variant) for point in points]
             axes.semilogx(sizes, [point.measured for point in points], "o", label="measured")

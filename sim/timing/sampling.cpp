@@ -27,6 +27,9 @@ constexpr std::uint64_t kRowsTogether = 24;
 constexpr std::uint64_t kMostProbes = 1024;
 constexpr double kEvenSpread = 0.1;  // The standard deviation of groups' work, over its mean.
 
+// Groups of equal length end together, so a stretch of just one round could be dispatched at once.
+std::uint64_t least_stretch(std::uint64_t round) { return round + round / 8 + 1; }
+
 // Runs a group without timing it, and gives its wave instructions.
 std::uint64_t probe(Run& launch, std::uint64_t group, std::vector<BlockCount>& blocks) {
   Execution& execution = launch.execution;
@@ -134,7 +137,7 @@ void Sampler::plan(std::uint64_t wanted, std::uint64_t most_stretches) {
   // A stretch fills the chip, and spans several rows of groups, so that they share data as ever.
   const std::uint64_t rows =
       2 * row_ < total_ ? std::min(kRowsTogether * row_, wanted / (is_uneven_ ? 32 : 2)) : 0;
-  const std::uint64_t length = std::max({wanted / most_stretches, round_, rows});
+  const std::uint64_t length = std::max({wanted / most_stretches, least_stretch(round_), rows});
   const std::uint64_t count = wanted / length - 1;
   const std::uint64_t tail = total_ - length;
   const std::uint64_t stratum = (tail - next_) / std::max<std::uint64_t>(count, 1);
@@ -161,7 +164,7 @@ void Sampler::consider_sampling(MemorySystem& memory) {
   const bool estimates = run_.options.estimate;
   const Effort* effort = estimates ? &kEvenEstimate : &kEven;
   std::uint64_t wanted = groups_for(*effort, work / next_);
-  if (estimates && work / next_ * round_ > kLongRoundWork) wanted = round_;
+  if (estimates && work / next_ * round_ > kLongRoundWork) wanted = least_stretch(round_);
   // Rows of groups share their edges, which the first row of a stretch has to fetch alone.
   if (!estimates && 2 * row_ < total_)
     wanted = std::max(wanted, std::min(2 * kRowsTogether * row_, total_ / 4));
@@ -203,8 +206,8 @@ std::uint64_t Sampler::next_group(Tick now, bool is_alone, MemorySystem& memory,
   }
   const std::uint64_t group = next_;
   do {
-    if (++next_ == stretches_[stretch_].end && ++stretch_ < stretches_.size())
-      next_ = stretches_[stretch_].first;
+    if (++next_ < stretches_[stretch_].end) continue;
+    if (++stretch_ < stretches_.size()) next_ = stretches_[stretch_].first;
   } while (std::ranges::binary_search(probed_, next_));
   if (!has_more() && is_sampling_) steady_to_ = snapshot(now, dispatcher);
   return group;
