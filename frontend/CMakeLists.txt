@@ -5,12 +5,14 @@ find_file(LIBCLC amdgcn-amd-amdhsa.bc REQUIRED HINTS /usr/lib/clc)
 
 clscope_library(frontend
   SOURCES
-    blocks.cpp build.cpp card_functions.cpp chip.cpp clang_compile.cpp code_generation.cpp gds.cpp
+    blocks.cpp build.cpp card_functions.cpp check_marks.cpp
+    chip.cpp clang_compile.cpp code_generation.cpp gds.cpp
     group_order.cpp ir_support.cpp kernel_interface.cpp linking.cpp machine_instruction.cpp
     memory_marks.cpp missing_features.cpp optimiser.cpp options.cpp printf_lowering.cpp tags.cpp
     gcn/back_end.cpp gcn/debug_values.cpp gcn/machine_reader.cpp gcn/registers.cpp gcn/stand_ins.cpp
     variables/followed_values.cpp variables/homes.cpp variables/source_variables.cpp
     variables/value_trace.cpp variables/wording.cpp
+    wave/checks.cpp
     wave/floats.cpp wave/integers.cpp wave/intrinsics.cpp wave/memory.cpp wave/normalise.cpp
     wave/objects.cpp wave/operations.cpp wave/program_data.cpp wave/translate.cpp wave/values.cpp
     wave/wide_integers.cpp
@@ -23,8 +25,7 @@ add_executable(clscope-compile main.cpp)
 target_link_libraries(clscope-compile PRIVATE clscope_frontend)
 set_target_properties(clscope-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLSCOPE_PRIVATE_DIR})
 
-# The helper carries its own copies, because Debian's versions of libclc conflict with each other.
-configure_file(${LIBCLC} ${CLSCOPE_PRIVATE_DIR}/libclc.bc COPYONLY)
+# The helper carries its own headers and library: Debian's versions of libclc conflict with each other.
 configure_file(${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h
                ${CLSCOPE_PRIVATE_DIR}/include/opencl-c-base.h COPYONLY)
 configure_file(builtins/prelude.h ${CLSCOPE_PRIVATE_DIR}/include/prelude.h COPYONLY)
@@ -41,11 +42,18 @@ foreach(part collectives.clcpp enqueue.cl fences.cl images.cl maths.cl media.cl 
             -Xclang -disable-llvm-passes -emit-llvm -c ${source} -o ${part}.bc)
   list(APPEND bitcode ${part}.bc)
 endforeach()
+add_executable(split-library split_library.cpp)
+target_include_directories(split-library SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(split-library PRIVATE LLVM)
+set_target_properties(split-library PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 # Tidied but not fully optimised: AMD's passes would fix choices that belong to the kernel.
-add_custom_command(OUTPUT ${CLSCOPE_PRIVATE_DIR}/builtins.bc DEPENDS ${bitcode}
+file(MAKE_DIRECTORY ${CLSCOPE_PRIVATE_DIR}/builtins)
+add_custom_command(OUTPUT ${CLSCOPE_PRIVATE_DIR}/builtins/63.bc DEPENDS ${bitcode} ${LIBCLC} split-library
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${bitcode} -o linked.bc
-  COMMAND ${LLVM_TOOLS_BINARY_DIR}/opt linked.bc -o ${CLSCOPE_PRIVATE_DIR}/builtins.bc
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/opt linked.bc -o ours.bc
           "-passes=function(sroa,infer-address-spaces,early-cse,simplifycfg)"
+  COMMAND split-library ours.bc ${LIBCLC} ${CLSCOPE_PRIVATE_DIR}
   VERBATIM)
-add_custom_target(clscope_builtins DEPENDS ${CLSCOPE_PRIVATE_DIR}/builtins.bc)
+add_custom_target(clscope_builtins DEPENDS ${CLSCOPE_PRIVATE_DIR}/builtins/63.bc)
 add_dependencies(clscope-compile clscope_builtins)

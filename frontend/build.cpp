@@ -8,6 +8,7 @@
 
 #include "frontend/blocks.h"
 #include "frontend/card_functions.h"
+#include "frontend/check_marks.h"
 #include "frontend/clang_compile.h"
 #include "frontend/code_generation.h"
 #include "frontend/gds.h"
@@ -91,24 +92,50 @@ class Build {
     const Chip chip = chip_of(request_.target);
     machine_ = make_target_machine(chip, optimise_);
     prepare_functions(module, request_.target, flush_denormals_ || chip.flushes_denormals);
+    if (request_.for_checks) return compile_for_checks(prints);
     if (prints) {
       run_passes(module, *machine_, "always-inline,function(sroa,early-cse)");
       program.printf_calls = lower_printf(module);
     }
-    // Arrays are left for the back end to promote, where the variable can be followed.
-    set_llvm_option("disable-promote-alloca-to-vector", "true");
+    const FollowedKernels followed = optimise();
+    analyse_kernels();
+    generate_code(module, *machine_, request_.target, variables, followed, program);
+  }
+
+  FollowedKernels optimise() {
+    llvm::Module& module = *module_;
     run_passes(module, *machine_,
                optimise_ ? "always-inline,globaldce,function(sroa)" : "always-inline,globaldce");
     protect_gds_accesses(module);
     FollowedKernels followed;
     for (llvm::Function* kernel : kernels_of(module))
       followed[kernel->getName().str()] = follow_variables(*kernel);
+    // Arrays are left for the back end to promote, where the variable can be followed.
+    set_llvm_option("disable-promote-alloca-to-vector", "true");
     run_passes(module, *machine_, optimise_ ? "default<O3>" : "function(instsimplify,simplifycfg)");
     set_llvm_option("disable-promote-alloca-to-vector", "false");
-    for (program::Kernel& kernel : program.kernels)
-      analyse_group_order(*module.getFunction(kernel.name), kernel);
+    return followed;
+  }
+
+  // No pass here moves an access out of its guard, unrolls a loop or splits an array.
+  void compile_for_checks(bool prints) {
+    llvm::Module& module = *module_;
+    run_passes(module, *machine_, "always-inline");
+    add_check_marks(module);
+    const std::string tidy =
+        "function(mem2reg,infer-address-spaces,instsimplify,simplifycfg<no-speculate-blocks;bonus-"
+        "inst-threshold=0>,early-cse)";
+    run_passes(module, *machine_, tidy.c_str());
+    if (prints) result_.program.printf_calls = lower_printf(module);
+    run_passes(module, *machine_, ("always-inline,globaldce," + tidy).c_str());
+    analyse_kernels();
+    generate_wave_code(module, *machine_, request_.target, result_.program);
+  }
+
+  void analyse_kernels() {
+    for (program::Kernel& kernel : result_.program.kernels)
+      analyse_group_order(*module_->getFunction(kernel.name), kernel);
     save_ir();
-    generate_code(module, *machine_, request_.target, variables, followed, program);
   }
 
   void save_ir() const {

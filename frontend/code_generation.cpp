@@ -219,6 +219,17 @@ class Generator {
 
 }  // namespace
 
+void generate_wave_code(llvm::Module& module, llvm::TargetMachine& machine,
+                        const program::Target& target, program::Program& program) {
+  MemoryMarks marks(module);
+  normalise(module, machine);
+  marks.renew(module);
+  DataTable data(program.data);
+  const Chip chip = chip_of(target);
+  for (program::Kernel& kernel : program.kernels)
+    translate(*module.getFunction(kernel.name), {target, chip, marks, data}, kernel);
+}
+
 void generate_code(llvm::Module& module, llvm::TargetMachine& machine,
                    const program::Target& target, const SourceVariables& variables,
                    const FollowedKernels& followed, program::Program& program) {

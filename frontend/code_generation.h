@@ -18,4 +18,8 @@ void generate_code(llvm::Module& module, llvm::TargetMachine& machine,
                    const program::Target& target, const SourceVariables& variables,
                    const FollowedKernels& followed, program::Program& program);
 
+// Wave code alone, with no machine code and no homes.
+void generate_wave_code(llvm::Module& module, llvm::TargetMachine& machine,
+                        const program::Target& target, program::Program& program);
+
 }  // namespace clscope::frontend

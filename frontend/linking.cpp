@@ -8,22 +8,17 @@
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include <set>
+
 #include "frontend/ir_support.h"
+#include "frontend/library_part.h"
 
 namespace clscope::frontend {
 namespace {
 
 using program::BuildError;
 
-bool lacks_a_builtin(const llvm::Module& module) {
-  return llvm::any_of(module, [](const llvm::Function& function) {
-    const bool is_ours = function.getName().starts_with("__clscope_") && function.arg_empty();
-    return function.isDeclaration() && !function.isIntrinsic() && !is_ours && !function.use_empty();
-  });
-}
-
-void link_library(llvm::Module& module, const std::string& path) {
-  if (!lacks_a_builtin(module)) return;
+void link_part(llvm::Module& module, const std::string& path) {
   auto buffer = llvm::MemoryBuffer::getFile(path, false, false);
   if (!buffer) throw BuildError("cannot read " + path + ": " + buffer.getError().message());
   auto library = llvm::getOwningLazyBitcodeModule(std::move(*buffer), module.getContext(), true);
@@ -101,8 +96,12 @@ std::unique_ptr<llvm::Module> link_units(std::vector<std::unique_ptr<llvm::Modul
 }
 
 void link_builtins(llvm::Module& module, const std::string& support_folder) {
-  link_library(module, support_folder + "/builtins.bc");
-  link_library(module, support_folder + "/libclc.bc");
+  std::set<unsigned> parts;
+  for (const llvm::Function& function : module) {
+    if (function.isDeclaration() && !function.isIntrinsic())
+      parts.insert(library_part_of(function.getName()));
+  }
+  for (const unsigned part : parts) link_part(module, library_file(support_folder, part));
   for (llvm::Function& function : module) {
     if (function.getName().contains("async_work_group") &&
         function.getName().ends_with("ocl_event"))

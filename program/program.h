@@ -119,6 +119,9 @@ struct Kernel {
   bool is_block = false;
   std::uint32_t gds_bytes = 0;  // Without counters.
 
+  bool has_shadow_memory = false;
+
+  std::vector<std::string> names;  // Of the variables that reports name.
   std::vector<MemoryObject> objects;
   WaveCode code;
   MachineCode machine;

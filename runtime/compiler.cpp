@@ -105,7 +105,7 @@ std::string describe_death(int status) {
 // All that a result depends on, apart from included files.
 std::string cache_key(const program::BuildRequest& request, const std::string& encoded) {
   std::string key = encoded;
-  for (const char* name : {kHelper, "builtins.bc", "libclc.bc", "include/prelude.h"}) {
+  for (const char* name : {kHelper, "builtins/0.bc", "include/prelude.h"}) {
     struct stat file{};
     stat((support_folder() / name).c_str(), &file);
     key += fmt::format("|{} {}.{}", file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);

@@ -25,3 +25,70 @@ EACH_SIZE(FMA, float)
 EACH_VECTOR(BY_ELEMENT, sin)
 EACH_VECTOR(BY_ELEMENT, cos)
 EACH_VECTOR(BY_ELEMENT, tan)
+
+// The linker gives these names to libclc's own functions, for the forms that only mend an edge.
+double libclc_pow(double, double) __asm("libclc._Z3powdd");
+double libclc_powr(double, double) __asm("libclc._Z4powrdd");
+float libclc_rootn(float, int) __asm("libclc._Z5rootnfi");
+
+#define TWO_BY_ELEMENT(n, name, A, B) \
+  BUILTIN A##n name(A##n a, B##n b) { \
+    A##n result; \
+    _Pragma("unroll") for (int i = 0; i < n; ++i) result[i] = name(a[i], b[i]); \
+    return result; \
+  }
+
+// Beyond this every result has saturated, and libclc's product of y and log x would overflow.
+static double bounded(double y) { return isfinite(y) ? clamp(y, -0x1p80, 0x1p80) : y; }
+BUILTIN double pow(double x, double y) { return libclc_pow(x, bounded(y)); }
+BUILTIN double powr(double x, double y) { return libclc_powr(x, bounded(y)); }
+BUILTIN float rootn(float x, int n) { return n == 1 ? x : (n == -1 ? 1 / x : libclc_rootn(x, n)); }
+EACH_VECTOR(TWO_BY_ELEMENT, pow, double, double)
+EACH_VECTOR(TWO_BY_ELEMENT, powr, double, double)
+EACH_VECTOR(TWO_BY_ELEMENT, rootn, float, int)
+
+// libclc's remainders take a subnormal for zero. This is long division, 8 bits at a time.
+static float divide_out(float x, float y, bool to_nearest, private int* quotient) {
+  *quotient = 0;
+  if (!isfinite(x) || isnan(y) || y == 0) return NAN;
+  if (isinf(y)) return x;
+  int x_exponent, y_exponent;
+  uint left = frexp(fabs(x), &x_exponent) * 0x1p24f;
+  const uint divisor = frexp(fabs(y), &y_exponent) * 0x1p24f;
+  uint count = 0;
+  float rest = fabs(x);
+  if (rest >= fabs(y)) {
+    for (int bits = x_exponent - y_exponent, step = 0; step != 0 || left >= divisor || bits != 0; step = min(bits, 8)) {
+      bits -= step;
+      count = (count << step) + (left << step) / divisor;
+      left = (left << step) % divisor;
+    }
+    rest = ldexp((float)left, y_exponent - 24);
+  }
+  if (to_nearest && (rest > fabs(y) - rest || (rest == fabs(y) - rest && count % 2 != 0))) {
+    rest -= fabs(y);
+    ++count;
+  }
+  *quotient = signbit(x) == signbit(y) ? count % 128 : -(count % 128);
+  return signbit(x) ? -rest : rest;
+}
+
+BUILTIN float fmod(float x, float y) { int quotient; return divide_out(x, y, false, &quotient); }
+BUILTIN float remainder(float x, float y) { int quotient; return divide_out(x, y, true, &quotient); }
+EACH_VECTOR(TWO_BY_ELEMENT, fmod, float, float)
+EACH_VECTOR(TWO_BY_ELEMENT, remainder, float, float)
+
+#define REMQUO(n, space) \
+  BUILTIN float##n remquo(float##n x, float##n y, space int##n* quotient) { \
+    float##n result; \
+    int##n counts; \
+    _Pragma("unroll") for (int i = 0; i < vec_step(x) - (n + 0 == 3); ++i) { \
+      ((private float*)&result)[i] = divide_out(((private float*)&x)[i], ((private float*)&y)[i], true, (private int*)&counts + i); \
+    } \
+    *quotient = counts; \
+    return result; \
+  }
+EACH_SIZE(REMQUO, private)
+EACH_SIZE(REMQUO, local)
+EACH_SIZE(REMQUO, global)
+EACH_SIZE(REMQUO, generic)

@@ -33,11 +33,9 @@ __CLSCOPE_SIZES(__CLSCOPE_MEDIA2)
 
 #ifdef cl_ext_atomic_counters_32
 typedef __local struct __clscope_counter32* counter32_t;
-uint __clscope_count_up(counter32_t);
-uint __clscope_count_down(counter32_t);
 // A declaration hides the overloads that Clang knows, so those are declared again.
 #define __CLSCOPE_COUNT(name, step) \
-  static inline uint __attribute__((overloadable, nodebug)) name(counter32_t counter) { return step(counter); } \
+  uint __attribute__((overloadable)) name(counter32_t) __asm(#step); \
   __CLSCOPE_STEP(name, __global) __CLSCOPE_STEP(name, __local)
 #define __CLSCOPE_STEP(name, space) \
   int __attribute__((overloadable)) name(volatile space int*); \

@@ -13,7 +13,7 @@ namespace Intrinsic = llvm::Intrinsic;
 
 Parts Translator::call(const llvm::CallBase& call) {
   const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&call);
-  if (intrinsic == nullptr) unsupported(call);
+  if (intrinsic == nullptr) return check_mark(call);
   const auto id_of = [&](Op op, std::uint32_t dimension) {
     return Parts{wave_.emit(op, Type::i32, {}, dimension)};
   };

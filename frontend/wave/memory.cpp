@@ -171,7 +171,8 @@ Parts Translator::load(const llvm::LoadInst& load) {
     return read_arguments(*fixed, load.getType());
   }
   const Access whole{.space = space_of(load.getPointerOperand()),
-                     .is_volatile = !load.isUnordered()};
+                     .is_volatile = !load.isUnordered(),
+                     .is_atomic = load.isAtomic()};
   Parts made;
   each_piece(load.getType(), 0, [&](llvm::Type* piece, std::uint64_t offset) {
     const llvm::Align alignment = llvm::commonAlignment(load.getAlign(), offset);
@@ -193,7 +194,8 @@ void Translator::store(const llvm::StoreInst& store) {
   const Parts value = parts(store.getValueOperand());
   const Access whole{.space = space_of(store.getPointerOperand()),
                      .kind = AccessKind::store,
-                     .is_volatile = !store.isUnordered()};
+                     .is_volatile = !store.isUnordered(),
+                     .is_atomic = store.isAtomic()};
   unsigned used = 0;
   each_piece(store.getValueOperand()->getType(), 0, [&](llvm::Type* piece, std::uint64_t offset) {
     const llvm::Align alignment = llvm::commonAlignment(store.getAlign(), offset);

@@ -27,7 +27,13 @@ Parts Translator::operation(const llvm::Operator& user) {
     case Instruction::Store: store(llvm::cast<llvm::StoreInst>(user)); return {};
     case Instruction::AtomicRMW:
     case Instruction::AtomicCmpXchg: return atomic(llvm::cast<Instruction>(user));
-    case Instruction::Fence: wave_.append(Op::fence, Type::i32, {}, 0, 0); return {};
+    case Instruction::Fence: {
+      // The only relaxation that the built-in library asks for is to leave global memory out.
+      const bool is_local = llvm::cast<Instruction>(user).hasMetadata(llvm::LLVMContext::MD_mmra);
+      wave_.append(Op::fence, Type::i32, {},
+                   program::kFencesLocal | (is_local ? 0 : program::kFencesGlobal), 0);
+      return {};
+    }
     case Instruction::Call: return call(llvm::cast<llvm::CallBase>(user));
     default: return rearrange(user);
   }
@@ -219,16 +225,19 @@ Parts Translator::rearrange(const llvm::Operator& user) {
       return made;
     }
     case Instruction::ExtractElement: {
+      const ValueId is_outside = check_index(user, index_in(1));
       Parts made;
       for (unsigned part = 0; part < stride; ++part) {
         Parts choices;
         for (unsigned at = part; at < first.size(); at += stride) choices.push_back(first[at]);
-        made.push_back(pick(index_in(1), choices));
+        made.push_back(choose(is_outside, wave_.constant(wave_.width(first[0]), 0),
+                              pick(index_in(1), choices)));
       }
       return made;
     }
     case Instruction::InsertElement: {
       const ValueId index = index_in(2);
+      check_index(user, index);
       const Parts element = parts(user.getOperand(1));
       for (unsigned part = 0; part < first.size(); ++part)
         first[part] = choose(is_index(index, part / stride), element[part % stride], first[part]);

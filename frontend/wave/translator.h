@@ -59,6 +59,11 @@ class Translator {
   ValueId shuffle(const llvm::IntrinsicInst& call);
   Parts image_intrinsic(const llvm::IntrinsicInst& call);
 
+  // checks.cpp
+  Parts check_mark(const llvm::CallBase& call);
+  ValueId check_index(const llvm::Operator& choice, ValueId index);  // Gives whether it is outside.
+  std::uint32_t name_index(llvm::StringRef name);
+
   // memory.cpp
   Parts load(const llvm::LoadInst& load);
   void store(const llvm::StoreInst& store);

@@ -5,8 +5,7 @@
 #include <deque>
 #include <vector>
 
-#include "sim/exec/execution.h"
-#include "sim/exec/step.h"
+#include "sim/exec/observer.h"
 
 namespace clscope::sim {
 
@@ -33,6 +32,8 @@ class AccessLog {
   }
 
   std::span<const AccessRecord> records() const { return records_; }
+
+  Observer* observer = nullptr;  // When set, it is told at once, and nothing is kept.
 
  private:
   std::vector<AccessRecord> records_;

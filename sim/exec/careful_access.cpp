@@ -39,8 +39,16 @@ class CarefulAccess {
     for (Mask left = active; left != 0; left &= left - 1) {
       const unsigned lane = std::countr_zero(left);
       const Mask lanes = is_uniform_ ? active : Mask{1} << lane;
-      const Target target = target_of(lane);
-      if (check(target, lanes)) log(target, lanes);
+      Target target = target_of(lane);
+      if (access_.is_shadow) {
+        // Global memory has no shadow, and counts as written.
+        if (target.space == Space::global) target.region = &launch_.region_holding(0);
+      } else if (check(target, lanes)) {
+        log(target, lanes);
+      } else if (wave_.log != nullptr && wave_.log->observer != nullptr) {
+        // An observer could not undo a part that it was not told of.
+        target.region = &launch_.region_holding(0);
+      }
       for (unsigned element = 0; element < access_.count; ++element) move(target, lane, element);
       if (is_uniform_) break;
     }
@@ -108,6 +116,14 @@ class CarefulAccess {
 
   void log(const Target& target, Mask lanes) {
     if (wave_.log == nullptr) return;
+    if (wave_.log->observer != nullptr) {
+      if (target.space == Space::private_) return;
+      return wave_.log->observer->before_access(
+          step_, wave_, *target.region,
+          {.space = target.space,
+           .lanes = lanes,
+           .base = target.address + target.region->to_device});
+    }
     if (record_ == nullptr) {
       record_ = &wave_.log->add(step_, target.space, *target.region, 0);
       if (!is_uniform_) addresses_ = wave_.log->list_addresses(*record_);
@@ -120,10 +136,12 @@ class CarefulAccess {
 
   std::byte* byte_at(Space space, std::uint64_t address, unsigned lane) const {
     if (space == Space::private_)
-      return wave_.private_memory + (address / 4 * kLanes + lane) * 4 + address % 4;
+      return (access_.is_shadow ? wave_.private_shadow : wave_.private_memory) +
+             (address / 4 * kLanes + lane) * 4 + address % 4;
     if (space == Space::gds) return wave_.gds + address;
-    return space == Space::local ? wave_.local_memory + address
-                                 : reinterpret_cast<std::byte*>(address);
+    return space == Space::local
+               ? (access_.is_shadow ? wave_.local_shadow : wave_.local_memory) + address
+               : reinterpret_cast<std::byte*>(address);
   }
 
   // Neighbouring accesses may have been merged, so the part that is in bounds is still made.
@@ -222,6 +240,11 @@ const Region& region_holding(const Wave& wave, std::uint64_t address) {
 
 void log_access(const MemoryStep& step, Wave& wave, Mask active, const Region& region,
                 std::uint64_t address) {
+  Observer* observer = wave.log->observer;
+  if (observer != nullptr) {
+    if (step.access.is_shadow || step.access.space == Space::private_) return;
+    wave.log->clear();
+  }
   const auto& spread = *reinterpret_cast<const Spread*>(wave.registers + step.spread);
   AccessRecord& record =
       wave.log->add(step, step.access.space == Space::generic ? Space::global : step.access.space,
@@ -230,11 +253,12 @@ void log_access(const MemoryStep& step, Wave& wave, Mask active, const Region& r
   if (spread.shape == Spread::Shape::line) {
     record.base = reference + spread.delta[0] * step.scale;
     record.stride = spread.stride * step.scale;
-    return;
+  } else {
+    std::uint64_t* addresses = wave.log->list_addresses(record);
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      addresses[lane] = reference + spread.delta[lane] * step.scale;
   }
-  std::uint64_t* addresses = wave.log->list_addresses(record);
-  for (unsigned lane = 0; lane < kLanes; ++lane)
-    addresses[lane] = reference + spread.delta[lane] * step.scale;
+  if (observer != nullptr) observer->before_access(step, wave, region, record);
 }
 
 }  // namespace clscope::sim

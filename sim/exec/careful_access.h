@@ -24,4 +24,7 @@ void log_texels(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t pa
                 const std::uint64_t* offsets, bool is_filtered);
 void report_outside_image(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t parameter);
 
+// For a report instruction. Its line is the high half of the step's `immediate`.
+void report_lanes(const Step& step, Wave& wave, Mask lanes);
+
 }  // namespace clscope::sim

@@ -139,6 +139,8 @@ class Decoder {
       step.choices = list_of(task.operands, 1);
     } else {
       step.immediate = task.instruction->immediate;
+      if (task.instruction->op == Op::report)
+        step.immediate |= std::uint64_t{task.instruction->line} << 32;
     }
     return step;
   }

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "sim/exec/execution.h"
+#include "sim/exec/observer.h"
 #include "sim/exec/residents.h"
 
 namespace clscope::sim {
@@ -32,7 +32,8 @@ struct Execution::State {
   std::vector<std::unique_ptr<SteppedGroup>> spare_groups;
 };
 
-// Runs the groups that the options do not skip, at full speed.
-void run_groups(Execution::State& state, const RunOptions& options);
+// Runs the groups that the options do not skip, at full speed. A launch with an observer must
+// ask for one thread.
+void run_groups(Execution::State& state, const RunOptions& options, Observer* observer = nullptr);
 
 }  // namespace clscope::sim

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <utility>
 
+#include "sim/exec/access_log.h"
+
 namespace clscope::sim {
 namespace {
 
@@ -34,6 +36,10 @@ Group::Group(LaunchState& launch, const Layout& layout, BlockTally* tallies)
   const std::size_t private_bytes = (std::size_t{launch.kernel.private_bytes} + 3) / 4 * 4 * kLanes;
   registers_ = AlignedBytes(copies * register_bytes);
   private_memory_ = AlignedBytes(copies * private_bytes);
+  if (launch.kernel.has_shadow_memory) {
+    local_shadow_ = AlignedBytes(local_memory_.size());
+    private_shadow_ = AlignedBytes(private_memory_.size());
+  }
   for (std::size_t index = 0; index < waves_.size(); ++index) {
     Wave& wave = waves_[index];
     wave.steps = launch.decoded->steps.data();
@@ -45,6 +51,12 @@ Group::Group(LaunchState& launch, const Layout& layout, BlockTally* tallies)
     wave.local_memory = local_memory_.data();
     wave.gds = launch.gds.data();
     wave.private_memory = private_memory_.data() + index % copies * private_bytes;
+    if (launch.kernel.has_shadow_memory) {
+      wave.local_shadow = local_shadow_.data();
+      wave.private_shadow = private_shadow_.data() + index % copies * private_bytes;
+    }
+    wave.log = layout.log;
+    wave.first_item = index * layout.lanes;
     wave.launch = &launch;
     wave.local_ids = &local_ids_[index * 3 * kLanes];
     wave.second_wave =
@@ -92,6 +104,7 @@ void Group::start(const Id& id) {
   arrived_ = 0;
   absentee_ = {};
   if (!history_.empty()) forget_history();
+  std::fill_n(local_shadow_.data(), local_shadow_.size(), std::byte{0xff});
   if (!layout_.starts_zeroed) return;
   std::memset(local_memory_.data(), 0, local_memory_.size());
   std::memset(private_memory_.data(), 0, private_memory_.size());
@@ -136,6 +149,7 @@ void Group::check_barrier() {
     if (wave.status == Status::finished && absentee_.wave == nullptr) absentee_ = {&wave};
   }
   arrived_ = 0;
+  if (layout_.log != nullptr) layout_.log->observer->after_barrier(*first_arrival_.wave);
   if (absentee_.wave == nullptr) return;
   const WorkItem absent = launch_.work_item(*absentee_.wave, absentee_.lane);
   launch_.errors.add(

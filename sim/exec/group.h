@@ -16,6 +16,7 @@ class Group {
     bool waves_take_turns =
         false;  // Each runs to its end, so they share registers and private memory.
     bool starts_zeroed = false;  // So that reading what was never written gives one result.
+    AccessLog* log = nullptr;    // Of an observer.
   };
   using Id = std::array<std::uint32_t, 3>;
 
@@ -56,6 +57,8 @@ class Group {
   AlignedBytes registers_;
   AlignedBytes local_memory_;
   AlignedBytes private_memory_;
+  AlignedBytes local_shadow_;
+  AlignedBytes private_shadow_;
   std::vector<Wave> waves_;
   std::vector<std::uint32_t> local_ids_;
   Id size_{};

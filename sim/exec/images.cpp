@@ -54,6 +54,7 @@ ImageView view_of(const ImageBinding& image) {
 
 void log_texels(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t parameter,
                 const std::uint64_t* offsets, bool is_filtered) {
+  if (wave.log->observer != nullptr) return;
   const Region& region = region_of_image(*wave.launch, parameter);
   AccessRecord& record = wave.log->add(step, program::Space::image, region, lanes);
   record.bytes = wave.images[parameter].pitch[0];

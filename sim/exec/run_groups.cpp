@@ -1,6 +1,9 @@
 // Deals a launch's groups out to the host's threads.
 #include <algorithm>
 #include <list>
+#include <optional>
+
+#include "sim/exec/access_log.h"
 
 #include "sim/exec/execution_state.h"
 #include "sim/exec/float_mode.h"
@@ -36,7 +39,7 @@ class Dealer {
 
 class Worker {
  public:
-  Worker(Execution::State& state, const RunOptions& options, Dealer& dealer)
+  Worker(Execution::State& state, const RunOptions& options, Dealer& dealer, Observer* observer)
       : state_(state),
         launch_(state.launch),
         options_(options),
@@ -49,6 +52,10 @@ class Worker {
     const unsigned wave_size = launch_.program.wave_size;
     const bool may_pair_waves = 2 * wave_size == kLanes && !decoded.crosses_lanes && !may_wait();
     layout_ = {may_pair_waves ? kLanes : wave_size, !decoded.waves_interact, options.repeatable};
+    if (observer != nullptr) {
+      layout_.log = &log_.emplace();
+      log_->observer = observer;
+    }
   }
 
   void run() {
@@ -164,6 +171,7 @@ class Worker {
   std::vector<BlockTally> tallies_;
   Residents residents_;
   Group::Layout layout_;
+  std::optional<AccessLog> log_;
   std::uint64_t next_ = 0;
   std::uint64_t end_ = 0;
   std::uint64_t started_ = 0;
@@ -173,7 +181,7 @@ class Worker {
 
 }  // namespace
 
-void run_groups(Execution::State& state, const RunOptions& options) {
+void run_groups(Execution::State& state, const RunOptions& options, Observer* observer) {
   const LaunchState& launch = state.launch;
   if (state.group_count <= options.skip.size()) return;
   const bool in_order = launch.kernel.may_wait_for_other_groups ||
@@ -183,7 +191,7 @@ void run_groups(Execution::State& state, const RunOptions& options) {
     threads = std::min<std::uint64_t>(
         threads, launch.launch.host_threads != 0 ? launch.launch.host_threads : host_cores());
   Dealer dealer(state, threads);
-  run_on_threads(threads, [&] { Worker(state, options, dealer).run(); });
+  run_on_threads(threads, [&] { Worker(state, options, dealer, observer).run(); });
 }
 
 }  // namespace clscope::sim

@@ -99,6 +99,7 @@ class Scheduler {
     if (instruction.op == Op::read_first_lane || instruction.op == Op::read_lane)
       make_arrays(task, 0, 1);
     if (instruction.op == Op::write_lane) make_arrays(task, 0, count);
+    if (instruction.op == Op::report) make_arrays(task, 1, count);
     if (count == 0) varying = varies_[instruction.result] ? 1 : 0;
     return handlers_.across_lanes(instruction.op, instruction.type, varying);
   }
@@ -128,7 +129,8 @@ class Scheduler {
     bool is_fixed = false;
     if (is_access(op)) {
       task.run = memory(instruction, task);
-    } else if (crosses_lanes(op) || op == Op::extract || task.operands.empty()) {
+    } else if (crosses_lanes(op) || op == Op::extract || op == Op::report ||
+               task.operands.empty()) {
       task.run = across_lanes(instruction, task, varying);
     } else {
       task.run =

@@ -106,6 +106,7 @@ class Specialiser {
     enter(id);
     for (const Phi& phi : old.phis) rewrite_phi(id, phi);
     for (const Instruction& instruction : old.instructions) {
+      wave_.set_line(instruction.line);
       const ValueId result = rewrite(instruction);
       for (unsigned index = 0; index < instruction.result_count; ++index)
         renamed_[instruction.result + index] = result + index;
@@ -199,7 +200,7 @@ class Specialiser {
       in.erase(in.begin());
       in.insert(in.begin(), address.begin(), address.end());
     }
-    if (is_access(op) || crosses_lanes(op) || op == Op::extract)
+    if (is_access(op) || crosses_lanes(op) || op == Op::extract || op == Op::report)
       return wave_.append(op, type, in, immediate, instruction.result_count);
     if (const ValueId quick = divide_by_constant(op, type, in); quick != kNone) return quick;
     switch (in.size()) {

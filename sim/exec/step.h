@@ -123,9 +123,12 @@ struct Wave {
   std::byte* local_memory = nullptr;
   std::byte* gds = nullptr;
   std::byte* private_memory = nullptr;  // The lanes' words are interleaved, as in scratch.
+  std::byte* local_shadow = nullptr;    // For checks: which bits of those two are unwritten.
+  std::byte* private_shadow = nullptr;
   LaunchState* launch = nullptr;
   const std::uint32_t* local_ids = nullptr;  // 3 x 64
   std::uint32_t group_id[3]{};
+  std::uint32_t first_item = 0;  // Within the group.
 
   Mask lanes = 0;        // That have a work-item.
   Mask second_wave = 0;  // The lanes of the card's second wave, if there are two.

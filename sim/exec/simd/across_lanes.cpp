@@ -1,5 +1,6 @@
 // The handlers of the instructions that tell lanes apart: ids, ballots and choices by index.
 // Every operand that may differ between lanes is an array here.
+#include "sim/exec/careful_access.h"
 #include "sim/exec/simd/lanes.h"
 
 namespace clscope::sim::CLSCOPE_ISA {
@@ -71,6 +72,12 @@ void write_lane(const Step* step, std::byte* registers, Wave* wave, Mask active)
   CLSCOPE_NEXT;
 }
 
+void report(const Step* step, std::byte* registers, Wave* wave, Mask active) {
+  if (const Mask lanes = read<Mask>(registers + step->a) & active) [[unlikely]]
+    report_lanes(*step, *wave, lanes);
+  CLSCOPE_NEXT;
+}
+
 // Step::b is the number of choices.
 template <class T, bool IndexVaries, bool ChoicesVary>
 void extract(const Step* step, std::byte* registers, Wave* wave, Mask active) {
@@ -106,6 +113,7 @@ Handler across_lanes(Op op, program::Type type, unsigned varying) {
     case Op::group_id: return group_id;
     case Op::local_id: return varying != 0 ? local_id : shared_local_id;
     case Op::ballot: return ballot;
+    case Op::report: return report;
     case Op::lanes_below: return varying != 0 ? lanes_below<true> : lanes_below<false>;
     case Op::read_first_lane: return read_first_lane;
     case Op::read_lane: return (varying & 2) != 0 ? shuffle : read_one_lane;

@@ -59,7 +59,8 @@ CLSCOPE_INLINE void range_of_active(const Spread& spread, Mask active, i64& lowe
 }
 
 CLSCOPE_INLINE std::byte* place_of(const MemoryStep& step, const Wave& wave, u64 address) {
-  if (step.access.space == Space::local) return wave.local_memory + address;
+  if (step.access.space == Space::local)
+    return (step.access.is_shadow ? wave.local_shadow : wave.local_memory) + address;
   return step.access.space == Space::gds ? wave.gds + address
                                          : reinterpret_cast<std::byte*>(address);
 }
@@ -387,7 +388,7 @@ template <class T, bool Writes>
     leave_to_careful(memory, *wave, active, false);
     CLSCOPE_NEXT;
   }
-  std::byte* const words = wave->private_memory;
+  std::byte* const words = memory.access.is_shadow ? wave->private_shadow : wave->private_memory;
   const bool is_uniform = lanes.shape == Shape::line && lanes.stride_bytes == 0;
   for (unsigned byte = 0; byte < memory.bytes; byte += sizeof(Piece)) {
     std::byte* values = registers + (Writes ? memory.operands : memory.results)[byte / sizeof(T)] +
@@ -436,6 +437,7 @@ Handler of_elements(const program::Access& access, bool is_uniform) {
 Handler memory(const program::Access& access, bool is_uniform) {
   if (access.space == Space::image) return access_image;
   // A generic address is tried as a global one; no region holds the others.
+  if (access.space == Space::generic && access.is_shadow) return careful;
   switch (access.element_bytes) {
     case 1: return of_elements<u8>(access, is_uniform);
     case 2: return of_elements<u16>(access, is_uniform);

@@ -1,0 +1,60 @@
+// The instructions that only look for a kernel's bugs.
+#include "frontend/check_marks.h"
+#include "frontend/variables/source_variables.h"
+#include "frontend/wave/translator.h"
+
+namespace clscope::frontend {
+
+std::uint32_t Translator::name_index(llvm::StringRef name) {
+  const std::uint32_t index = llvm::find(kernel_.names, name) - kernel_.names.begin();
+  if (index == kernel_.names.size()) kernel_.names.push_back(name.str());
+  return index;
+}
+
+Parts Translator::check_mark(const llvm::CallBase& call) {
+  llvm::StringRef name = call.getCalledOperand()->getName();
+  Parts made;
+  if (name.consume_front(kUnwritten)) {
+    llvm::SmallVector<program::Width> widths;
+    list_widths(call.getType(), widths);
+    const std::uint32_t variable = name_index(name.drop_front().split('.').first);
+    for (const program::Width width : widths)
+      made.push_back(wave_.emit(Op::unwritten, width == program::Width::b64 ? Type::i64 : Type::i32,
+                                {}, variable));
+    return made;
+  }
+  const bool is_begun = name.starts_with(kExpectBegun);
+  if (!is_begun && !name.starts_with(kExpectWritten)) unsupported(call);
+  for (const ValueId part : parts(call.getArgOperand(0)))
+    wave_.append(Op::expect_written, wave_.integer_type(part), {part}, is_begun ? 1 : 0, 0);
+  return made;
+}
+
+// The back end turns a small private array into a vector, and its accesses into choices of
+// elements.
+ValueId Translator::check_index(const llvm::Operator& choice, ValueId index) {
+  const auto* instruction = llvm::dyn_cast<llvm::Instruction>(&choice);
+  if (instruction == nullptr || line_of(*instruction) == 0 || wave_.constant_of(index))
+    return wave_.boolean(false);
+  const Site site = site_of(*instruction->getDebugLoc());
+  for (const auto& [mark, marked] : llvm::enumerate(context_.marks.objects())) {
+    const auto is_here = [&](const llvm::DILocation* access) { return site_of(*access) == site; };
+    if (marked.kernel != kernel_.name || result_.object_of_mark.contains(mark) ||
+        llvm::none_of(marked.access_sites, is_here))
+      continue;
+    auto* vector = llvm::cast<llvm::FixedVectorType>(choice.getOperand(0)->getType());
+    if (layout_.getTypeStoreSize(vector) > marked.size ||
+        2 * layout_.getTypeStoreSize(vector) <= marked.size)
+      continue;
+    const ValueId is_outside =
+        wave_.emit(Op::ule, Type::i32, {wave_.i32(vector->getNumElements()), index});
+    const auto kind = llvm::isa<llvm::InsertElementInst>(choice) ? program::Report::index_written
+                                                                 : program::Report::index_read;
+    wave_.append(Op::report, Type::i32, {is_outside, wave_.i32(name_index(marked.name)), index},
+                 static_cast<std::uint32_t>(kind) | vector->getNumElements() << 8, 0);
+    return is_outside;
+  }
+  return wave_.boolean(false);
+}
+
+}  // namespace clscope::frontend

@@ -1,0 +1,82 @@
+#include "sim/checks/race_report.h"
+
+#include <fmt/core.h>
+
+namespace clscope::sim {
+
+RaceReport::Apart RaceReport::distance(const Stamp& earlier, const Stamp& later) const {
+  const std::uint32_t items = launch_.group_items;
+  const auto share = [&](std::uint32_t lanes) {
+    return earlier.item % items / lanes == later.item % items / lanes;
+  };
+  if (earlier.item / items != later.item / items) return Apart::groups;
+  if (!share(launch_.program.wave_size)) return Apart::waves;
+  const std::vector<program::Access>& accesses = launch_.kernel.code.accesses;
+  const auto writes = [&](const Stamp& stamp) {
+    return accesses[stamp.access].kind != program::AccessKind::load;
+  };
+  if (writes(earlier) && writes(later) && earlier.time == later.time) return Apart::one_instruction;
+  return share(launch_.program.wave_size / 2 + launch_.program.wave_size % 2) ? Apart::lanes
+                                                                              : Apart::half_waves;
+}
+
+void RaceReport::add(const Stamp& earlier, const Stamp& later, const Region& region) {
+  const std::vector<program::Access>& accesses = launch_.kernel.code.accesses;
+  const auto [low, high] = std::minmax(accesses[earlier.access].line, accesses[later.access].line);
+  Race& race = races_[{low, high, region.object}];
+  const Apart apart = distance(earlier, later);
+  if (race.count == 0 || apart > race.apart) race = {earlier, later, apart, race.count};
+  ++race.count;
+}
+
+WorkItem RaceReport::work_item(const Stamp& stamp) const {
+  const Launch& launch = launch_.launch;
+  std::uint64_t group = stamp.item / launch_.group_items;
+  std::uint64_t place = stamp.item % launch_.group_items;
+  WorkItem item = launch.global_offset;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const std::uint64_t first = group % launch_.groups.at(axis) * launch.group_size.at(axis);
+    const std::uint64_t size =
+        std::min<std::uint64_t>(launch.group_size.at(axis), launch.global_size.at(axis) - first);
+    item.at(axis) += first + place % size;
+    group /= launch_.groups.at(axis);
+    place /= size;
+  }
+  return item;
+}
+
+std::string RaceReport::describe(const Race& race, const std::string& variable) const {
+  const auto side = [&](const Stamp& stamp) {
+    constexpr std::array kActions = {"read", "write", "atomic update"};
+    const program::Access& access = launch_.kernel.code.accesses[stamp.access];
+    return fmt::format("{} at line {} by work-item {}",
+                       kActions.at(static_cast<std::size_t>(access.kind)), access.line,
+                       to_text(work_item(stamp)));
+  };
+  constexpr std::array kReasons = {
+      "they are in one wave of {0}, whose lock-step hides the race on this card; a card with "
+      "narrower waves, or another compiler, may show it",
+      "they are in one wave of {0}, whose lock-step hides the race on this card, but not on one "
+      "with waves of {1}",
+      "they are lanes of one instruction that write different values, and only one is kept",
+      "they are in different waves of one group, and no barrier that fences this memory lies "
+      "between the two",
+      "they are in different groups, which no barrier can order"};
+  const std::uint32_t wave_size = launch_.program.wave_size;
+  return fmt::format("data race{}: {}, and {}; {}",
+                     variable.empty() ? "" : " on '" + variable + "'", side(race.later),
+                     side(race.earlier),
+                     fmt::format(fmt::runtime(kReasons.at(static_cast<std::size_t>(race.apart))),
+                                 wave_size, wave_size / 2));
+}
+
+void RaceReport::finish() {
+  for (const auto& [key, race] : races_) {
+    const auto [low, high, object] = key;
+    const std::string variable = launch_.name_of({.object = object});
+    launch_.errors.add({ErrorKind::race, high, variable, low}, work_item(race.later), race.count,
+                       [&] { return describe(race, variable); });
+  }
+}
+
+}  // namespace clscope::sim
