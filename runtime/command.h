@@ -28,6 +28,7 @@ struct KernelLaunch {
   bool has_default_queue = false;
   // Once the kernel has ended, `launch` is each of these in turn.
   std::unique_ptr<sim::ChildLaunches> children;
+  std::vector<sim::KernelError> found_by_check;
   std::chrono::steady_clock::duration real_time{};
   std::atomic<bool> stop = false;
 

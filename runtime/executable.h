@@ -1,6 +1,7 @@
 // A program built for one device, with its variables in that device's memory.
 #pragma once
 
+#include <optional>
 #include <set>
 
 #include "program/build.h"
@@ -29,6 +30,8 @@ struct Executable {
   program::BuildRequest request;
   DeviceRange range;
   std::shared_ptr<sim::LoadedProgram> loaded;
+  // The compile for --check, once it has been tried. Null if it failed.
+  std::optional<std::shared_ptr<sim::LoadedProgram>> checked;
   std::map<std::uint32_t, RecordedKernel> recorded;  // By the kernel's index.
 };
 

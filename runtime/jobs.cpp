@@ -4,9 +4,11 @@
 #include <cfenv>
 #include <cstdio>
 
+#include "runtime/compiler.h"
 #include "runtime/lock.h"
 #include "runtime/platform.h"
 #include "runtime/queue.h"
+#include "sim/checks/check.h"
 
 namespace clscope::runtime {
 namespace {
@@ -44,6 +46,37 @@ bool is_timed() { return platform().settings.mode != Mode::fast; }
 std::string reason_of(const std::exception& error) {
   const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
   return no_memory ? "the host has run out of memory" : error.what();
+}
+
+std::shared_ptr<sim::LoadedProgram> build_for_checks(program::BuildRequest request) {
+  request.for_checks = true;
+  const std::string& cache = platform().settings.cache;
+  program::BuildResult result;
+  {
+    const Unlocked unlocked;
+    result = compile(request, cache);
+  }
+  if (result.status == program::BuildStatus::built)
+    return sim::load_for_checks(std::move(result.program));
+  warn(
+      "a program is not checked for races or uninitialised values, because its compile for --check "
+      "failed:\n" +
+      result.log);
+  return nullptr;
+}
+
+void check(KernelLaunch& work) {
+  Executable& executable = *work.executable;
+  if (!executable.checked) executable.checked = build_for_checks(executable.request);
+  if (*executable.checked == nullptr) return;
+  const Simulating simulating;
+  work.found_by_check =
+      sim::check_launch(work.launch, *executable.checked, work.occupancy.resident_groups);
+}
+
+void add_errors_of_check(KernelLaunch& work, sim::ExecutionResult& result) {
+  sim::merge_errors(work.found_by_check, result.errors);
+  result.errors = std::exchange(work.found_by_check, {});
 }
 
 }  // namespace
@@ -85,6 +118,10 @@ void Jobs::submit(const Ref<Event>& event, std::uint64_t ready_ns) {
   const Settings& settings = platform().settings;
   Job job{event, 0, ready_ns};
   const bool details = command.launch && platform().recorder.before_launch(*event);
+  if (command.launch && settings.check) {
+    const Watchdog::Watch watch(watchdog_, command.launch.get());
+    check(*command.launch);
+  }
   if (is_timed()) {
     const std::uint32_t queue = event->queue ? event->queue->number_in_context : 0;
     const sim::TimingOptions options{settings.mode == Mode::estimate, settings.sampling, details};
@@ -109,7 +146,9 @@ std::vector<Jobs::Outcome> Jobs::advance() {
       ended = is_timed() ? advance_machines() : run_untimed();
     }
     std::vector<Outcome> outcomes;
-    for (const auto& [event, job] : ended) {
+    for (auto& [event, job] : ended) {
+      if (event->command.launch && platform().settings.check)
+        add_errors_of_check(*event->command.launch, job.execution);
       if (const std::optional<cl_int> status = conclude(event, job))
         outcomes.push_back({event, *status});
     }

@@ -129,6 +129,7 @@ Settings settings_from_environment() {
   settings.json = output_path(text("json"));
   settings.html = output_path(text("html"));
   settings.trace = output_path(text("trace"));
+  settings.check = is_on("check");
   settings.quiet = is_on("quiet");
   settings.explain = is_on("explain");
   settings.capture = absolute(text("capture"));

@@ -25,6 +25,7 @@ inline constexpr std::array kOptions = {
     Option{"mode", "CLSCOPE_MODE", "MODE",
            "timed (default): results and cycles; fast: results only; estimate: cycles only"},
     Option{"no-sampling", "CLSCOPE_NO_SAMPLING", nullptr, "time every work-group in detail"},
+    Option{"check", "CLSCOPE_CHECK", nullptr, "also look for races and uninitialised values"},
     Option{"suppress", "CLSCOPE_SUPPRESS", "RULE", "silence kernel errors: KIND[:KERNEL[:LINE]]",
            true},
     Option{"json", "CLSCOPE_JSON", "FILE", "write the results as JSON"},
@@ -65,6 +66,7 @@ struct Settings {
   std::vector<std::string> changes;
   Mode mode = Mode::timed;
   bool sampling = true;
+  bool check = false;
   std::vector<Suppression> suppressions;
   std::string json;
   std::string html;

@@ -92,3 +92,15 @@ EACH_SIZE(REMQUO, private)
 EACH_SIZE(REMQUO, local)
 EACH_SIZE(REMQUO, global)
 EACH_SIZE(REMQUO, generic)
+
+// Written as masks and a product, these would become full multiplies wherever the optimiser finds
+// that only the low 24 bits of a result are used.
+uint multiply24_uint(uint, uint) __asm("llvm.amdgcn.mul.u24.i32");
+int multiply24_int(int, int) __asm("llvm.amdgcn.mul.i24.i32");
+#define MAD24(n, type) BUILTIN type##n mad24(type##n a, type##n b, type##n c) { return as_##type##n(as_uint##n(mul24(a, b)) + as_uint##n(c)); }
+#define MUL24(type) \
+  BUILTIN type mul24(type a, type b) { return multiply24_##type(a, b); } \
+  EACH_VECTOR(TWO_BY_ELEMENT, mul24, type, type) \
+  EACH_SIZE(MAD24, type)
+MUL24(uint)
+MUL24(int)

@@ -5,6 +5,7 @@
 
 #include "frontend/ir_support.h"
 #include "frontend/variables/wording.h"
+#include "program/wave_builder.h"
 
 namespace clscope::frontend {
 namespace {
@@ -22,6 +23,13 @@ class HomeFinder {
       for (const program::Instruction& instruction : block.instructions) {
         if (instruction.op == program::Op::argument)
           argument_offsets_[instruction.result] = instruction.immediate;
+        const auto differs = [&](program::ValueId operand) {
+          return differs_by_lane_.contains(operand);
+        };
+        const bool inherits =
+            !crosses_lanes(instruction.op) && llvm::any_of(instruction.operands, differs);
+        if (instruction.result != kNone && (inherits || instruction.op == program::Op::local_id))
+          differs_by_lane_.insert(instruction.result);
       }
     }
   }
@@ -237,6 +245,21 @@ class HomeFinder {
     Places by_tags;
     llvm::DenseSet<Tag> seen;
     for (const Tag tag : values.values) add_places(tag, seen, by_tags);
+    // When the back end regroups a sum, its debug value can be left on the part that lanes share.
+    const auto needs_lanes = [&](Tag tag) {
+      return llvm::all_of(known_.translation.values.lookup(tag),
+                          [&](program::ValueId value) {
+                            return differs_by_lane_.contains(value) &&
+                                   kernel_.code.values[value].width != program::Width::b1;
+                          }) &&
+             known_.translation.values.contains(tag);
+    };
+    if (!values.values.empty() && llvm::all_of(values.values, needs_lanes) &&
+        !source.variable.type.ends_with("bool")) {
+      for (Places* list : {&places, &by_tags})
+        llvm::erase_if(*list,
+                       [](const Place& place) { return place.home == Home::scalar_register; });
+    }
     // Debug values are exact where there are any, but they miss most spills.
     const bool has_debug_values = !places.empty() && !known_.target.is_vliw;
     for (const Place& place : by_tags) {
@@ -333,6 +356,7 @@ class HomeFinder {
   const Evidence& known_;
   const program::Kernel& kernel_;
   llvm::DenseMap<program::ValueId, std::uint32_t> argument_offsets_;
+  llvm::DenseSet<program::ValueId> differs_by_lane_;  // Some of those that do, at least.
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 // The instructions that only look for a kernel's bugs.
 #include "frontend/check_marks.h"
-#include "frontend/variables/source_variables.h"
+
 #include "frontend/wave/translator.h"
 
 namespace clscope::frontend {
@@ -36,9 +36,11 @@ ValueId Translator::check_index(const llvm::Operator& choice, ValueId index) {
   const auto* instruction = llvm::dyn_cast<llvm::Instruction>(&choice);
   if (instruction == nullptr || line_of(*instruction) == 0 || wave_.constant_of(index))
     return wave_.boolean(false);
-  const Site site = site_of(*instruction->getDebugLoc());
+  const llvm::DILocation* site = instruction->getDebugLoc().get();
   for (const auto& [mark, marked] : llvm::enumerate(context_.marks.objects())) {
-    const auto is_here = [&](const llvm::DILocation* access) { return site_of(*access) == site; };
+    const auto is_here = [&](const llvm::DILocation* access) {
+      return access->getLine() == site->getLine() && access->getColumn() == site->getColumn();
+    };
     if (marked.kernel != kernel_.name || result_.object_of_mark.contains(mark) ||
         llvm::none_of(marked.access_sites, is_here))
       continue;

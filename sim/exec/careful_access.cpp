@@ -254,9 +254,8 @@ void log_access(const MemoryStep& step, Wave& wave, Mask active, const Region& r
     record.base = reference + spread.delta[0] * step.scale;
     record.stride = spread.stride * step.scale;
   } else {
-    std::uint64_t* addresses = wave.log->list_addresses(record);
-    for (unsigned lane = 0; lane < kLanes; ++lane)
-      addresses[lane] = reference + spread.delta[lane] * step.scale;
+    record.base = reference;
+    wave.log->list_offsets(record, spread.delta, step.scale);
   }
   if (observer != nullptr) observer->before_access(step, wave, region, record);
 }

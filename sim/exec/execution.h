@@ -25,13 +25,14 @@ struct AccessRecord {
   bool is_filtered = false;
   std::uint16_t bytes = 0;  // Per lane; for an image, per texel.
   std::uint64_t lanes = 0;  // Active and in bounds.
-  // Lane l touched addresses[l], or base + l * stride when `addresses` is null.
+  // Lane l touched base + addresses[l], or base + l * stride when `addresses` is null. Records of
+  // one visit may share a list.
   std::uint64_t base = 0;
   std::int64_t stride = 0;
   const std::uint64_t* addresses = nullptr;
 
   std::uint64_t address(unsigned lane) const {
-    return addresses != nullptr ? addresses[lane] : base + lane * stride;
+    return base + (addresses != nullptr ? addresses[lane] : lane * stride);
   }
 };
 

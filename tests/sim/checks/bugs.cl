@@ -80,7 +80,8 @@ KERNEL(misaligned_local) {
   local int words[128];
   words[L] = 1;
   SYNC;
-  out[I] = *(local short*)((local char*)words + n + 1);  // misaligned
+  local char* bytes = (local char*)words;
+  out[I] = *(local short*)(bytes + n + 1);  // misaligned
 }
 KERNEL(write_to_input) {
   ((global int*)in)[I] = 0;  // read-only
