@@ -3,6 +3,7 @@
 import numpy as np
 import pyopencl as cl
 from common import CONTEXT, DEVICES, build, check, new_queue, ones_on, show
+from numpy.typing import NDArray
 
 NODES = 1000
 NODE = np.dtype([("next", np.uint64), ("value", np.int64)])
@@ -18,13 +19,13 @@ queue = new_queue()
 walk = build(WALK, "-cl-std=CL2.0")
 
 
-def link(nodes: np.ndarray) -> None:
+def link(nodes: NDArray[np.void]) -> None:
     order = np.concatenate([[0], 1 + np.random.default_rng(1).permutation(NODES - 1)])
     nodes["next"][order] = np.append(nodes.ctypes.data + NODE.itemsize * order[1:], 0)
     nodes["value"] = np.arange(NODES)
 
 
-def time_walk(label: str, nodes: np.ndarray) -> None:
+def time_walk(label: str, nodes: NDArray[np.void]) -> None:
     total = ones_on(queue, 1)
     show(label, [walk(queue, (1,), (1,), cl.SVM(nodes), total)])
     check(queue, total, NODES * (NODES - 1) / 2)

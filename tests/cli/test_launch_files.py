@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 COPY = """
-code = "__kernel void copy(__global float* in, __global float* out) { out[get_global_id(0)] = in[get_global_id(0)]; }"
+code = '''__kernel void copy(__global float* in, __global float* out) {
+  out[get_global_id(0)] = in[get_global_id(0)];
+}'''
 global = 4
 buffers.out = { count = 4, expect = [1.5, -2.25, 3, 4000] }
 buffers.in = { file = "data.csv"%s }

@@ -92,7 +92,8 @@ def test_a_bad_sweep_is_refused(clscope, vary, message):
 
 def test_a_killed_sweep_resumes_to_the_same_file(clscope):
     # Each point logs that it ran, and from the fourth on waits while the gate is there.
-    script = 'echo >> ran; while [ -e gate ] && [ "$(wc -l < ran)" -gt 3 ]; do sleep 0.05; done; exec "$0" "$1" discard'
+    script = 'echo >> ran; while [ -e gate ] && [ "$(wc -l < ran)" -gt 3 ]; do sleep 0.05; done'
+    script += '; exec "$0" "$1" discard'
     words = [
         "sweep",
         "-j",
@@ -136,7 +137,7 @@ def test_shards_merge_to_the_whole(clscope):
 
 def test_the_slurm_job_keeps_names_as_text(clscope):
     """With a stand-in for sbatch that runs the array's tasks in turn."""
-    tasks = 'for script; do :; done; for id in 1 2 3; do SLURM_ARRAY_TASK_ID=$id sh "$script" || exit; done'
+    tasks = 'for job; do :; done; for id in 1 2 3; do SLURM_ARRAY_TASK_ID=$id sh "$job"; done'
     clscope.write("sbatch", f"#!/bin/sh\n{tasks}\n").chmod(0o755)
     path = clscope.scale().rename(clscope.folder / "it's $(touch made) `x`.toml")
     clscope(

@@ -12,7 +12,8 @@ n = 64
 a, b = np.random.default_rng(1).random((2, n, n), np.float32)
 c = np.zeros_like(a)
 out = buffer(c)
-kernel('#define TILE 16\\n' + open(%r).read())(queue, (n, n), (16, 16), buffer(a), buffer(b), out, np.int32(n))
+matmul = kernel('#define TILE 16\\n' + open(%r).read())
+matmul(queue, (n, n), (16, 16), buffer(a), buffer(b), out, np.int32(n))
 cl.enqueue_copy(queue, c, out)
 assert np.allclose(c, a @ b)
 """
@@ -24,7 +25,8 @@ n = 128
 a, b, c = np.random.default_rng(1).random((3, n, n), np.float32)
 buffers = [buffer(each) for each in (a, b, c)]
 A, B, C = [(handle(each.int_ptr), size(0), size(n)) for each in buffers]
-assert CDLL('libclblast.so.1').CLBlastSgemm(101, 111, 111, *[size(n)] * 3, c_float(1), *A, *B, c_float(0), *C, byref(handle(queue.int_ptr)), None) == 0
+operands = [*[size(n)] * 3, c_float(1), *A, *B, c_float(0), *C, byref(handle(queue.int_ptr))]
+assert CDLL('libclblast.so.1').CLBlastSgemm(101, 111, 111, *operands, None) == 0
 cl.enqueue_copy(queue, c, buffers[2])
 assert np.allclose(c, a @ b)
 """
