@@ -177,6 +177,7 @@ std::vector<std::string> nearest_products(std::string_view name) {
   }
   std::ranges::sort(ranked);
   std::vector<std::string> names;
+  names.reserve(kCount);
   for (std::size_t i = 0; i < kCount; ++i) names.emplace_back(ranked[i].second);
   return names;
 }

@@ -23,6 +23,7 @@ constexpr unsigned kAll = kT | kG | kR;
   Key { FIELD(path), "", meaning, cores }
 #define LABEL(path, high, unit, meaning) \
   Key { FIELD(path), unit, meaning, kAll, 0, high, false, true }
+// NOLINTBEGIN(bugprone-macro-parentheses): `path` is the start of a dotted name.
 #define CACHE(path, cores, low, high, what)                        \
   NUMBER(path.size_kib, cores, low, high, "KiB", "size of " what), \
       POWER(path.line_bytes, cores, 16, 256, "bytes", "its line"), \
@@ -36,6 +37,7 @@ constexpr unsigned kAll = kT | kG | kR;
       NUMBER(path.bytes_per_clock, cores, 1, 65536, "bytes", \
              "what one slice delivers in a clock"),          \
       NUMBER(path.slices, cores, 1, 256, "", "its slices, over which addresses are interleaved")
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 constexpr std::array kKeys = {

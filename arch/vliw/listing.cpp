@@ -92,7 +92,7 @@ class Writer {
 
   std::string source(const Placed& placed, unsigned index) const {
     const Operand operand = placed.node->operands[index];
-    const int slot = placed.forwarded_from[index];
+    const std::int8_t slot = placed.forwarded_from[index];
     std::string text =
         slot == kNotForwarded ? name_of(operand, code_, allocation_) : forwarded_name(slot);
     if (operand.absolute) text = "|" + text + "|";
