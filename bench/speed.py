@@ -1,4 +1,4 @@
-#!/usr/bin/python3
+#!/usr/bin/python3 -B
 """Times the kernels of speed.cl on clscope, PoCL and Oclgrind in one run, and checks each result.
 
 A time is the host's, from enqueuing a launch to its end: the best of the launches that fit in
@@ -13,7 +13,10 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import Any
+
+import numpy as np
+import pyopencl as cl
+from speed_cases import Array, Case, cases
 
 HERE = Path(__file__).resolve().parent
 SECONDS_PER_KERNEL = 0.7
@@ -33,10 +36,8 @@ def engines(build: Path) -> dict[str, tuple[list[str], dict[str, str]]]:
     }
 
 
-def time_case(cl: Any, queue: Any, program: Any, case: Any) -> float:
-    import numpy as np
-
-    def upload(array: Any) -> Any:
+def time_case(queue: cl.CommandQueue, program: cl.Program, case: Case) -> float:
+    def upload(array: Array) -> cl.Buffer:
         flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
         return cl.Buffer(queue.context, flags, hostbuf=array)
 
@@ -65,14 +66,11 @@ def time_case(cl: Any, queue: Any, program: Any, case: Any) -> float:
 
 def measure(options: argparse.Namespace) -> None:
     """Runs in a process of its own for each engine."""
-    import pyopencl as cl
-    from speed_cases import cases
-
     context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
     queue = cl.CommandQueue(context)
     program = cl.Program(context, (HERE / "speed.cl").read_text()).build()
     wanted = (c for c in cases(options.scale) if not options.kernels or c.kernel in options.kernels)
-    json.dump({case.kernel: time_case(cl, queue, program, case) for case in wanted}, sys.stdout)
+    json.dump({case.kernel: time_case(queue, program, case) for case in wanted}, sys.stdout)
 
 
 def run_engine(name: str, options: argparse.Namespace) -> Times:
@@ -99,10 +97,15 @@ def show(times: dict[str, Times]) -> None:
         + [times[slow][kernel] / times[quick][kernel] for slow, quick in ratios]
         for kernel in next(iter(times.values()))
     }
-    rows["geometric mean"] = [statistics.geometric_mean(column) for column in zip(*rows.values())]
+    rows["geometric mean"] = [
+        statistics.geometric_mean(column) for column in zip(*rows.values(), strict=True)
+    ]
     print(f"{'':14}", *(f"{head:>11}" for head in heads))
     for name, row in rows.items():
-        print(f"{name:14}", *(f"{x:{max(len(head), 11)}.2f}" for x, head in zip(row, heads)))
+        print(
+            f"{name:14}",
+            *(f"{x:{max(len(head), 11)}.2f}" for x, head in zip(row, heads, strict=True)),
+        )
 
 
 def main() -> None:

@@ -139,7 +139,10 @@ class Generator {
     translate_kernels(module_);
     for (auto& [name, work] : work_) {
       program::Kernel& kernel = *work.kernel;
-      program::PlacedCode placed = arch::compile_vliw(kernel, target_);
+      program::Target target = target_;
+      if (machine_.getOptLevel() == llvm::CodeGenOptLevel::None)
+        target.vliw.max_indexed_array_bytes = 0;
+      program::PlacedCode placed = arch::compile_vliw(kernel, target);
       kernel.machine = std::move(placed.machine);
       kernel.resources = placed.resources;
       work.locations.by_object = std::move(placed.objects);

@@ -12,7 +12,7 @@ enum { kDeviceEvents = 1 << 14 };
 struct DeviceEvent {
   int status;
   unsigned references;
-  unsigned long profile_address;  // Where capture_event_profiling_info wants its times.
+  unsigned long profile_address;  // Where its two times are wanted; once complete, they as floats.
 };
 
 // The commands follow it.

@@ -26,7 +26,12 @@ BUILTIN void retain_event(clk_event_t event) { if (is_valid_event(event)) atomic
 BUILTIN void release_event(clk_event_t event) { if (is_valid_event(event)) atomic_dec(&event_of(event)->references); }
 BUILTIN void set_user_event_status(clk_event_t event, int status) { if (is_valid_event(event)) event_of(event)->status = status; }
 BUILTIN void capture_event_profiling_info(clk_event_t event, clk_profiling_info name, global void* times) {
-  if (is_valid_event(event)) event_of(event)->profile_address = (ulong)times;
+  if (!is_valid_event(event)) return;
+  if (event_of(event)->status > CL_COMPLETE) {
+    event_of(event)->profile_address = (ulong)times;
+  } else {
+    vstore2(convert_ulong2(as_float2(event_of(event)->profile_address)), 0, (global ulong*)times);
+  }
 }
 
 BUILTIN ndrange_t ndrange_1D(size_t offset, size_t items, size_t group) { return (ndrange_t){1, {offset}, {items, 1, 1}, {group, 1, 1}}; }

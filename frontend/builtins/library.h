@@ -11,6 +11,13 @@
 #define EACH_VECTOR(DEFINE, ...) \
   DEFINE(2, __VA_ARGS__) DEFINE(3, __VA_ARGS__) DEFINE(4, __VA_ARGS__) DEFINE(8, __VA_ARGS__) DEFINE(16, __VA_ARGS__)
 
+#define THREE_BY_ELEMENT(n, name, A, B, C) \
+  BUILTIN A##n name(A##n a, B##n b, C##n c) { \
+    A##n result; \
+    _Pragma("unroll") for (int i = 0; i < n; ++i) result[i] = name(a[i], b[i], c[i]); \
+    return result; \
+  }
+
 // The offsets are those of program/argument_block.h.
 #define HIDDEN(type, offset) ((constant type*)((constant char*)__builtin_amdgcn_implicitarg_ptr() + (offset)))
 

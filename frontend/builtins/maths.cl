@@ -104,3 +104,11 @@ int multiply24_int(int, int) __asm("llvm.amdgcn.mul.i24.i32");
   EACH_SIZE(MAD24, type)
 MUL24(uint)
 MUL24(int)
+
+// libclc's form saturates some 64-bit results that fit.
+BUILTIN long mad_sat(long a, long b, long c) {
+  const ulong low = (ulong)a * b + c;
+  const long high = mul_hi(a, b) + (c >> 63) + (low < (ulong)c);
+  return high == (long)low >> 63 ? low : (high < 0 ? LONG_MIN : LONG_MAX);
+}
+EACH_VECTOR(THREE_BY_ELEMENT, mad_sat, long, long, long)

@@ -61,13 +61,7 @@ EACH_SIZE(UNPACK, 3)
 #define MASKS(n, type) BUILTIN type##n amd_bfm(type##n a, type##n b) { return (((type##n)1 << a) - 1) << b; }
 EACH_VECTOR(MASKS, uint)
 
-#define BY_ELEMENT(n, name, A, B, C) \
-  BUILTIN A##n name(A##n a, B##n b, C##n c) { \
-    A##n result; \
-    _Pragma("unroll") for (int i = 0; i < n; ++i) result[i] = name(a[i], b[i], c[i]); \
-    return result; \
-  }
-#define VECTORS(name, type) EACH_VECTOR(BY_ELEMENT, name, type, type, type)
+#define VECTORS(name, type) EACH_VECTOR(THREE_BY_ELEMENT, name, type, type, type)
 VECTORS(amd_bitalign, uint)
 VECTORS(amd_bytealign, uint)
 VECTORS(amd_lerp, uint)
@@ -77,9 +71,9 @@ VECTORS(amd_msad, uint)
 VECTORS(amd_sadw, uint)
 VECTORS(amd_sadd, uint)
 VECTORS(amd_bfe, uint)
-EACH_VECTOR(BY_ELEMENT, amd_bfe, int, uint, uint)
-EACH_VECTOR(BY_ELEMENT, amd_qsad, ulong, uint, ulong)
-EACH_VECTOR(BY_ELEMENT, amd_mqsad, ulong, uint, ulong)
+EACH_VECTOR(THREE_BY_ELEMENT, amd_bfe, int, uint, uint)
+EACH_VECTOR(THREE_BY_ELEMENT, amd_qsad, ulong, uint, ulong)
+EACH_VECTOR(THREE_BY_ELEMENT, amd_mqsad, ulong, uint, ulong)
 #define VECTORS_OF_THREE(type) VECTORS(amd_min3, type) VECTORS(amd_max3, type) VECTORS(amd_median3, type)
 VECTORS_OF_THREE(int)
 VECTORS_OF_THREE(uint)

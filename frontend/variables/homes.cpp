@@ -305,7 +305,7 @@ class HomeFinder {
     }
     if (source.variable.is_argument)
       return {.home = Home::optimized_out, .reason = "the kernel never reads this argument"};
-    if (values.is_derived)
+    if (values.is_derived && values.was_used)
       return {
           .home = Home::optimized_out,
           .reason = "never computed: the code works directly with the values that it is made from"};

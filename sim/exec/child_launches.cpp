@@ -1,10 +1,11 @@
 #include "sim/exec/child_launches.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <list>
 #include <numeric>
-#include <optional>
+#include <utility>
 
 #include "sim/exec/aligned_bytes.h"
 
@@ -106,8 +107,11 @@ struct ChildLaunches::State {
     return local_bytes <= max_local_bytes;
   }
 
-  void write_profile(const Command& command, std::uint64_t address) const {
+  void write_profile(const Command& command, DeviceEvent& own) const {
     const std::array times = {command.end_ns - command.start_ns, now_ns - command.start_ns};
+    const std::array kept = {static_cast<float>(times[0]), static_cast<float>(times[1])};
+    const std::uint64_t address =
+        std::exchange(own.profile_address, std::bit_cast<std::uint64_t>(kept));
     for (const BufferBinding& buffer : child.other_memory) {
       const std::uint64_t offset = address - reinterpret_cast<std::uint64_t>(buffer.host);
       if (buffer.writable && offset < buffer.size && offset + sizeof times <= buffer.size)
@@ -121,7 +125,7 @@ struct ChildLaunches::State {
         DeviceEvent& own = event(command->header.event);
         own.status = command->failed ? kFailed : kComplete;
         --own.references;
-        write_profile(*command, own.profile_address);
+        write_profile(*command, own);
       }
       if (command->parent != nullptr)
         command->parent->failed = command->parent->failed || command->failed;

@@ -1,0 +1,133 @@
+"""Run by test_language.py under clscope: kernels that peers get wrong, against NumPy or Python."""
+
+import numpy as np
+import pyopencl as cl
+
+context = cl.Context(cl.get_platforms()[0].get_devices())
+queue = cl.CommandQueue(context)
+random = np.random.default_rng(5)
+COUNT = 192
+
+
+def build(source):
+    return cl.Program(context, source).build(cache_dir=False).k
+
+
+def upload(array):
+    return cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=array)
+
+
+def run(source, out, *inputs):
+    arguments = [upload(x) if isinstance(x, np.ndarray) else x for x in (out, *inputs)]
+    build(source)(queue, (len(out),), None, *arguments)
+    cl.enqueue_copy(queue, out, arguments[0])
+    return out
+
+
+def integers(kind, rules, prelude=""):
+    """Each rule is an expression of a, b and c in OpenCL C, and the same in Python."""
+    dtype = {"uint": np.uint32, "long": np.int64}[kind]
+    limits = np.iinfo(dtype)
+    inputs = random.integers(limits.min, limits.max, (COUNT, 3), dtype, endpoint=True)
+    inputs[: COUNT // 2] = random.choice(
+        np.array([limits.min, limits.max, 0, 1, 7], dtype), (COUNT // 2, 3)
+    )
+    body = "".join(f"out[i * {len(rules)} + {n}] = {text};" for n, text in enumerate(rules))
+    source = f"""{prelude}
+        kernel void k(global {kind}* restrict out, global const {kind}* restrict in) {{
+          int i = get_global_id(0);
+          {kind} a = in[3 * i], b = in[3 * i + 1], c = in[3 * i + 2];
+          {body}
+        }}"""
+    out = run(source, np.zeros((COUNT, len(rules)), dtype), inputs)
+    for row, results in zip(inputs.tolist(), out.tolist(), strict=True):
+        for (text, rule), result in zip(rules.items(), results, strict=True):
+            assert (result - rule(*row)) % 2**limits.bits == 0, (text, row, result)
+
+
+def saturated(x):
+    return min(max(x, -(2**63)), 2**63 - 1)
+
+
+def byte_pairs(a, b):
+    return zip(a.to_bytes(4, "little"), b.to_bytes(4, "little"), strict=True)
+
+
+integers(
+    "long",
+    {
+        "add_sat(a, b)": lambda a, b, c: saturated(a + b),
+        "sub_sat(a, b)": lambda a, b, c: saturated(a - b),
+        "mad_sat(a, b, c)": lambda a, b, c: saturated(a * b + c),
+        "mul_hi(a, b)": lambda a, b, c: a * b >> 64,
+        "rotate(a, b)": lambda a, b, c: a << b % 64 | a % 2**64 >> 64 - b % 64,
+        "a / 1000003": lambda a, b, c: abs(a) // 1000003 * (1 if a > 0 else -1),
+    },
+)
+
+# The optimiser makes a 3-bit switch, a funnel shift, a byte swap and a 33-bit product of these.
+ODD = """
+    inline uint pick(uint x, global const uint* p) {
+      switch (x & 7) { case 1: return *p + 1; case 4: return *p / 3; case 6: return 9; }
+      return 0;
+    }
+    inline uint sum_below(uint n) { uint s = 0; for (uint i = 0; i < n; ++i) s += i; return s; }"""
+integers(
+    "uint",
+    {
+        "pick(a, in + 3 * i + 1)": lambda a, b, c: {1: b + 1, 4: b // 3, 6: 9}.get(a & 7, 0),
+        "sum_below(a >> 12)": lambda a, b, c: (a >> 12) * ((a >> 12) - 1) // 2,
+        "a << 5 | b >> 27": lambda a, b, c: a << 5 | b >> 27,
+        "as_uint(as_uchar4(a).wzyx)": lambda a, b, c: int.from_bytes(
+            a.to_bytes(4, "big"), "little"
+        ),
+        "any(as_char4(a).xyz)": lambda a, b, c: a & 0x808080 != 0,
+        "mad24(a >> 8, b >> 8, c)": lambda a, b, c: (a >> 8) * (b >> 8) + c,
+        "amd_bitalign(a, b, c)": lambda a, b, c: (a << 32 | b) >> c % 32,
+        "amd_bytealign(a, b, c)": lambda a, b, c: (a << 32 | b) >> c % 4 * 8,
+        "amd_sad(a, b, c)": lambda a, b, c: c + sum(abs(x - y) for x, y in byte_pairs(a, b)),
+        "amd_lerp(a, b, 0)": lambda a, b, c: int.from_bytes(
+            bytes((x + y) // 2 for x, y in byte_pairs(a, b)), "little"
+        ),
+        "amd_pack((float4)(amd_unpack3(a), 0, amd_unpack0(b), 1))": lambda a, b, c: (
+            a >> 24 | b % 256 << 16 | 1 << 24
+        ),
+    },
+    ODD,
+)
+
+if "cl_amd_media_ops2" in queue.device.extensions:
+    integers(
+        "uint",
+        {
+            "amd_bfe(a, b, c)": lambda a, b, c: a >> b % 32 & 2 ** (c % 32) - 1,
+            "amd_bfm(a, b)": lambda a, b, c: 2 ** (a % 32) - 1 << b % 32,
+            "amd_median3(a, b, c)": lambda a, b, c: sorted([a, b, c])[1],
+            "amd_msad(a, b, c)": lambda a, b, c: (
+                c + sum(abs(x - y) for x, y in byte_pairs(a, b) if y)
+            ),
+        },
+    )
+
+# The last three-element vector ends exactly where its buffer does.
+triples = random.random((COUNT, 3), np.float32)
+MOVE = """kernel void k(global float* out, global const float* in) {
+  vstore3(vload3(get_global_id(0), in).zyx, get_global_id(0), out); }"""
+assert (run(MOVE, np.zeros_like(triples), triples) == triples[:, ::-1]).all()
+
+x, y = (
+    np.ldexp(random.random(COUNT), random.integers(-100, 100, COUNT)).astype("f4") for _ in "xy"
+)
+FMOD = """kernel void k(global float* out, global const float* x, global const float* y) {
+  int i = get_global_id(0); out[i] = fmod(x[i], y[i]); }"""
+assert (run(FMOD, np.zeros_like(x), x, y) == np.fmod(x, y)).all()
+
+# Linear filtering, with coordinates that wrap.
+texels = random.integers(0, 256, (4, 8, 4), np.uint8)
+image = cl.image_from_array(context, texels, 4, norm_int=True)
+FILTER = """kernel void k(global float4* out, read_only image2d_t image) {
+  const sampler_t sampler = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_LINEAR;
+  int i = get_global_id(0); out[i] = read_imagef(image, sampler, (float2)(i / 8.0f, -0.375f)); }"""
+row = texels[2] / 255
+assert np.allclose(run(FILTER, np.zeros((8, 4), "f4"), image), (row + np.roll(row, 1, 0)) / 2)
+print("all agree")
