@@ -28,8 +28,8 @@ constexpr Option kCsv{"csv", nullptr, "FILE", "write the table as CSV"};
 
 std::vector<Command> make_commands() {
   const Options outputs = shared({"json", "html", "quiet"});
-  const Options study = shared({"device", "set", "mode", "no-sampling", "suppress", "time-limit",
-                                "threads", "cache"}) +
+  const Options study = shared({"device", "set", "mode", "no-sampling", "check", "suppress",
+                                "time-limit", "threads", "cache"}) +
                         outputs + Options{kDefine, kGroup, kJobs};
   return {
       {"run", "[OPTIONS] LAUNCH.toml | -- PROGRAM [ARGS]",

@@ -75,10 +75,10 @@ std::string Target::checked_key(std::string key) const {
 
 std::string Target::fingerprint() const {
   const runtime::Settings& settings = arguments_.settings;
-  std::string all =
-      fmt::format("{} {} {} {}|{}|{}|{}", CLSCOPE_VERSION, name_of(settings.mode),
-                  settings.sampling, fmt::join(devices_, "|"), fmt::join(settings.changes, "|"),
-                  fmt::join(launch_changes_, "|"), fmt::join(arguments_.program, "|"));
+  std::string all = fmt::format("{} {} {} {} {}|{}|{}|{}", CLSCOPE_VERSION, name_of(settings.mode),
+                                settings.sampling, settings.check, fmt::join(devices_, "|"),
+                                fmt::join(settings.changes, "|"), fmt::join(launch_changes_, "|"),
+                                fmt::join(arguments_.program, "|"));
   std::vector<std::string> files = input_files();
   files.insert(files.end(), devices_.begin(), devices_.end());
   for (const std::string& path : files) {

@@ -160,10 +160,10 @@ void Results::add_saved_run(View saved) {
 
 void Results::write_json(const json::object& document) {
   json_->write("],\n\"timeline\":[");
-  if (std::fflush(timeline_.get()) != 0 || std::ferror(timeline_.get()) != 0) {
+  if (std::fseek(timeline_.get(), 0, SEEK_SET) != 0 || std::ferror(timeline_.get()) != 0) {
     throw FileError("cannot write a temporary file; is the disk full?");
   }
-  std::rewind(timeline_.get());
+
   std::string chunk(1 << 16, '\0');
   while (std::feof(timeline_.get()) == 0 && std::ferror(timeline_.get()) == 0) {
     json_->write({chunk.data(), std::fread(chunk.data(), 1, chunk.size(), timeline_.get())});

@@ -130,6 +130,9 @@ Settings settings_from_environment() {
   settings.html = output_path(text("html"));
   settings.trace = output_path(text("trace"));
   settings.check = is_on("check");
+  if (settings.check && settings.mode == Mode::estimate) {
+    throw SettingError("--check needs valid buffers, which --mode estimate does not give");
+  }
   settings.quiet = is_on("quiet");
   settings.explain = is_on("explain");
   settings.capture = absolute(text("capture"));

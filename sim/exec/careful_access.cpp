@@ -96,6 +96,10 @@ class CarefulAccess {
     faults_.try_emplace(kind, Fault{target}).first->second.lanes |= lanes;
   }
 
+  static bool is_unprotected(const Target& target) {
+    return target.region->is_unprotected && target.space != Space::constant;
+  }
+
   bool check(const Target& target, Mask lanes) {
     const Region& region = *target.region;
     const bool starts_inside = target.offset() < region.size;
@@ -107,7 +111,7 @@ class CarefulAccess {
     }
     if (access_.kind != AccessKind::load && region.writable_size == 0) {
       note(ErrorKind::read_only, target, lanes);
-      if (!region.is_unprotected || target.space == Space::constant) return false;
+      if (!is_unprotected(target)) return false;
     }
     if ((target.address + region.to_device) % access_.alignment != 0)
       note(ErrorKind::misaligned, target, lanes);
@@ -148,8 +152,9 @@ class CarefulAccess {
   void move(const Target& target, unsigned lane, unsigned element) {
     const std::uint64_t address = target.address + element * access_.element_bytes;
     const std::uint64_t offset = address - target.region->start;
-    const std::uint64_t size =
-        access_.kind == AccessKind::load ? target.region->size : target.region->writable_size;
+    const std::uint64_t size = access_.kind == AccessKind::load || is_unprotected(target)
+                                   ? target.region->size
+                                   : target.region->writable_size;
     const std::uint64_t inside =
         offset < size ? std::min<std::uint64_t>(size - offset, access_.element_bytes) : 0;
     const unsigned place = is_uniform_ ? 0 : lane * register_bytes_;

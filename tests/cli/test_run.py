@@ -266,3 +266,13 @@ def test_a_damaged_cache_is_rebuilt_and_an_edited_header_is_seen(clscope):
     clscope.write("extra.h", "#define EXTRA 1")
     clscope("run", "--cache", "cache", path, status=1)
     clscope("run", "--cache", "/dev/null/unwritable", clscope.scale())
+
+
+def test_check_finds_a_race_and_changes_no_cycles(clscope):
+    plain = clscope.json("run", clscope.scale())["launches"][0]
+    checked = clscope.json("run", "--check", clscope.scale())["launches"][0]
+    assert (checked["cycles"], checked["variables"]) == (plain["cycles"], plain["variables"])
+    racy = clscope.scale(("get_global_id(0) + SHIFT", "0"), (", expect = { range = { step = 2 } }", ""))
+    clscope("run", racy)
+    (error,) = clscope.json("run", "--check", racy, status=3)["errors"]
+    assert (error["kind"], error["line"]) == ("race", 2)
