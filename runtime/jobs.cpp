@@ -241,9 +241,7 @@ std::vector<Jobs::Outcome> Jobs::fail_all(const std::string& reason) {
   }
   // Machines refer to the launches, and the later chips of a board to the first.
   const auto& devices = platform().devices;
-  for (auto device = devices.rbegin(); device != devices.rend(); ++device) {
-    (*device)->drop_machine(!abandoned_);
-  }
+  for (std::size_t index = devices.size(); index-- > 0;) devices[index]->drop_machine(!abandoned_);
   abandoned_ = false;
   return outcomes;
 }
