@@ -230,8 +230,9 @@ Handler arithmetic(Op op, Type type, Width source, unsigned varying) {
     case Op::float_to_unsigned: return conversion(op, from_64, type == Type::i64, varying);
     case Op::half_to_float: return FROM(float, u32, convert<float>(as<_Float16>(convert<u16>(a))));
     case Op::float_to_half:
-      return from_64 ? FROM(u32, double, convert<u32>(as<u16>(convert<_Float16>(a))))
-                     : FROM(u32, float, convert<u32>(as<u16>(convert<_Float16>(a))));
+      return from_64
+                 ? FROM(u32, double, convert<u32>(as<u16>(convert<_Float16>(rounded_to_odd(a)))))
+                 : FROM(u32, float, convert<u32>(as<u16>(convert<_Float16>(a))));
     default: break;
   }
   switch (type) {

@@ -71,6 +71,16 @@ CLSCOPE_INLINE Like<T, V> to_integer(V x) {
   return convert<Element<Bits<R>>>(x >= kBeyond) < 0 ? splat<R>(kHighest) : whole;
 }
 
+// A double as a float that rounds to the same half: towards zero, with the last bit set if inexact.
+template <class V>
+CLSCOPE_INLINE Like<float, V> rounded_to_odd(V x) {
+  const Like<float, V> nearest = convert<float>(x);
+  const V size = __builtin_elementwise_abs(x);
+  const V kept = __builtin_elementwise_abs(convert<double>(nearest));
+  return as<float>((as<i32>(nearest) + convert<i32>(kept > size)) |
+                   (convert<i32>(kept > size || kept < size) & 1));
+}
+
 template <class V>
 struct Format {
   static constexpr int kMantissa = kBits<V> == 32 ? 23 : 52;
