@@ -20,6 +20,9 @@ clscope_library(frontend
 target_include_directories(clscope_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 # Nearly all of a build's time is spent inside LLVM, and its headers are slow to optimise.
 target_compile_options(clscope_frontend PRIVATE $<$<CONFIG:Release>:-O1>)
+# They are slow to read too, for the compiler and for the linter, so the sources go in a few batches.
+set_target_properties(clscope_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 
 add_executable(clscope-compile main.cpp)
 target_link_libraries(clscope-compile PRIVATE clscope_frontend)

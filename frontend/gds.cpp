@@ -11,12 +11,12 @@
 namespace clscope::frontend {
 namespace {
 
-constexpr const char* kAttribute = "clscope-gds";
+constexpr const char* kGdsAttribute = "clscope-gds";
 
 }  // namespace
 
 llvm::GlobalVariable* move_to_gds(llvm::GlobalVariable* variable) {
-  variable->addAttribute(kAttribute);
+  variable->addAttribute(kGdsAttribute);
   variable->setExternallyInitialized(true);
   return variable;
 }
@@ -38,7 +38,7 @@ void find_gds_variables(llvm::Module& module) {
   for (llvm::Function* kernel : kernels_of(module)) {
     for (llvm::Argument& argument : kernel->args()) {
       if (is_counter(argument))
-        argument.addAttr(llvm::Attribute::get(module.getContext(), kAttribute));
+        argument.addAttr(llvm::Attribute::get(module.getContext(), kGdsAttribute));
     }
   }
 }
@@ -56,10 +56,10 @@ void protect_gds_accesses(llvm::Module& module) {
 
 bool is_in_gds(const llvm::Value* object) {
   if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(object))
-    return variable->hasAttribute(kAttribute);
+    return variable->hasAttribute(kGdsAttribute);
   const auto* parameter = llvm::dyn_cast<llvm::Argument>(object);
   return parameter != nullptr &&
-         parameter->getParent()->getAttributes().hasParamAttr(parameter->getArgNo(), kAttribute);
+         parameter->getParent()->getAttributes().hasParamAttr(parameter->getArgNo(), kGdsAttribute);
 }
 
 bool points_into_gds(const llvm::Value* address, unsigned line) {

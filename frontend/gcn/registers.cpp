@@ -12,7 +12,7 @@ using program::RegisterRange;
 constexpr std::array<llvm::StringRef, 4> kSpecial = {"VCC", "EXEC", "SCC", "M0"};
 
 // LLVM names a tuple by its members: VGPR4_VGPR5.
-std::optional<RegisterRange> parse(llvm::StringRef name) {
+std::optional<RegisterRange> parse_register(llvm::StringRef name) {
   for (const auto& [number, special] : llvm::enumerate(kSpecial)) {
     if (name.starts_with(special))
       return RegisterRange{RegisterFile::special, static_cast<std::uint16_t>(number)};
@@ -28,7 +28,7 @@ std::optional<RegisterRange> parse(llvm::StringRef name) {
 
 std::optional<RegisterRange> Registers::range_of(unsigned number) {
   const auto [found, added] = known_.try_emplace(number);
-  if (added) found->second = parse(info_.getName(number));
+  if (added) found->second = parse_register(info_.getName(number));
   return found->second;
 }
 

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "sim/exec/aligned_bytes.h"
+#include "sim/exec/loaded_state.h"
 
 namespace clscope::sim {
 namespace {
@@ -112,7 +112,11 @@ struct ChildLaunches::State {
     const std::array kept = {static_cast<float>(times[0]), static_cast<float>(times[1])};
     const std::uint64_t address =
         std::exchange(own.profile_address, std::bit_cast<std::uint64_t>(kept));
-    for (const BufferBinding& buffer : child.other_memory) {
+    std::vector<BufferBinding> reachable =
+        address != 0 ? child.other_memory : std::vector<BufferBinding>();
+    for (const Region& data : child.program->state().data)
+      reachable.push_back({reinterpret_cast<std::byte*>(data.start), data.writable_size});
+    for (const BufferBinding& buffer : reachable) {
       const std::uint64_t offset = address - reinterpret_cast<std::uint64_t>(buffer.host);
       if (buffer.writable && offset < buffer.size && offset + sizeof times <= buffer.size)
         std::memcpy(buffer.host + offset, times.data(), sizeof times);
