@@ -16,12 +16,15 @@ struct Effort {
   std::uint64_t most_stretches;
   double most_settling_work = 2e7;
 };
-constexpr Effort kEven{1e6, 8, 16, 32};
+constexpr Effort kEven{1e6, 10, 12, 4};
 constexpr Effort kUneven{3e7, 64, 6, 1024};
-constexpr Effort kEvenEstimate{4e5, 3, UINT64_MAX, 32, 4e6};
+constexpr Effort kEvenEstimate{4e5, 3, UINT64_MAX, 4, 4e6};
 constexpr Effort kUnevenEstimate{4e6, 12, UINT64_MAX, 256};
 constexpr std::uint64_t kMostGroups = 1 << 20;
 constexpr double kLongRoundWork = 1.5e6;  // An estimate makes do with one such round.
+constexpr double kPartialLinesBytes = 1024;
+constexpr std::uint64_t kLongWaveInstructions = 2500;
+constexpr std::uint64_t kManyRounds = 12;
 constexpr double kSaturated = 0.9;
 constexpr std::uint64_t kRowsTogether = 24;
 constexpr std::uint64_t kMostProbes = 1024;
@@ -105,7 +108,7 @@ bool Sampler::caches_have_settled(MemorySystem& memory) {
       filled += so_far[object][i];
       expected += bytes;
       if (const auto range = run_.range_of(object))
-        excess += std::max(0.0, bytes - 1.15 * range->bytes);
+        excess += std::max(0.0, bytes - 1.15 * range->bytes - kPartialLinesBytes);
     }
     settled &= filled >= 1.5 * memory.far_cache(i)->bytes() || excess <= 0.05 * expected;
   }
@@ -164,22 +167,32 @@ void Sampler::consider_sampling(MemorySystem& memory) {
   const bool estimates = run_.options.estimate;
   const Effort* effort = estimates ? &kEvenEstimate : &kEven;
   std::uint64_t wanted = groups_for(*effort, work / next_);
-  if (estimates && work / next_ * round_ > kLongRoundWork) wanted = least_stretch(round_);
+  const bool has_long_rounds = estimates && work / next_ * round_ > kLongRoundWork;
+  if (has_long_rounds) wanted = least_stretch(round_);
+  // Long waves hardly notice cold caches, so the first round can be the whole sample.
+  const bool has_long_waves = has_long_rounds && total_ >= kManyRounds * round_ &&
+                              run_.instructions >= kLongWaveInstructions * run_.waves;
   // Rows of groups share their edges, which the first row of a stretch has to fetch alone.
   if (!estimates && 2 * row_ < total_)
     wanted = std::max(wanted, std::min(2 * kRowsTogether * row_, total_ / 4));
   if (wanted > (total_ - next_) / 2) return;
   const bool is_settled = caches_have_settled(memory);
-  if (next_ < wanted / 4 || (!is_settled && work < effort->most_settling_work)) return;
+  if (next_ < wanted / 4 || (!is_settled && !has_long_waves && work < effort->most_settling_work))
+    return;
 
   const double probed_work = probe_groups(std::clamp<std::uint64_t>(
-      std::min(estimates ? wanted / 4 : wanted, total_ / 32), 1, kMostProbes));
+      std::min(estimates ? wanted / (has_long_waves ? 8 : 4) : wanted, total_ / 32), 1,
+      kMostProbes));
   if (is_uneven_) {
     effort = estimates ? &kUnevenEstimate : &kUneven;
     wanted =
         groups_for(*effort, probed_work * work / std::max<std::uint64_t>(run_.instructions, 1));
   }
   plan(wanted, effort->most_stretches);
+  if (has_long_waves && !is_uneven_) {
+    stretches_ = {{0, next_ + 1}};
+    steady_from_ = {run_.first_dispatch, 0, std::vector<StepTally>(run_.steps.size())};
+  }
   checkpoint_ = UINT64_MAX;
 
   // What the launch would have pushed out before reaching it must not be there for the sample.
@@ -202,7 +215,7 @@ std::uint64_t Sampler::next_group(Tick now, bool is_alone, MemorySystem& memory,
                                   const Dispatcher& dispatcher) {
   if (next_ >= checkpoint_ && is_alone) {
     consider_sampling(memory);
-    if (is_sampling_) steady_from_ = snapshot(now, dispatcher);
+    if (is_sampling_ && steady_from_.steps.empty()) steady_from_ = snapshot(now, dispatcher);
   }
   const std::uint64_t group = next_;
   do {

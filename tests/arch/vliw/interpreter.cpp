@@ -133,6 +133,7 @@ class Interpreter {
     for (const program::VliwSlot& slot : bundle.slots) {
       const Operation operation(slot.text);
       std::vector<Word> in;
+      in.reserve(3);
       for (const std::string& source : operation.sources) in.push_back(read(source));
       if (operation.opcode.starts_with("LDS_")) {
         use_lds(operation, in, results);

@@ -17,12 +17,18 @@ const std::vector<std::pair<std::string, Generation>> kCards = {{"hd4870", Gener
                                                                 {"hd5870", Generation::evergreen},
                                                                 {"hd6970", Generation::cayman}};
 
+void check_rules(const program::Kernel& kernel, Generation generation) {
+  const std::vector<std::string> broken = broken_rules(kernel, generation);
+  CAPTURE(broken);
+  CHECK(broken.empty());
+}
+
 // Whatever a test compiles goes past the checker.
 program::Kernel checked(const std::string& source, const std::string& card) {
   program::Kernel kernel = Compiled(source, card).kernel();
   const Generation generation =
       std::ranges::find(kCards, card, &std::pair<std::string, Generation>::first)->second;
-  CHECK(broken_rules(kernel, generation) == std::vector<std::string>{});
+  check_rules(kernel, generation);
   return kernel;
 }
 
@@ -153,8 +159,7 @@ kernel void k(global float4* f, global double* d, global long* l, constant float
     if (generation == Generation::r700) continue;  // The benchmark has atomics.
     const program::BuildResult result = build(request_for(benchmark.str(), card));
     REQUIRE(result.program.kernels.size() >= 8);
-    for (const program::Kernel& kernel : result.program.kernels)
-      CHECK(broken_rules(kernel, generation) == std::vector<std::string>{});
+    for (const program::Kernel& kernel : result.program.kernels) check_rules(kernel, generation);
   }
 }
 
@@ -166,7 +171,7 @@ TEST_CASE("The listing of a random kernel computes what the executor does") {
     const auto& [card, generation] = kCards[seed % 3];
     CAPTURE(seed, card);
     const Compiled compiled(source, card);
-    CHECK(broken_rules(compiled.kernel(), generation) == std::vector<std::string>{});
+    check_rules(compiled.kernel(), generation);
     std::vector<std::uint32_t> expected(512);
     std::ranges::generate(expected, std::mt19937(seed));
     std::vector<std::uint32_t> memory = expected;

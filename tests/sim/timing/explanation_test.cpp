@@ -89,12 +89,12 @@ TEST_CASE("Cycles and results are the same for any number of host threads") {
   constexpr const char* kSource = R"(
 kernel void k(global uint* out, global uint* next) {
   const uint at = atomic_inc(next);
-  for (uint i = 0; i < at % 97; ++i) out[at] += get_global_id(0);
+  for (uint i = 0; i < at % 97; ++i) out[at] = out[at] * out[at] + get_global_id(0);
 })";
   const std::string name = GENERATE(from_range(kFamilies));
   const auto run = [&](unsigned threads) {
     Card card(name, {"compute_units=2"});
-    std::vector<std::uint32_t> out(1 << 21);
+    std::vector<std::uint32_t> out(1 << 20);
     sim::Launch launch =
         card.compile(kSource).launch(out.size(), 256, {buffer(out), card.words(1)});
     launch.host_threads = threads;

@@ -182,7 +182,8 @@ std::vector<Case> core_cases() {
              .counters[sim::Counter::clauses];
        }},
       {"vliw.max_indexed_array_bytes", t, "256", "0",
-       cycles("uint s[24]; for (int k = 0; k < n - 40; ++k) s[k] = k * l; u = s[l % 24];")},
+       cycles("uint s[24]; for (int k = 0; k < n - 40; ++k) s[k] = k * l; for (int k = 0; k < n; "
+              "++k) u = s[u % 24];")},
       {"vliw.has_complete_path", t, "false", "true",
        cycles("if (n < 0) atomic_inc(a); ++a[i];", 65536)},
       {"vliw.caches_all_reads", t, "true", "false",
@@ -238,7 +239,7 @@ std::vector<Case> core_cases() {
        builds("kernel void k(global char* p) { *p = 1; }")},
       {"features.media_ops", g, "false", "true", extensions},
       {"features.peer_copies", g, "false", "true", extensions},
-{"features.gds", g, "false", "true", extensions},
+      {"features.gds", g, "false", "true", extensions},
       {"features.global_sync", g, "false", "true", extensions},
       {"features.direct_to_lds", g, "false", "true",
        [](Card& card) { return target_of(card.device).has_direct_to_lds; }},
