@@ -61,10 +61,7 @@ BuildStatus run(Task& task, bool keeps_binary) {
       result = compile(task.request, cache);
     }
     if (result.status == BuildStatus::built) {
-      for (std::size_t unit = 0; unit < result.included_files.size(); ++unit) {
-        auto& known = task.request.units.at(unit).included_files;
-        std::ranges::move(result.included_files[unit], std::back_inserter(known));
-      }
+      keep_included_files(task.request, result);
       if (task.request.goal == BuildGoal::executable) {
         build.executable = std::make_shared<Executable>(task.request, std::move(result.program));
       }

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 
@@ -112,7 +113,9 @@ std::string cache_key(const program::BuildRequest& request, const std::string& e
   }
   for (const program::SourceUnit& unit : request.units) {
     std::error_code no_folder;
-    if (unit.text.find("include") != std::string::npos) key += fs::current_path(no_folder);
+    const bool reads_disk =
+        unit.included_files.empty() && unit.text.find("include") != std::string::npos;
+    if (reads_disk) key += fs::current_path(no_folder);
   }
   return key;
 }
@@ -137,6 +140,19 @@ std::optional<program::BuildResult> from_cache(const DiskCache& cache, const std
   return std::nullopt;
 }
 
+// The program's binary will ask for the same result, with the included files as part of the
+// request.
+void store_for_binary(const DiskCache& cache, const program::BuildRequest& request,
+                      const program::BuildResult& result) {
+  const bool read_files =
+      std::ranges::any_of(result.included_files, [](const auto& files) { return !files.empty(); });
+  if (!read_files || request.goal != program::BuildGoal::executable) return;
+  program::BuildRequest whole = request;
+  program::BuildResult rest = result;
+  keep_included_files(whole, rest);
+  cache.store(cache_key(whole, program::encode(whole)), program::encode(rest));
+}
+
 program::BuildResult failure(std::string log) { return {.log = std::move(log)}; }
 
 }  // namespace
@@ -152,6 +168,14 @@ const fs::path& support_folder() {
     return own.filename() == "clscope" ? own : own.parent_path() / "lib/clscope";
   }());
   return folder;
+}
+
+void keep_included_files(program::BuildRequest& request, program::BuildResult& result) {
+  for (std::size_t unit = 0; unit < result.included_files.size(); ++unit) {
+    std::ranges::move(result.included_files[unit],
+                      std::back_inserter(request.units.at(unit).included_files));
+    result.included_files[unit].clear();
+  }
 }
 
 program::BuildResult compile(const program::BuildRequest& request,
@@ -171,7 +195,9 @@ program::BuildResult compile(const program::BuildRequest& request,
     const std::string answer = streams[1].contents();
     try {
       program::BuildResult result = program::decode_result(answer);
-      if (result.status == program::BuildStatus::built) cache.store(key, answer);
+      if (result.status != program::BuildStatus::built) return result;
+      cache.store(key, answer);
+      store_for_binary(cache, request, result);
       return result;
     } catch (const program::DecodeError&) {
       return failure(fmt::format("error: {}\n{}", describe_death(status),

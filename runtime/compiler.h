@@ -17,4 +17,7 @@ const std::filesystem::path& support_folder();
 // means no cache.
 program::BuildResult compile(const program::BuildRequest& request, const std::string& cache_folder);
 
+// Moves the files that a build read into its request, which then needs no disk.
+void keep_included_files(program::BuildRequest& request, program::BuildResult& result);
+
 }  // namespace clscope::runtime

@@ -257,12 +257,13 @@ def test_a_damaged_cache_is_rebuilt_and_an_edited_header_is_seen(clscope):
     )
     clscope.write("extra.h", "#define EXTRA 0")
     clscope("run", "--cache", "cache", path)
-    (entry,) = (clscope.folder / "cache").iterdir()
-    whole = entry.read_bytes()
-    for damaged in (whole[: len(whole) // 2], whole[:-200] + bytes(200 * [255])):
-        entry.write_bytes(damaged)
+    entries = {entry: entry.read_bytes() for entry in (clscope.folder / "cache").iterdir()}
+    assert len(entries) == 2  # One for the source, and one for the binary that holds the header.
+    for ending in (b"", bytes(200 * [255])):
+        for entry, whole in entries.items():
+            entry.write_bytes(whole[:-200] + ending)
         clscope("run", "--cache", "cache", path)
-        assert entry.read_bytes() == whole
+        assert {entry: entry.read_bytes() for entry in entries} == entries
     clscope.write("extra.h", "#define EXTRA 1")
     clscope("run", "--cache", "cache", path, status=1)
     clscope("run", "--cache", "/dev/null/unwritable", clscope.scale())
@@ -272,7 +273,9 @@ def test_check_finds_a_race_and_changes_no_cycles(clscope):
     plain = clscope.json("run", clscope.scale())["launches"][0]
     checked = clscope.json("run", "--check", clscope.scale())["launches"][0]
     assert (checked["cycles"], checked["variables"]) == (plain["cycles"], plain["variables"])
-    racy = clscope.scale(("get_global_id(0) + SHIFT", "0"), (", expect = { range = { step = 2 } }", ""))
+    racy = clscope.scale(
+        ("get_global_id(0) + SHIFT", "0"), (", expect = { range = { step = 2 } }", "")
+    )
     clscope("run", racy)
     (error,) = clscope.json("run", "--check", racy, status=3)["errors"]
     assert (error["kind"], error["line"]) == ("race", 2)
