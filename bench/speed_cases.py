@@ -106,7 +106,7 @@ def arithmetic(scale: int) -> Iterator[Case]:
     yield Case("nbody", (n,), (64,), [bodies, np.int32(n)], pull)
 
     rounds = 32
-    h = np.arange(scale << 17, dtype=np.uint32)
+    h: Array = np.arange(scale << 17, dtype=np.uint32)
     for turn in range(rounds):
         h = h * np.uint32(0x85EBCA6B)
         h = (h << 13 | h >> 19) + np.uint32(turn)

@@ -1,5 +1,4 @@
 #include <boost/pfr/core.hpp>
-#include <cstring>
 #include <optional>
 #include <type_traits>
 
@@ -50,7 +49,7 @@ class Reader {
 
   template <Scalar T>
   void get(T& value) {
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   }
   void get(bool& value) { value = take(1)[0] != 0; }
   void get(std::string& text) { text = take(count()); }

@@ -183,6 +183,7 @@ class Specialiser {
     const auto [op, type, immediate] =
         std::tuple(instruction.op, instruction.type, instruction.immediate);
     std::vector<ValueId> in;
+    in.reserve(instruction.operands.size());
     for (const ValueId operand : instruction.operands) in.push_back(renamed(operand));
     if (op == Op::local_id && shape_.group_size.at(immediate) == 1) return wave_.i32(0);
     if (op == Op::argument) {

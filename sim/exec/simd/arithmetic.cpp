@@ -58,8 +58,10 @@ Handler pick(unsigned varying) {
       varying, std::make_integer_sequence<unsigned, 1U << sizeof...(In)>());
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the parameters bring their own.
 #define RULE(parameters, expression) \
   ([] parameters __attribute__((always_inline)) { return expression; })
+// NOLINTEND(bugprone-macro-parentheses)
 #define FROM(R, T, expression) pick<RULE((auto a), expression), R, T>(varying)
 #define UNARY(T, expression) FROM(T, T, expression)
 #define BINARY(T, expression) pick<RULE((auto a, auto b), expression), T, T, T>(varying)

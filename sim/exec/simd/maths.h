@@ -65,7 +65,7 @@ CLSCOPE_INLINE Like<T, V> to_integer(V x) {
   using R = Like<T, V>;
   using F = Element<V>;
   constexpr T kHighest = std::is_signed_v<T> ? T(~std::make_unsigned_t<T>(0) >> 1) : T(-1);
-  constexpr F kBeyond = F(kHighest / 2 + 1) * 2;
+  constexpr F kBeyond = F((kHighest >> 1) + 1) * 2;
   constexpr F kLowest = std::is_signed_v<T> ? -kBeyond : 0;
   const R whole = convert<T>(x < kBeyond ? greatest(x, splat<V>(kLowest)) : splat<V>(0));
   return convert<Element<Bits<R>>>(x >= kBeyond) < 0 ? splat<R>(kHighest) : whole;
