@@ -33,7 +33,8 @@ std::vector<std::string> extensions_of(const Device& device) {
   add(has.media_ops2, {"cl_amd_media_ops2"});
   add(has.gds && device.gds.size_kib > 0, {"cl_ext_atomic_counters_32", "cl_clscope_gds"});
   add(has.global_sync, {"cl_clscope_global_sync"});
-  add(has.peer_copies && !device.is_apu(), {"cl_amd_copy_buffer_p2p", "cl_amd_bus_addressable_memory"});
+  add(has.peer_copies && !device.is_apu(),
+      {"cl_amd_copy_buffer_p2p", "cl_amd_bus_addressable_memory"});
   return names;
 }
 
