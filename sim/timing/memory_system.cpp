@@ -156,9 +156,15 @@ Tick MemorySystem::write_back(Trip& trip, Cache::Line& line, std::uint64_t addre
                               unsigned sectors) {
   if (std::exchange(line.written_in, launch_number_) != launch_number_) line.written = 0;
   const std::uint32_t line_bytes = l2_->cache.line_bytes();
-  const std::uint32_t burst = std::min(device_.memory.burst_bytes, line_bytes);
+
   const std::uint32_t offset = address & (line_bytes - 1);
   sectors <<= offset / kSectorBytes;
+  // A whole line goes in one piece.
+  const bool is_whole =
+      line.written == 0 && sectors + 1 == 1U << line_bytes / kSectorBytes &&
+      (infinity_cache_ == nullptr || infinity_cache_->cache.line_bytes() >= line_bytes);
+  const std::uint32_t burst =
+      is_whole ? line_bytes : std::min(device_.memory.burst_bytes, line_bytes);
   Tick through = 0;
   for (std::uint32_t at = 0; at < line_bytes; at += burst) {
     const unsigned bits = ((1U << burst / kSectorBytes) - 1) << at / kSectorBytes;
