@@ -84,6 +84,10 @@ class Writer {
 
  private:
   void append(MachineInstruction instruction, program::MachineBlock& out) {
+    if (instruction.opens_clause == Clause::alu || instruction.opens_clause == Clause::fetch) {
+      label_ += label_.empty() ? "" : ": ";
+      label_ += instruction.opens_clause == Clause::alu ? "ALU clause" : "fetch clause";
+    }
     instruction.label = std::exchange(label_, {});
     instruction.position = position_++;
     instruction.live_vector_registers = live_;
