@@ -27,9 +27,10 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return lines;
 }
 
+// A comment has a space after its mark, which tells it from a spreadsheet's #N/A.
 bool is_blank(std::string_view line) {
   return line.find_first_not_of(" \t,;|\"\x1a") == std::string_view::npos ||
-         arch::trimmed(line).starts_with('#');
+         arch::trimmed(line).starts_with("# ");
 }
 
 std::vector<std::string> cells_of(std::string_view line, char separator) {

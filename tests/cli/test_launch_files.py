@@ -115,6 +115,7 @@ def test_csv_as_people_save_it(clscope, data, keys):
         ("1.5,oops\n3,4000", "data.csv:1: 'oops' is not a number"),
         ("1.5,-2.25,3\n4000,1", "data.csv:2: the row has 2 cells"),
         ("x,y\n", "has no numbers"),
+        ("x,y\n#N/A,1\n3,4", "data.csv:2: '#N/A' is not a number"),
     ],
 )
 def test_unclear_csv_is_refused(clscope, data, message):
