@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pyopencl as cl
 
-KERNELS = ("matmul", "transpose", "mandelbrot", "waves")
+KERNELS = ("matmul", "transpose", "stencil", "mandelbrot", "waves")
 context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
 queue = cl.CommandQueue(context)
 

@@ -61,8 +61,9 @@ ValueId WaveBuilder::emit(Op op, Type type, std::initializer_list<ValueId> opera
   const auto [found, added] =
       computed_in_block_.try_emplace({op, type, wanted.operands, immediate}, kNone);
   if (added) {
-    found->second = append(
-        op, type, {wanted.operands.begin(), wanted.operands.begin() + operands.size()}, immediate, 1);
+    found->second =
+        append(op, type, {wanted.operands.begin(), wanted.operands.begin() + operands.size()},
+               immediate, 1);
     definitions_.resize(code_.values.size());
     definitions_[found->second] = wanted;
   }
@@ -89,7 +90,9 @@ void remove_dead_code(WaveCode& code) {
     work.push_back(value);
   };
   // A load stays even when its value is unused: the machine code may still refer to it.
-  const auto must_stay = [](const Instruction& each) { return has_effect(each.op) || is_access(each.op); };
+  const auto must_stay = [](const Instruction& each) {
+    return has_effect(each.op) || is_access(each.op);
+  };
 
   for (const Block& block : code.blocks) {
     for (const Phi& phi : block.phis) phi_of[phi.result] = &phi;
@@ -105,14 +108,16 @@ void remove_dead_code(WaveCode& code) {
   while (!work.empty()) {
     const ValueId value = work.back();
     work.pop_back();
-    if (instruction_of[value] != nullptr) std::ranges::for_each(instruction_of[value]->operands, need);
+    if (instruction_of[value] != nullptr)
+      std::ranges::for_each(instruction_of[value]->operands, need);
     if (phi_of[value] == nullptr) continue;
     for (const Incoming& incoming : phi_of[value]->incoming) need(incoming.value);
   }
   for (Block& block : code.blocks) {
     std::erase_if(block.phis, [&](const Phi& phi) { return !needed[phi.result]; });
-    std::erase_if(block.instructions,
-                  [&](const Instruction& each) { return !must_stay(each) && !needed[each.result]; });
+    std::erase_if(block.instructions, [&](const Instruction& each) {
+      return !must_stay(each) && !needed[each.result];
+    });
   }
 }
 

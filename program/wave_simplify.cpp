@@ -88,7 +88,8 @@ ValueId WaveBuilder::simplify_arithmetic(const Definition& wanted, Type type) {
   switch (wanted.op) {
     case Op::add:
       if (*right == 0) return a;
-      return inner ? emit(Op::add, type, {left.operands[0], constant(width, *inner + *right)}) : kNone;
+      return inner ? emit(Op::add, type, {left.operands[0], constant(width, *inner + *right)})
+                   : kNone;
     case Op::mul:
       if (*right == 0) return b;
       if (!std::has_single_bit(*right)) return kNone;
@@ -141,7 +142,8 @@ ValueId WaveBuilder::simplify_wide(const Definition& wanted) {
 
 ValueId WaveBuilder::narrowed(ValueId value, Op extension) {
   if (const auto bits = constant_of(value)) {
-    const std::uint64_t kept = extension == Op::zext ? *bits & 0xffffffff : as_signed(*bits, Type::i32);
+    const std::uint64_t kept =
+        extension == Op::zext ? *bits & 0xffffffff : as_signed(*bits, Type::i32);
     return kept == *bits ? i32(*bits) : kNone;
   }
   const Definition made = definition(value);
@@ -167,7 +169,8 @@ ValueId WaveBuilder::simplify_half(const Definition& wanted) {
   const ValueId b = source.operands[1];
   if (wanted.op == Op::pack) {
     const Definition top = definition(wanted.operands[1]);
-    if (constant_of(wanted.operands[1]) == 0U) return emit(Op::zext, Type::i64, {wanted.operands[0]});
+    if (constant_of(wanted.operands[1]) == 0U)
+      return emit(Op::zext, Type::i64, {wanted.operands[0]});
     if (source.op == Op::low && top.op == Op::high && a == top.operands[0]) return a;
     const bool adjacent = source.op == Op::argument && top.op == Op::argument &&
                           top.immediate == source.immediate + 4;
@@ -194,10 +197,12 @@ ValueId WaveBuilder::simplify_half(const Definition& wanted) {
     case Op::pack: return is_low ? a : b;
     case Op::zext: return is_low ? a : i32(0);
     case Op::sext: return is_low ? a : kNone;
-    case Op::argument: return emit(Op::argument, Type::i32, {}, source.immediate + (is_low ? 0 : 4));
+    case Op::argument:
+      return emit(Op::argument, Type::i32, {}, source.immediate + (is_low ? 0 : 4));
     case Op::shl:
       if (!count || *count >= 64) return kNone;
-      if (*count >= 32) return is_low ? i32(0) : emit(Op::shl, Type::i32, {low(a), i32(*count - 32)});
+      if (*count >= 32)
+        return is_low ? i32(0) : emit(Op::shl, Type::i32, {low(a), i32(*count - 32)});
       return is_low && is_cheap(a) ? emit(Op::shl, Type::i32, {low(a), i32(*count)}) : kNone;
     case Op::add: {
       const Definition shifted = definition(a);
@@ -220,7 +225,8 @@ ValueId WaveBuilder::simplify_half(const Definition& wanted) {
     case Op::bit_xor: break;
     default: return kNone;
   }
-  return is_low && (is_cheap(a) || is_cheap(b)) ? emit(source.op, Type::i32, {low(a), low(b)}) : kNone;
+  return is_low && (is_cheap(a) || is_cheap(b)) ? emit(source.op, Type::i32, {low(a), low(b)})
+                                                : kNone;
 }
 
 }  // namespace clscope::program

@@ -9,17 +9,19 @@
 // Applies DEFINE(suffix, ...) to the scalar and to each vector size.
 #define EACH_SIZE(DEFINE, ...) DEFINE(, __VA_ARGS__) EACH_VECTOR(DEFINE, __VA_ARGS__)
 #define EACH_VECTOR(DEFINE, ...) \
-  DEFINE(2, __VA_ARGS__) DEFINE(3, __VA_ARGS__) DEFINE(4, __VA_ARGS__) DEFINE(8, __VA_ARGS__) DEFINE(16, __VA_ARGS__)
+  DEFINE(2, __VA_ARGS__)         \
+  DEFINE(3, __VA_ARGS__) DEFINE(4, __VA_ARGS__) DEFINE(8, __VA_ARGS__) DEFINE(16, __VA_ARGS__)
 
-#define THREE_BY_ELEMENT(n, name, A, B, C) \
-  BUILTIN A##n name(A##n a, B##n b, C##n c) { \
-    A##n result; \
+#define THREE_BY_ELEMENT(n, name, A, B, C)                                            \
+  BUILTIN A##n name(A##n a, B##n b, C##n c) {                                         \
+    A##n result;                                                                      \
     _Pragma("unroll") for (int i = 0; i < n; ++i) result[i] = name(a[i], b[i], c[i]); \
-    return result; \
+    return result;                                                                    \
   }
 
 // The offsets are those of program/argument_block.h.
-#define HIDDEN(type, offset) ((constant type*)((constant char*)__builtin_amdgcn_implicitarg_ptr() + (offset)))
+#define HIDDEN(type, offset) \
+  ((constant type*)((constant char*)__builtin_amdgcn_implicitarg_ptr() + (offset)))
 
 // The compiler helper defines these for each card, in card_functions.cpp.
 #ifdef __cplusplus

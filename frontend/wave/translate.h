@@ -17,7 +17,8 @@ struct Translation {
   llvm::DenseMap<Tag, llvm::SmallVector<std::uint32_t, 1>> accesses;
   // An IR block is one block of wave code, and one more for each barrier in it.
   llvm::DenseMap<Tag, llvm::SmallVector<program::BlockId, 1>> blocks;
-  llvm::DenseMap<std::uint64_t, std::uint32_t> object_of_mark;  // Wide enough for kNone to be a key.
+  llvm::DenseMap<std::uint64_t, std::uint32_t>
+      object_of_mark;  // Wide enough for kNone to be a key.
 };
 
 struct TranslationContext {

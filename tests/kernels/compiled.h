@@ -11,11 +11,14 @@
 namespace clscope::tests {
 
 // One card of each family.
-inline const std::vector<std::string> kFamilies = {"Radeon HD 5870", "Radeon HD 7970", "Radeon RX 5700 XT"};
+inline const std::vector<std::string> kFamilies = {"Radeon HD 5870", "Radeon HD 7970",
+                                                   "Radeon RX 5700 XT"};
 
 // `environment` is put before the helper's name in a shell command.
-program::BuildResult build(const program::BuildRequest& request, const std::string& environment = "");
-program::BuildRequest request_for(const std::string& source, const std::string& card, const std::string& options = "");
+program::BuildResult build(const program::BuildRequest& request,
+                           const std::string& environment = "");
+program::BuildRequest request_for(const std::string& source, const std::string& card,
+                                  const std::string& options = "");
 
 template <class T>
 sim::Argument value(T bits) {
@@ -41,8 +44,10 @@ class Compiled {
   const program::Variable& variable(const std::string& name) const;
 
   // Gives each buffer a device address of its own.
-  sim::Launch launch(std::uint64_t items, std::uint32_t group_size, std::vector<sim::Argument> arguments) const;
-  sim::ExecutionResult run(std::uint64_t items, std::uint32_t group_size, std::vector<sim::Argument> arguments) const;
+  sim::Launch launch(std::uint64_t items, std::uint32_t group_size,
+                     std::vector<sim::Argument> arguments) const;
+  sim::ExecutionResult run(std::uint64_t items, std::uint32_t group_size,
+                           std::vector<sim::Argument> arguments) const;
 
  private:
   std::shared_ptr<sim::LoadedProgram> program_;

@@ -19,7 +19,8 @@ TEST_CASE("lanes leave nested loops at different times") {
         if (sum > 20000) { out[i] = n; return; }
       }
       out[i] = sum;
-    })", GENERATE(from_range(kFamilies)), GENERATE("", "-cl-opt-disable"));
+    })",
+                          GENERATE(from_range(kFamilies)), GENERATE("", "-cl-opt-disable"));
   const auto expected = [](unsigned i) {
     unsigned sum = 0;
     for (unsigned n = i + 1; n != 1; n = (n & 1) != 0 ? 3 * n + 1 : n / 2) {
@@ -45,11 +46,13 @@ TEST_CASE("barriers in a loop and under a uniform condition") {
         }
       }
       if (i == 0) out[get_group_id(0)] = sums[0];
-    })", GENERATE(from_range(kFamilies)));
+    })",
+                          GENERATE(from_range(kFamilies)));
   std::vector<int> in(2048);
   std::iota(in.begin(), in.end(), 0);
   std::vector<int> out(8);
-  REQUIRE(compiled.run(2048, 256, {buffer(in), buffer(out), sim::LocalBytes{1024}, value(1)}).errors.empty());
+  REQUIRE(compiled.run(2048, 256, {buffer(in), buffer(out), sim::LocalBytes{1024}, value(1)})
+              .errors.empty());
   for (int group = 0; group < 8; ++group) CHECK(out[group] == 256 * 256 * group + 255 * 128);
 }
 
@@ -62,7 +65,8 @@ TEST_CASE("ids in three dimensions, with an offset") {
         id = id * 1000 + get_global_id(d);
       }
       out[at] = id;
-    })", GENERATE(from_range(kFamilies)));
+    })",
+                          GENERATE(from_range(kFamilies)));
   std::vector<std::uint64_t> out(10 * 6 * 14);
   sim::Launch launch = compiled.launch(0, 0, {buffer(out)});
   launch.dimensions = 3;
@@ -70,7 +74,8 @@ TEST_CASE("ids in three dimensions, with an offset") {
   launch.group_size = {5, 3, 7};
   launch.global_offset = {100, 200, 300};
   REQUIRE(run(launch).errors.empty());
-  for (unsigned at = 0; at < out.size(); ++at) REQUIRE(out[at] == (300 + at / 60) * 1000000 + (200 + at / 10 % 6) * 1000 + 100 + at % 10);
+  for (unsigned at = 0; at < out.size(); ++at)
+    REQUIRE(out[at] == (300 + at / 60) * 1000000 + (200 + at / 10 % 6) * 1000 + 100 + at % 10);
 }
 
 TEST_CASE("division by zero and overflow do not stop the host") {
@@ -78,7 +83,8 @@ TEST_CASE("division by zero and overflow do not stop the host") {
     kernel void k(global long* x, int zero, int minus_one) {
       long a = x[get_global_id(0)];
       x[get_global_id(0)] = 7 + zero * (a / zero + a % zero + a / minus_one + (int)(a >> 32) / minus_one + (int)a / zero);
-    })", GENERATE(from_range(kFamilies)));
+    })",
+                          GENERATE(from_range(kFamilies)));
   std::vector<std::int64_t> x(64, std::numeric_limits<std::int64_t>::min());
   compiled.run(64, 64, {buffer(x), value(0), value(-1)});
   CHECK(x == std::vector<std::int64_t>(64, 7));
@@ -95,13 +101,16 @@ const char* const kAllGroupsMeet = R"(
   })";
 
 // Steps every wave in turn, which is enough for a kernel without barriers.
-void step_all(sim::Execution& execution, std::uint64_t groups, const std::function<void(const sim::BlockVisit&)>& listener) {
+void step_all(sim::Execution& execution, std::uint64_t groups,
+              const std::function<void(const sim::BlockVisit&)>& listener) {
   std::vector<std::unique_ptr<sim::GroupRun>> running;
   running.reserve(groups);
-  for (std::uint64_t group = 0; group < groups; ++group) running.push_back(execution.start_group(group));
+  for (std::uint64_t group = 0; group < groups; ++group)
+    running.push_back(execution.start_group(group));
   std::vector<std::pair<sim::GroupRun*, unsigned>> waves;
   for (const auto& group : running) {
-    for (unsigned wave = 0; wave < group->wave_count(); ++wave) waves.emplace_back(group.get(), wave);
+    for (unsigned wave = 0; wave < group->wave_count(); ++wave)
+      waves.emplace_back(group.get(), wave);
   }
   while (!waves.empty() && !execution.abandoned()) {
     std::erase_if(waves, [&](const auto& wave) {
@@ -141,7 +150,8 @@ TEST_CASE("a stop ends an endless kernel and names its line") {
   const Compiled compiled(R"(
     kernel void k(global uint* x) {
       for (uint i = 0; x[1] != 1; ++i) x[i & x[2]] += 2;
-    })", "Radeon HD 7970");
+    })",
+                          "Radeon HD 7970");
   std::vector<unsigned> x(3);
   const std::atomic<bool> stop = true;
   sim::Launch launch = compiled.launch(64, 64, {buffer(x)});
@@ -153,9 +163,11 @@ TEST_CASE("a stop ends an endless kernel and names its line") {
   CHECK(result.errors[0].line == 3);
 }
 
-TEST_CASE("a listener sees each lane's device address, and stepping counts blocks as running does") {
-  const Compiled compiled("kernel void k(global int* x) { int i = get_global_id(0); if (i % 3) x[i * i % 101] = 1; }",
-                          GENERATE(from_range(kFamilies)));
+TEST_CASE(
+    "a listener sees each lane's device address, and stepping counts blocks as running does") {
+  const Compiled compiled(
+      "kernel void k(global int* x) { int i = get_global_id(0); if (i % 3) x[i * i % 101] = 1; }",
+      GENERATE(from_range(kFamilies)));
   std::vector<int> x(101);
   const sim::Launch launch = compiled.launch(96, 96, {buffer(x)});
   sim::Execution execution(launch);
@@ -169,7 +181,9 @@ TEST_CASE("a listener sees each lane's device address, and stepping counts block
   });
   std::vector<std::uint64_t> expected;
   for (unsigned i = 0; i < 96; ++i) {
-    if (i % 3 != 0) expected.push_back(std::get<sim::BufferBinding>(launch.arguments[0]).device_address + 4 * (i * i % 101));
+    if (i % 3 != 0)
+      expected.push_back(std::get<sim::BufferBinding>(launch.arguments[0]).device_address +
+                         4 * (i * i % 101));
   }
   CHECK(seen == expected);
   const std::vector<sim::BlockCount> stepped = execution.finish().blocks;

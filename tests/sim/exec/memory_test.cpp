@@ -7,10 +7,13 @@ using namespace clscope;
 using namespace clscope::tests;
 
 TEST_CASE("every pattern of addresses moves the right bytes") {
-  const auto [type, bytes] = GENERATE(table<std::string, unsigned>({{"uchar", 1}, {"ushort", 2}, {"uint", 4}, {"uint2", 8}, {"ulong", 8}, {"uint8", 32}}));
-  const Compiled compiled("kernel void k(global const T* in, global T* out, global const int* from, global const int* to) {"
-                          "  int i = get_global_id(0); if (to[i] >= 0) out[to[i]] = in[from[i]]; }",
-                          "Radeon RX 5700 XT", "-DT=" + type);
+  const auto [type, bytes] = GENERATE(table<std::string, unsigned>(
+      {{"uchar", 1}, {"ushort", 2}, {"uint", 4}, {"uint2", 8}, {"ulong", 8}, {"uint8", 32}}));
+  const Compiled compiled(
+      "kernel void k(global const T* in, global T* out, global const int* from, global const int* "
+      "to) {"
+      "  int i = get_global_id(0); if (to[i] >= 0) out[to[i]] = in[from[i]]; }",
+      "Radeon RX 5700 XT", "-DT=" + type);
   const std::vector<std::function<int(int)>> patterns = {
       [](int i) { return i; }, [](int i) { return 255 - i; }, [](int i) { return 3 * i; },
       [](int i) { return i % 8 + i / 8 * 24; }, [](int i) { return i * 37 % 256; }};
@@ -29,7 +32,8 @@ TEST_CASE("every pattern of addresses moves the right bytes") {
           to[i] = is_active ? target(i) : -1;
           if (is_active) std::copy_n(&in[from[i] * bytes], bytes, &expected[to[i] * bytes]);
         }
-        REQUIRE(compiled.run(256, 128, {buffer(in), buffer(out), buffer(from), buffer(to)}).errors.empty());
+        REQUIRE(compiled.run(256, 128, {buffer(in), buffer(out), buffer(from), buffer(to)})
+                    .errors.empty());
         REQUIRE(out == expected);
       }
     }
@@ -45,7 +49,8 @@ TEST_CASE("structs by value, constant tables and private arrays") {
       short own[200];
       for (int j = 0; j < 200; ++j) own[j * 7 % 200] = i + j;
       out[i] = record.tag + record.pair[i & 1] + record.big + record.list[i % 5] * primes[i % 7] + own[i * 7 % 200];
-    })", GENERATE(from_range(kFamilies)), GENERATE("", "-cl-opt-disable"));
+    })",
+                          GENERATE(from_range(kFamilies)), GENERATE("", "-cl-opt-disable"));
   struct Record {
     char tag = -3;
     std::array<short, 2> pair = {-100, 200};
@@ -55,7 +60,9 @@ TEST_CASE("structs by value, constant tables and private arrays") {
   const std::array primes = {2, 3, 5, 7, 11, 13, 17};
   std::vector<std::int64_t> out(150);
   REQUIRE(compiled.run(150, 75, {buffer(out), value(record)}).errors.empty());
-  for (int i = 0; i < 150; ++i) REQUIRE(out[i] == -3 + record.pair[i & 1] + record.big + record.list[i % 5] * primes[i % 7] + 2 * i);
+  for (int i = 0; i < 150; ++i)
+    REQUIRE(out[i] ==
+            -3 + record.pair[i & 1] + record.big + record.list[i % 5] * primes[i % 7] + 2 * i);
 }
 
 TEST_CASE("atomics hand out each ticket once, and in one order when asked") {
@@ -68,11 +75,14 @@ TEST_CASE("atomics hand out each ticket once, and in one order when asked") {
       atomic_max(&largest, ticket);
       barrier(CLK_LOCAL_MEM_FENCE);
       if (get_local_id(0) == 0) atomic_max(counters + 1, largest);
-    })", GENERATE(from_range(kFamilies)));
+    })",
+                          GENERATE(from_range(kFamilies)));
   const bool repeatable = GENERATE(false, true);
   std::vector<int> counters(2);
   std::vector<int> tickets(1 << 16);
-  REQUIRE(run(compiled.launch(tickets.size(), 128, {buffer(counters), buffer(tickets)}), {repeatable}).errors.empty());
+  REQUIRE(
+      run(compiled.launch(tickets.size(), 128, {buffer(counters), buffer(tickets)}), {repeatable})
+          .errors.empty());
   if (!repeatable) std::ranges::sort(tickets);
   CHECK(std::ranges::adjacent_find(tickets, std::greater_equal()) == tickets.end());
   CHECK(counters == std::vector<int>{3 << 15, tickets.back()});
@@ -82,6 +92,8 @@ TEST_CASE("printf formats scalars, vectors and strings") {
   const Compiled compiled(R"(
     kernel void k(float x) {
       printf("%s %-4d|%#x %5.2f %v2hhd %.1v3hlf %lu%%\n", "text", -7, 255, x, (char2)(-1, 2), (float3)(x), 1UL << 40);
-    })", GENERATE(from_range(kFamilies)));
-  CHECK(compiled.run(1, 1, {value(1.5F)}).printed == "text -7  |0xff  1.50 -1,2 1.5,1.5,1.5 1099511627776%\n");
+    })",
+                          GENERATE(from_range(kFamilies)));
+  CHECK(compiled.run(1, 1, {value(1.5F)}).printed ==
+        "text -7  |0xff  1.50 -1,2 1.5,1.5,1.5 1099511627776%\n");
 }
