@@ -178,7 +178,8 @@ void set_execution_info(cl_kernel handle, cl_kernel_exec_info name, size_t size,
   require(value != nullptr, CL_INVALID_VALUE, "the value is null");
   if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS && size % sizeof(void*) == 0) {
     const auto* pointers = static_cast<const void* const*>(value);
-    kernel->svm_pointers.assign(pointers, pointers + size / sizeof(void*));
+    const std::size_t count = size / sizeof(void*);
+    kernel->svm_pointers.assign(pointers, pointers + count);
     return;
   }
   require(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && size == sizeof(cl_bool),
