@@ -132,14 +132,6 @@ class Planner {
 
   void survey(const Access& access) {
     const bool narrow_store = is_narrow_store(access) && access.space != Space::image;
-    if (narrow_store && !target_.has_byte_stores && access.space != Space::private_) {
-      throw program::BuildError(
-          fmt::format(
-              "this card cannot store a value of {} bits: it writes memory only in whole "
-              "32-bit words (it lacks cl_khr_byte_addressable_store). Pack the values into a uint",
-              access.element_bytes * 8),
-          access.line);
-    }
     if (access.kind == AccessKind::atomic &&
         !has(access.element_bytes == 8 ? "cl_khr_int64_base_atomics"
                                        : "cl_khr_global_int32_base_atomics")) {

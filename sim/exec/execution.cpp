@@ -7,12 +7,16 @@
 
 namespace clscope::sim {
 
+static unsigned waves_in_group(const LaunchState& launch) {
+  return (launch.group_items - 1) / launch.program.wave_size + 1;
+}
+
 // It is kept for a later group of the launch once its own has finished.
 struct SteppedGroup {
   explicit SteppedGroup(Execution::State& state)
       : group(state.launch, {state.launch.program.wave_size, false, true},
               state.stepped_tallies.data()),
-        logs((state.launch.group_items - 1) / state.launch.program.wave_size + 1),
+        logs(waves_in_group(state.launch)),
         visits(logs.size()) {}
 
   Group group;
@@ -111,9 +115,7 @@ Execution::~Execution() = default;
 
 const program::Kernel& Execution::kernel() const { return state_->launch.kernel; }
 std::uint64_t Execution::group_count() const { return state_->group_count; }
-unsigned Execution::waves_per_group() const {
-  return (state_->launch.group_items - 1) / state_->launch.program.wave_size + 1;
-}
+unsigned Execution::waves_per_group() const { return waves_in_group(state_->launch); }
 std::uint64_t Execution::local_bytes_per_group() const { return state_->launch.local_bytes; }
 bool Execution::abandoned() const { return state_->abandoned.load(std::memory_order_relaxed); }
 
