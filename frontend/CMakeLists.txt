@@ -1,7 +1,13 @@
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
-find_library(CLANG_CPP clang-cpp REQUIRED HINTS ${LLVM_LIBRARY_DIR})
 find_program(CLANG clang REQUIRED HINTS ${LLVM_TOOLS_BINARY_DIR})
 find_file(LIBCLC amdgcn-amd-amdhsa.bc REQUIRED HINTS /usr/lib/clc)
+
+# The helper starts once for each build. Loading Clang and LLVM as shared libraries would take
+# nearly half the time of a small one, so it holds their code, at a fixed address.
+file(GLOB clang_archives ${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a)
+execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static --libfiles
+  OUTPUT_VARIABLE llvm_archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+separate_arguments(llvm_archives)
 
 clscope_library(frontend
   SOURCES
@@ -16,7 +22,7 @@ clscope_library(frontend
     wave/floats.cpp wave/integers.cpp wave/intrinsics.cpp wave/memory.cpp wave/normalise.cpp
     wave/objects.cpp wave/operations.cpp wave/program_data.cpp wave/translate.cpp wave/values.cpp
     wave/wide_integers.cpp
-  USES clscope_arch clscope_program ${CLANG_CPP} LLVM)
+  USES clscope_arch clscope_program ${clang_archives} ${llvm_archives} z zstd)
 target_include_directories(clscope_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 # Nearly all of a build's time is spent inside LLVM, and its headers are slow to optimise.
 target_compile_options(clscope_frontend PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -26,6 +32,7 @@ set_target_properties(clscope_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_BAT
 
 add_executable(clscope-compile main.cpp)
 target_link_libraries(clscope-compile PRIVATE clscope_frontend)
+target_link_options(clscope-compile PRIVATE -no-pie LINKER:--gc-sections,--strip-debug)
 set_target_properties(clscope-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLSCOPE_PRIVATE_DIR})
 
 # The helper carries its own headers and library: Debian's versions of libclc conflict with each other.
