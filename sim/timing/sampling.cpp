@@ -117,16 +117,20 @@ bool Sampler::caches_have_settled(MemorySystem& memory) {
   return settled;
 }
 
-// Executes a few groups, scattered over the rest of the launch, and gives their mean work.
+// Executes a few groups, scattered between the stretches, and gives their mean work. A probed group
+// cannot be timed, and a hole in a stretch would break the step in which its neighbours reach DRAM.
 double Sampler::probe_groups(std::uint64_t count) {
   probed_blocks_.resize(run_.blocks.size());
-  const std::uint64_t others = total_ - next_ - 2;
+  std::uint64_t others = total_;
+  for (const auto [first, end] : stretches_) others -= end - first;
   double sum = 0;
   double squares = 0;
   for (std::uint64_t i = 0; i < count && others >= count; ++i) {
     const auto first = static_cast<std::uint64_t>(1.0 * others * i / count);
-    probed_.push_back(next_ + 1 + first + scramble(i + 1) % (others / count));
-    const double instructions = probe(run_, probed_.back(), probed_blocks_);
+    std::uint64_t group = first + scramble(i + 1) % (others / count);
+    for (const Stretch& each : stretches_) group += each.first <= group ? each.end - each.first : 0;
+    probed_.push_back(group);
+    const double instructions = probe(run_, group, probed_blocks_);
     sum += instructions;
     squares += instructions * instructions;
   }
@@ -136,6 +140,7 @@ double Sampler::probe_groups(std::uint64_t count) {
 
 void Sampler::plan(std::uint64_t wanted, std::uint64_t most_stretches) {
   is_sampling_ = true;
+  stretches_ = {{0, total_}};
   if (wanted > (total_ - next_) / 2) return;
   // A stretch fills the chip, and spans several rows of groups, so that they share data as ever.
   const std::uint64_t rows =
@@ -144,15 +149,22 @@ void Sampler::plan(std::uint64_t wanted, std::uint64_t most_stretches) {
   const std::uint64_t count = wanted / length - 1;
   const std::uint64_t tail = total_ - length;
   const std::uint64_t stratum = (tail - next_) / std::max<std::uint64_t>(count, 1);
+  const std::uint64_t room = stratum - length - 1;
+  // Waves settle into a rhythm with the channels and banks, which repeat by powers of two. A jump
+  // of such a length keeps the rhythm; any other can set up one that the launch never has.
+  const std::uint64_t period =
+      run_.options.estimate ? 1 : std::bit_floor(std::min(room / 4, length / 2) | 1);
+  const auto in_step = [&](std::uint64_t first) {
+    return first - (first - stretches_.back().end) % period;
+  };
   stretches_ = {{0, next_ + 1}};
   for (std::uint64_t i = 0; i < count; ++i) {
-    // The middle of each stratum suits a trend; moving it a little avoids a period.
-    const std::uint64_t room = stratum - length - 1;
+    // The middle of each stratum suits a trend; moving it a little avoids a longer period.
     const std::uint64_t first =
-        next_ + 1 + i * stratum + room * 3 / 8 + scramble(i + 1) % (room / 4 + 1);
+        in_step(next_ + 1 + i * stratum + room * 3 / 8 + scramble(i + 1) % (room / 4 + 1));
     stretches_.push_back({first, first + length});
   }
-  stretches_.push_back({tail, total_});
+  stretches_.push_back({in_step(tail), total_});
 }
 
 void Sampler::consider_sampling(MemorySystem& memory) {
@@ -180,6 +192,7 @@ void Sampler::consider_sampling(MemorySystem& memory) {
   if (next_ < wanted / 4 || (!is_settled && !has_long_waves && work < effort->most_settling_work))
     return;
 
+  plan(wanted, effort->most_stretches);
   const double probed_work = probe_groups(std::clamp<std::uint64_t>(
       std::min(estimates ? wanted / (has_long_waves ? 8 : 4) : wanted, total_ / 32), 1,
       kMostProbes));
@@ -187,9 +200,8 @@ void Sampler::consider_sampling(MemorySystem& memory) {
     effort = estimates ? &kUnevenEstimate : &kUneven;
     wanted =
         groups_for(*effort, probed_work * work / std::max<std::uint64_t>(run_.instructions, 1));
-  }
-  plan(wanted, effort->most_stretches);
-  if (has_long_waves && !is_uneven_) {
+    plan(wanted, effort->most_stretches);
+  } else if (has_long_waves) {
     stretches_ = {{0, next_ + 1}};
     steady_from_ = {run_.first_dispatch, 0, std::vector<StepTally>(run_.steps.size())};
   }

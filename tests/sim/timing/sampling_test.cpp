@@ -21,6 +21,7 @@ TEST_CASE("A sample gives the whole launch's time within 3%, and all its results
   const std::string options =
       GENERATE("-DTRIPS=1 -DSTEP=table[i]+table[i^1024]+table[i^2048]+table[i^4096]+table[i^8192]",
                "-DTRIPS=i/(n/64) -DSTEP=1", "-DTRIPS=(i/4096%61==7?400:2) -DSTEP=1",
+               "-DTRIPS=1 -DSTEP=table[i*2654435761u%65536]",
                "-DTRIPS=1 -DSTEP=table[(i*i*2654435761u>>12)%65536]");
   const std::string name = GENERATE(from_range(kFamilies));
   CAPTURE(name, options);
