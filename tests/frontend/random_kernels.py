@@ -12,7 +12,7 @@ from pathlib import Path
 BUILD = Path(os.environ.get("CLSCOPE_BUILD_DIR", Path(__file__).resolve().parents[2] / "build"))
 CARDS = ["Radeon HD 5870", "Radeon HD 7970", "Radeon RX 5700 XT"]
 SCALARS = {"a": "uint", "b": "uint", "c": "uchar", "d": "ushort", "e": "ulong"}
-ITEMS, GROUP, BATCH = 192, 96, 25
+ITEMS, GROUP, BATCH, LONG_ONE_IN = 192, 96, 25, 25
 
 
 class Writer:
@@ -70,8 +70,8 @@ class Writer:
             return f"({first} {self.random.choice(['&&', '||'])} {self.test(depth - 1)})"
         return first
 
-    def block(self, depth, is_uniform, in_loop=False):
-        count = self.random.randint(1, 3) if depth < 3 else 6
+    def block(self, depth, is_uniform, in_loop=False, count=None):
+        count = count or self.random.randint(1, 3)
         return (
             "{\n"
             + "".join(self.statement(depth, is_uniform, in_loop) + "\n" for _ in range(count))
@@ -115,6 +115,8 @@ class Writer:
 
 
 def source(seed):
+    # Compiling takes nearly all of the time, so most kernels are short.
+    depth, count = (3, 6) if seed % LONG_ONE_IN == 0 else (2, 2) if seed % 4 == 0 else (1, 3)
     start = "".join(
         f"{kind} {name} = in[i + {n}] * 0x100000001UL; "
         for n, (name, kind) in enumerate(SCALARS.items())
@@ -123,13 +125,13 @@ def source(seed):
 local uint shared[{GROUP}];
 uint i = get_global_id(0), item = get_local_id(0), own[7] = {{1, 2, 3, 4, 5, 6, 7}};
 {start}uint4 v = vload4(0, in + i);
-{Writer(seed).block(3, True)}
+{Writer(seed).block(depth, True, count=count)}
 out[i] = v + (uint4)(a, b ^ own[item % 7], c | (uint)d << 8, (uint)(e ^ e >> 32));
 }}
 """
 
 
-def checksums(first, count):
+def checksums(all_seeds):
     import numpy as np
     import pyopencl as cl
 
@@ -139,8 +141,8 @@ def checksums(first, count):
     inputs = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=words)
     result = np.zeros((ITEMS, 4), np.uint32)
     out = cl.Buffer(context, 0, result.nbytes)
-    for start in range(first, first + count, BATCH):
-        seeds = range(start, min(start + BATCH, first + count))
+    for start in range(0, len(all_seeds), BATCH):
+        seeds = all_seeds[start : start + BATCH]
         program = cl.Program(context, "".join(map(source, seeds))).build("-w", cache_dir=False)
         for seed in seeds:
             cl.Kernel(program, f"k{seed}")(queue, (ITEMS,), (GROUP,), out, inputs, np.uint32(3))
@@ -148,24 +150,28 @@ def checksums(first, count):
             yield zlib.crc32(result)
 
 
-def disagreements(first, count):
+def disagreements(seeds):
     ours = {"OCL_ICD_VENDORS": str(BUILD / "icd/clscope.icd"), "CLSCOPE_MODE": "fast"}
     ours |= {"CLSCOPE_QUIET": "1", "CLSCOPE_CACHE": "off"}
     engines = {card: ours | {"CLSCOPE_DEVICE": card} for card in CARDS}
     engines["PoCL"] = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd", "POCL_KERNEL_CACHE": "0"}
-    command = [sys.executable, "-B", __file__, "--checksums", str(first), str(count)]
+    # Unoptimised, PoCL is quicker to compile, and shares no fault of LLVM's optimiser with clscope.
+    engines["PoCL"] |= {"POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable"}
+    engines["PoCL"] |= {"POCL_WORK_GROUP_METHOD": "loops"}
+    command = [sys.executable, "-B", __file__, "--checksums", *map(str, seeds)]
     sums = {
         name: json.loads(subprocess.check_output(command, env=os.environ | settings))
         for name, settings in engines.items()
     }
-    rows = {first + n: {name: sums[name][n] for name in sums} for n in range(count)}
+    rows = {seed: {name: sums[name][n] for name in sums} for n, seed in enumerate(seeds)}
     return {seed: row for seed, row in rows.items() if len(set(row.values())) > 1}
 
 
 if __name__ == "__main__":
     if sys.argv[1] == "--checksums":
-        print(list(checksums(int(sys.argv[2]), int(sys.argv[3]))))
+        print(list(checksums([int(seed) for seed in sys.argv[2:]])))
     else:
-        found = disagreements(int(sys.argv[2]) if sys.argv[2:] else 0, int(sys.argv[1]))
+        first = int(sys.argv[2]) if sys.argv[2:] else 0
+        found = disagreements(range(first, first + int(sys.argv[1])))
         print(f"{len(found)} of {sys.argv[1]} disagree", *found.items(), sep="\n")
         sys.exit(bool(found))

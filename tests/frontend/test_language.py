@@ -2,7 +2,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from random_kernels import CARDS, disagreements
+from random_kernels import CARDS, LONG_ONE_IN, disagreements
 
 
 @pytest.mark.parametrize("card", CARDS)
@@ -14,7 +14,8 @@ def test_what_peers_get_wrong(clscope, card):
 
 
 def test_random_kernels_agree_with_pocl():
-    assert disagreements(0, 10) == {}
+    long_ones = range(0, 10 * LONG_ONE_IN, LONG_ONE_IN)
+    assert disagreements([*long_ones, *range(1, LONG_ONE_IN)]) == {}
 
 
 @pytest.mark.parametrize(
