@@ -128,6 +128,11 @@ ProcessSpec Target::process(const Changes& changes, const TemporaryFolder& folde
 }
 
 void collect_journals(const TemporaryFolder& folder, report::Results& results) {
+  if ((fs::status(folder.path()).permissions() & runtime::kJournalFailed) != fs::perms::none) {
+    throw report::FileError(fmt::format(
+        "some results could not be kept in {}, so none is reported. TMPDIR names another folder.",
+        folder.path().parent_path().string()));
+  }
   std::set<fs::path> journals;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder.path())) {
     if (entry.path().extension() == ".journal") journals.insert(entry.path());

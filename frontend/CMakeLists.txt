@@ -13,8 +13,9 @@ clscope_library(frontend
   SOURCES
     blocks.cpp build.cpp card_functions.cpp check_marks.cpp
     chip.cpp clang_compile.cpp code_generation.cpp gds.cpp
-    group_order.cpp ir_support.cpp kernel_interface.cpp linking.cpp machine_instruction.cpp
-    memory_marks.cpp missing_features.cpp optimiser.cpp options.cpp printf_lowering.cpp tags.cpp
+    group_order.cpp ir_support.cpp kernel_interface.cpp limits.cpp linking.cpp
+    machine_instruction.cpp memory_marks.cpp missing_features.cpp optimiser.cpp options.cpp
+    printf_lowering.cpp tags.cpp
     gcn/back_end.cpp gcn/debug_values.cpp gcn/machine_reader.cpp gcn/registers.cpp gcn/stand_ins.cpp
     variables/followed_values.cpp variables/homes.cpp variables/source_variables.cpp
     variables/value_trace.cpp variables/wording.cpp

@@ -15,6 +15,7 @@
 #include "frontend/group_order.h"
 #include "frontend/ir_support.h"
 #include "frontend/kernel_interface.h"
+#include "frontend/limits.h"
 #include "frontend/linking.h"
 #include "frontend/missing_features.h"
 #include "frontend/optimiser.h"
@@ -86,6 +87,7 @@ class Build {
     link_builtins(module, settings_.support_folder);
     define_card_functions(module, request_.target);
     check_calls(module);
+    check_inlined_sizes(module);
     for (const llvm::Function* kernel : kernels_of(module))
       program.kernels.push_back(describe_kernel(*kernel, request_.target));
 

@@ -10,6 +10,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include "frontend/chip.h"
+#include "frontend/limits.h"
 
 namespace clscope::frontend {
 namespace {
@@ -168,6 +169,17 @@ void list_included_files(const clang::SourceManager& sources, const std::string&
   std::ranges::sort(included, {}, &program::SourceFile::name);
 }
 
+class WatchedAction : public clang::EmitLLVMOnlyAction {
+ public:
+  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+
+ protected:
+  bool BeginSourceFileAction(clang::CompilerInstance& compiler) override {
+    watch_parser(compiler);
+    return EmitLLVMOnlyAction::BeginSourceFileAction(compiler);
+  }
+};
+
 }  // namespace
 
 std::string display_name(const program::SourceUnit& unit) {
@@ -199,7 +211,7 @@ std::unique_ptr<llvm::Module> compile_unit(const program::SourceUnit& unit, cons
   compiler.setVirtualFileSystem(file_system(unit, target));
   compiler.createDiagnostics(&printer, false);
   compiler.setVerboseOutputStream(log_stream);
-  clang::EmitLLVMOnlyAction action(&context);
+  WatchedAction action(&context);
   const bool compiled = compiler.ExecuteAction(action);
   if (compiler.hasSourceManager())
     list_included_files(compiler.getSourceManager(), support_folder, included);

@@ -6,14 +6,20 @@
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/thread.h>
 
+#include <cstdio>
 #include <cstdlib>
 
 #include "frontend/build.h"
+#include "frontend/limits.h"
 
 namespace {
 
-// Clang and LLVM recurse as deeply as the source nests.
-constexpr unsigned kStackBytes = 512U << 20;
+// Encoding an answer would allocate, so the driver gets the reason from standard error.
+[[noreturn]] void out_of_memory() {
+  const std::string_view message = "the host has run out of memory\n";
+  std::fwrite(message.data(), 1, message.size(), stderr);
+  std::_Exit(1);
+}
 
 int serve(const clscope::frontend::BuildSettings& settings) {
   try {
@@ -37,6 +43,9 @@ int main(int /*count*/, char** arguments) {
   settings.support_folder =
       llvm::sys::path::parent_path(llvm::sys::fs::getMainExecutable(arguments[0], nullptr));
   if (const char* file = std::getenv("CLSCOPE_SAVE_IR")) settings.ir_file = file;
-  llvm::thread worker(std::optional(kStackBytes), [&] { std::_Exit(serve(settings)); });
-  worker.join();
+  std::set_new_handler(out_of_memory);
+  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { out_of_memory(); });
+  const llvm::thread worker(std::optional(clscope::frontend::kStackBytes),
+                            [&] { std::_Exit(serve(settings)); });
+  clscope::frontend::watch_process();
 }

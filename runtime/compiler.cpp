@@ -23,7 +23,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kHelper = "clscope-compile";
-constexpr rlim_t kMostCompileSeconds = 600;
 constexpr std::size_t kMostLogBytes = 4000;
 
 [[noreturn]] void fail(const std::string& what, int error = errno) {
@@ -84,9 +83,7 @@ int run_helper(const std::array<MemoryFile, 3>& streams) {
       posix_spawn(&child, path.c_str(), &actions, nullptr, arguments.data(), environment.data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) fail("cannot start " + path, error);
-  const rlimit time{kMostCompileSeconds, kMostCompileSeconds + 1};
   const rlimit no_dump{0, 0};
-  prlimit(child, RLIMIT_CPU, &time, nullptr);
   prlimit(child, RLIMIT_CORE, &no_dump, nullptr);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
@@ -96,9 +93,6 @@ int run_helper(const std::array<MemoryFile, 3>& streams) {
 
 std::string describe_death(int status) {
   if (!WIFSIGNALED(status)) return "the compiler ended without an answer";
-  if (WTERMSIG(status) == SIGXCPU) {
-    return fmt::format("the compiler was stopped at its limit of {} s", kMostCompileSeconds);
-  }
   return fmt::format("the compiler died of signal {} ({})", WTERMSIG(status),
                      strsignal(WTERMSIG(status)));
 }

@@ -70,8 +70,14 @@ void check(KernelLaunch& work) {
   if (!executable.checked) executable.checked = build_for_checks(executable.request);
   if (*executable.checked == nullptr) return;
   const Simulating simulating;
-  work.found_by_check =
+  sim::CheckResult result =
       sim::check_launch(work.launch, *executable.checked, work.occupancy.resident_groups);
+  work.found_by_check = std::move(result.errors);
+  if (result.ran_out_of_memory) {
+    warn("only the first groups of kernel '" + work.kernel().name +
+         "' were checked for races and uninitialised values: the history of their accesses took "
+         "half of the host's memory");
+  }
 }
 
 void add_errors_of_check(KernelLaunch& work, sim::ExecutionResult& result) {

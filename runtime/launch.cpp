@@ -6,6 +6,7 @@
 #include "runtime/platform.h"
 #include "runtime/queue.h"
 #include "runtime/svm.h"
+#include "sim/exec/host.h"
 
 namespace clscope::runtime {
 namespace {
@@ -155,6 +156,24 @@ void check_counts(const program::Kernel& kernel, const Device& device) {
           device.product(), Limits::kReadImages, device.limits.write_images);
 }
 
+// Timing keeps every resident group at once. The executor lays each wave out for 64 lanes.
+void check_private_memory(const KernelLaunch& work, std::uint64_t groups) {
+  const program::Kernel& kernel = work.kernel();
+  const bool is_timed = platform().settings.mode != Mode::fast;
+  const unsigned threads = work.launch.host_threads;
+  const std::uint64_t live_groups =
+      std::min<std::uint64_t>(groups, is_timed || kernel.may_wait_for_other_groups
+                                          ? work.occupancy.resident_groups
+                                          : (threads != 0 ? threads : sim::host_cores()));
+  const std::uint64_t bytes =
+      live_groups * work.occupancy.waves_per_group * 64 * kernel.private_bytes;
+  require(bytes <= sim::spare_host_bytes(), CL_OUT_OF_RESOURCES,
+          "kernel '{}' has {} bytes of private arrays, which for {} groups at a time take {} MiB "
+          "of the host's memory, and clscope uses at most {} MiB{}",
+          kernel.name, kernel.private_bytes, live_groups, bytes >> 20,
+          sim::spare_host_bytes() >> 20, is_timed ? "; --mode fast needs less" : "");
+}
+
 template <cl_command_type type>
 void enqueue_kernel(cl_command_queue queue_handle, cl_kernel handle, cl_uint dimensions,
                     const size_t* offset, const size_t* global, const size_t* local, cl_uint count,
@@ -221,6 +240,7 @@ void KernelLaunch::fit_to(const Device& device) {
       "holds {} of them (limited by {})",
       code.name, groups, device.product(), occupancy.resident_groups,
       name_of(occupancy.limited_by));
+  check_private_memory(*this, groups);
 }
 
 void add_launch_entries(cl_icd_dispatch& table) {

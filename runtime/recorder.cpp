@@ -187,6 +187,9 @@ void Recorder::attempt(const Step& step) {
     step(*output_);
   } catch (const std::exception& error) {
     warn(fmt::format("{}. Nothing more is recorded.", error.what()));
+    std::error_code no_folder;
+    std::filesystem::permissions(platform().settings.journal, kJournalFailed,
+                                 std::filesystem::perm_options::add, no_folder);
     has_ended_ = true;
     output_.reset();
   }

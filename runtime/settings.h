@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <stdexcept>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,6 +46,8 @@ inline constexpr std::array kOptions = {
 
 // The clscope command names a folder here, and renders what the driver records in it.
 inline constexpr const char* kJournalVariable = "CLSCOPE_JOURNAL";
+// Set on that folder when a journal is incomplete. Even a full disk has room for this mark.
+constexpr std::filesystem::perms kJournalFailed = std::filesystem::perms::sticky_bit;
 
 enum class Mode : std::uint8_t { timed, fast, estimate };
 std::string_view name_of(Mode mode);

@@ -29,7 +29,7 @@ std::shared_ptr<LoadedProgram> load_for_checks(program::Program program) {
                                          kDataAddress);
 }
 
-std::vector<KernelError> check_launch(const Launch& launch,
+CheckResult check_launch(const Launch& launch,
                                       const std::shared_ptr<LoadedProgram>& program,
                                       std::uint64_t resident_groups) {
   const program::Kernel& kernel = program->program().kernels.at(launch.kernel);
@@ -51,9 +51,15 @@ std::vector<KernelError> check_launch(const Launch& launch,
   const DefaultFloatMode float_mode;
   Execution::State state(trial);
   RaceDetector races(state.launch);
-  run_groups(state, {.resident_groups = resident_groups}, &races);
+  CheckResult result;
+  try {
+    run_groups(state, {.resident_groups = resident_groups}, &races);
+  } catch (const RaceDetector::HistoryIsFull&) {
+    result.ran_out_of_memory = true;
+  }
   races.report();
-  return state.launch.errors.take();
+  result.errors = state.launch.errors.take();
+  return result;
 }
 
 void merge_errors(std::vector<KernelError>& checked, const std::vector<KernelError>& of_launch) {

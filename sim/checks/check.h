@@ -13,9 +13,14 @@ namespace clscope::sim {
 // `program` was built with BuildRequest::for_checks.
 std::shared_ptr<LoadedProgram> load_for_checks(program::Program program);
 
+struct CheckResult {
+  std::vector<KernelError> errors;
+  bool ran_out_of_memory = false;  // So only the first groups were checked.
+};
+
 // Call it before the launch itself runs. It leaves the launch's memory as it found it. A launch
 // that may be exchanging data with the running host cannot be run twice, and is not checked.
-std::vector<KernelError> check_launch(const Launch& launch,
+CheckResult check_launch(const Launch& launch,
                                       const std::shared_ptr<LoadedProgram>& program,
                                       std::uint64_t resident_groups);
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "sim/exec/host.h"
 #include "sim/exec/loaded_state.h"
 
 namespace clscope::sim {
@@ -107,6 +108,7 @@ void RaceDetector::after_barrier(const Wave& wave) {
 
 RaceDetector::Cell& RaceDetector::global_cell(std::uint64_t granule) {
   if (granule / kPageCells != last_page_number_) {
+    if (pages_.size() * sizeof(Page) > spare_host_bytes()) throw HistoryIsFull();
     last_page_ = &pages_[granule / kPageCells];
     last_page_number_ = granule / kPageCells;
   }

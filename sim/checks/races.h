@@ -15,6 +15,9 @@ namespace clscope::sim {
 
 class RaceDetector final : public Observer {
  public:
+  // Thrown through the executor when the history has taken all the memory that it may.
+  struct HistoryIsFull : std::exception {};
+
   explicit RaceDetector(LaunchState& launch);
   RaceDetector(const RaceDetector&) = delete;
   RaceDetector& operator=(const RaceDetector&) = delete;

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "sim/exec/access_log.h"
-
 #include "sim/exec/execution_state.h"
 #include "sim/exec/float_mode.h"
+#include "sim/exec/host.h"
 #include "sim/exec/thread_pool.h"
 
 namespace clscope::sim {

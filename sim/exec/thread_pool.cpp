@@ -1,6 +1,5 @@
 #include "sim/exec/thread_pool.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -94,12 +93,6 @@ class ThreadPool {
 };
 
 }  // namespace
-
-unsigned host_cores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(1U, std::thread::hardware_concurrency());
-}
 
 void run_on_threads(unsigned threads, const std::function<void()>& work) {
   if (threads <= 1) return work();

@@ -5,9 +5,6 @@
 
 namespace clscope::sim {
 
-// The cores that this process may use.
-unsigned host_cores();
-
 // Calls `work` on this thread, and on up to `threads - 1` others that become free before that call
 // returns. Returns once all calls have, and throws what the first to fail threw.
 void run_on_threads(unsigned threads, const std::function<void()>& work);

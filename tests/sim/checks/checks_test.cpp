@@ -36,7 +36,7 @@ class CheckedFile {
     launch.kernel =
         std::ranges::find(kernels(), kernel, &program::Kernel::name) - kernels().begin();
     std::get<sim::BufferBinding>(launch.arguments[1]).writable = false;
-    std::vector<sim::KernelError> errors = sim::check_launch(launch, program_, 2);
+    std::vector<sim::KernelError> errors = sim::check_launch(launch, program_, 2).errors;
     CHECK(out == std::vector<int>(256));
     return errors;
   }
