@@ -2,6 +2,7 @@
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Target/TargetMachine.h>
@@ -45,6 +46,17 @@ class ErrorCollector : public llvm::DiagnosticHandler {
  private:
   std::string& errors_;
 };
+
+// The host has one switch for floats and doubles, and no card flushes a double.
+bool may_flush_subnormals(const llvm::Function& kernel) {
+  const auto is_double = [](const llvm::Value* value) {
+    return value->getType()->getScalarType()->isDoubleTy();
+  };
+  return kernel.getDenormalMode(llvm::APFloat::IEEEsingle()).outputsAreZero() &&
+         llvm::none_of(llvm::instructions(kernel), [&](const llvm::Instruction& each) {
+           return llvm::any_of(each.operand_values(), is_double);
+         });
+}
 
 class Build {
  public:
@@ -135,8 +147,11 @@ class Build {
   }
 
   void analyse_kernels() {
-    for (program::Kernel& kernel : result_.program.kernels)
-      analyse_group_order(*module_->getFunction(kernel.name), kernel);
+    for (program::Kernel& kernel : result_.program.kernels) {
+      llvm::Function& function = *module_->getFunction(kernel.name);
+      analyse_group_order(function, kernel);
+      kernel.flushes_subnormals = may_flush_subnormals(function);
+    }
     save_ir();
   }
 

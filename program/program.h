@@ -100,6 +100,7 @@ struct Kernel {
   std::array<std::uint32_t, 3> required_group_size{};  // Zeros when the kernel names none.
   std::uint32_t max_group_size = 256;                  // What the compiler planned for.
   bool needs_uniform_groups = true;
+  bool flushes_subnormals = false;  // Of single precision, as operands and as results.
 
   // The argument block holds the parameters, then the hidden arguments, then image descriptors.
   std::uint32_t hidden_arguments_offset = 0;

@@ -224,8 +224,7 @@ std::optional<cl_int> Jobs::conclude(const Ref<Event>& event, const sim::Finishe
     return job.execution.completed ? CL_COMPLETE : CL_OUT_OF_RESOURCES;
 
   if (event->own_end_ns == 0) event->own_end_ns = job.end_ns;
-  work->children->finished(work->launch, job.start_ns, job.end_ns,
-                           job.execution.completed && !work->stop);
+  work->children->finished(job.start_ns, job.end_ns, job.execution.completed && !work->stop);
   const sim::Launch* child = work->children->next();
   if (child == nullptr) return work->children->succeeded() ? CL_COMPLETE : CL_OUT_OF_RESOURCES;
   try {

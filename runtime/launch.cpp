@@ -6,6 +6,7 @@
 #include "runtime/platform.h"
 #include "runtime/queue.h"
 #include "runtime/svm.h"
+#include "sim/exec/group_size.h"
 #include "sim/exec/host.h"
 
 namespace clscope::runtime {
@@ -16,22 +17,6 @@ using std::size_t;
 
 constexpr std::uint64_t kMostWorkItems = std::uint64_t{1} << 48;
 
-// Fills the first dimension first, as AMD's driver does, but gives images square tiles.
-void choose_group(sim::Launch& launch, const program::Kernel& kernel) {
-  const bool tiled =
-      launch.dimensions > 1 && launch.global_size[1] > 1 &&
-      std::ranges::count(kernel.parameters, ParameterKind::image, &program::Parameter::kind) > 0;
-  std::uint32_t room = kernel.max_group_size;
-  for (std::uint32_t axis = 0; axis < launch.dimensions; ++axis) {
-    std::uint32_t size = tiled && axis == 0 ? std::min(room, 16U) : room;
-    const std::uint32_t most = std::min<std::uint64_t>(size, launch.global_size.at(axis));
-    for (size = most; launch.global_size.at(axis) % size != 0;) --size;
-    if (!kernel.needs_uniform_groups && size < most / 4) size = most;
-    launch.group_size.at(axis) = size;
-    room /= size;
-  }
-}
-
 void set_group(sim::Launch& launch, const program::Kernel& kernel, const Device& device,
                const size_t* local) {
   const auto& required = kernel.required_group_size;
@@ -40,7 +25,7 @@ void set_group(sim::Launch& launch, const program::Kernel& kernel, const Device&
     require(!has_required, CL_INVALID_WORK_GROUP_SIZE,
             "kernel '{}' requires groups of {} x {} x {}, so the local size must be given",
             kernel.name, required[0], required[1], required[2]);
-    return choose_group(launch, kernel);
+    return sim::choose_group(launch, kernel);
   }
   Size3 size{1, 1, 1};
   std::copy_n(local, launch.dimensions, size.begin());

@@ -29,9 +29,8 @@ std::shared_ptr<LoadedProgram> load_for_checks(program::Program program) {
                                          kDataAddress);
 }
 
-CheckResult check_launch(const Launch& launch,
-                                      const std::shared_ptr<LoadedProgram>& program,
-                                      std::uint64_t resident_groups) {
+CheckResult check_launch(const Launch& launch, const std::shared_ptr<LoadedProgram>& program,
+                         std::uint64_t resident_groups) {
   const program::Kernel& kernel = program->program().kernels.at(launch.kernel);
   if (may_talk_to_host(launch, kernel)) return {};
   Launch trial = launch;
@@ -48,7 +47,7 @@ CheckResult check_launch(const Launch& launch,
             .data();
   }
 
-  const DefaultFloatMode float_mode;
+  const DefaultFloatMode float_mode(kernel.flushes_subnormals);
   Execution::State state(trial);
   RaceDetector races(state.launch);
   CheckResult result;

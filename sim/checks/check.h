@@ -20,9 +20,8 @@ struct CheckResult {
 
 // Call it before the launch itself runs. It leaves the launch's memory as it found it. A launch
 // that may be exchanging data with the running host cannot be run twice, and is not checked.
-CheckResult check_launch(const Launch& launch,
-                                      const std::shared_ptr<LoadedProgram>& program,
-                                      std::uint64_t resident_groups);
+CheckResult check_launch(const Launch& launch, const std::shared_ptr<LoadedProgram>& program,
+                         std::uint64_t resident_groups);
 
 // Adds to the check's errors those of the launch itself that it has not already found.
 void merge_errors(std::vector<KernelError>& checked, const std::vector<KernelError>& of_launch);

@@ -1,7 +1,7 @@
 target_sources(clscope_sim PRIVATE
   atomics.cpp careful_access.cpp child_launches.cpp
   decoded_kernel.cpp divergence.cpp error_log.cpp execution.cpp
-  group.cpp handlers.cpp host.cpp images.cpp launch_state.cpp loaded_program.cpp
+  group.cpp group_size.cpp handlers.cpp host.cpp images.cpp launch_state.cpp loaded_program.cpp
   printf_output.cpp reports.cpp
   residents.cpp run_groups.cpp schedule.cpp slots.cpp specialise.cpp texels.cpp
   thread_pool.cpp)

@@ -4,9 +4,9 @@
 #include <bit>
 #include <cstring>
 #include <list>
-#include <numeric>
 #include <utility>
 
+#include "sim/exec/group_size.h"
 #include "sim/exec/loaded_state.h"
 
 namespace clscope::sim {
@@ -87,22 +87,22 @@ struct ChildLaunches::State {
       if (const auto* local = std::get_if<LocalBytes>(&argument))
         local_bytes += std::min(local->size, max_local_bytes + 1);
     }
+    child.dimensions = header.dimensions;
+    std::ranges::copy(header.global_size, child.global_size.begin());
+    choose_group(child, kernel);
     std::uint64_t room = kernel.max_group_size;
     for (unsigned axis = 0; axis < 3; ++axis) {
       const std::uint64_t items = header.global_size[axis];
-      const std::uint64_t chosen =
-          kernel.needs_uniform_groups ? std::gcd(items, room) : std::min(items, room);
-      const std::uint64_t size = header.group_size[0] != 0 ? header.group_size[axis] : chosen;
+      const std::uint64_t size =
+          header.group_size[0] != 0 ? header.group_size[axis] : child.group_size.at(axis);
       if (items >> 32 != 0 || size == 0 || size > room ||
           (kernel.needs_uniform_groups && items % size != 0))
         return false;
       room /= size;
-      child.global_size.at(axis) = items;
       child.group_size.at(axis) = size;
       child.global_offset.at(axis) = header.offset[axis];
     }
     child.kernel = header.block - 1;
-    child.dimensions = header.dimensions;
     child.arguments = std::move(command.arguments);
     return local_bytes <= max_local_bytes;
   }
@@ -204,8 +204,7 @@ const Launch* ChildLaunches::next() {
   return nullptr;
 }
 
-void ChildLaunches::finished(const Launch& /*launch*/, std::uint64_t start_ns, std::uint64_t end_ns,
-                             bool completed) {
+void ChildLaunches::finished(std::uint64_t start_ns, std::uint64_t end_ns, bool completed) {
   State& state = *state_;
   state.running->start_ns = start_ns;
   state.running->end_ns = state.now_ns = end_ns;

@@ -3,8 +3,8 @@
 //
 //   ChildLaunches children(root, has_default_queue);   // Before running `root`.
 //   run(root);
-//   children.finished(root, start_ns, end_ns, completed);
-//   while (const Launch* child = children.next()) { run(*child); children.finished(*child, ...); }
+//   children.finished(start_ns, end_ns, completed);
+//   while (const Launch* child = children.next()) { run(*child); children.finished(...); }
 #pragma once
 
 #include <memory>
@@ -25,7 +25,7 @@ class ChildLaunches {
 
   // Run one launch at a time. It stays valid until the next call.
   const Launch* next();
-  void finished(const Launch& launch, std::uint64_t start_ns, std::uint64_t end_ns, bool completed);
+  void finished(std::uint64_t start_ns, std::uint64_t end_ns, bool completed);
   // Once next() has given null: whether every child ran to its end. If not, the root's event fails.
   bool succeeded() const;
 

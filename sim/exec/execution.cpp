@@ -56,7 +56,7 @@ class Stepper final : public GroupRun {
   unsigned wave_count() const override { return stepped_->group.waves().size(); }
 
   const BlockVisit& step(unsigned index) override {
-    const DefaultFloatMode float_mode;
+    const DefaultFloatMode float_mode(state_.launch.kernel.flushes_subnormals);
     const std::vector<program::BlockId>& block_of_step = state_.launch.decoded->block_of_step;
     Group& group = stepped_->group;
     const Wave& wave = group.waves()[index];
@@ -107,7 +107,8 @@ Group::Id Execution::State::id_of(std::uint64_t group) const {
 }
 
 Execution::Execution(const Launch& launch) {
-  const DefaultFloatMode float_mode;
+  const DefaultFloatMode float_mode(
+      launch.program->program().kernels.at(launch.kernel).flushes_subnormals);
   state_ = std::make_unique<State>(launch);
 }
 

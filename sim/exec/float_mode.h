@@ -2,7 +2,7 @@
 #pragma once
 
 #ifdef __x86_64__
-#include <xmmintrin.h>
+#include <pmmintrin.h>
 #else
 #include <cfenv>
 #endif
@@ -15,18 +15,21 @@ class DefaultFloatMode {
   DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
 
 #ifdef __x86_64__
-  DefaultFloatMode() {
-    if (differs()) _mm_setcsr(_MM_MASK_MASK);
+  explicit DefaultFloatMode(bool flushes_subnormals = false)
+      : wanted_(_MM_MASK_MASK |
+                (flushes_subnormals ? _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON : 0)) {
+    if (differs()) _mm_setcsr(wanted_);
   }
   ~DefaultFloatMode() {
     if (differs()) _mm_setcsr(saved_);
   }
 
  private:
-  bool differs() const { return (saved_ & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK; }
+  bool differs() const { return (saved_ & ~_MM_EXCEPT_MASK) != wanted_; }
+  unsigned wanted_;
   unsigned saved_ = _mm_getcsr();
 #else
-  DefaultFloatMode() {
+  explicit DefaultFloatMode(bool /*flushes_subnormals*/ = false) {
     std::fegetenv(&saved_);
     std::fesetenv(FE_DFL_ENV);
   }

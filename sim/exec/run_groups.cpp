@@ -59,7 +59,7 @@ class Worker {
   }
 
   void run() {
-    const DefaultFloatMode float_mode;
+    const DefaultFloatMode float_mode(launch_.kernel.flushes_subnormals);
     if (may_wait()) {
       run_side_by_side();
     } else {

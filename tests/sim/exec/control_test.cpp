@@ -90,6 +90,28 @@ TEST_CASE("division by zero and overflow do not stop the host") {
   CHECK(x == std::vector<std::int64_t>(64, 7));
 }
 
+TEST_CASE("subnormal floats are flushed where the card flushes them, and doubles never are") {
+  const auto [card, options, is_flushed] = GENERATE(table<std::string, std::string, bool>(
+      {{"Radeon HD 5870", "-DT=float", true},
+       {"Radeon HD 7970", "-DT=float", true},
+       {"Radeon RX 5700 XT", "-DT=float", false},
+       {"Radeon RX 5700 XT", "-DT=float -cl-denorms-are-zero", true},
+       {"Radeon HD 7970", "-DT=double", false}}));
+  CAPTURE(card, options);
+  const Compiled compiled(R"(
+    kernel void k(global int* x, float half_of_one) {
+      const T least = sizeof(T) == 4 ? FLT_MIN : DBL_MIN;
+      x[get_global_id(0)] = least * x[get_global_id(0)] * half_of_one == 0;
+      x[64] = least * half_of_one == 0;
+    })",
+                          card, options);
+  std::vector<int> x(65, 1);
+  compiled.run(64, 64, {buffer(x), value(0.5F)});
+  CHECK(x == std::vector<int>(65, is_flushed ? 1 : 0));
+  const volatile float least = std::numeric_limits<float>::min();
+  CHECK(least / 2 > 0);
+}
+
 namespace {
 
 const char* const kAllGroupsMeet = R"(

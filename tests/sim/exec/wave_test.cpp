@@ -142,7 +142,7 @@ TEST_CASE("children run after their parent, in the order of their events") {
   int launches = 0;
   for (const sim::Launch* launch = &root; launch != nullptr; launch = children.next(), ++launches) {
     REQUIRE(run(*launch).errors.empty());
-    children.finished(*launch, launches, launches + 1, true);
+    children.finished(launches, launches + 1, true);
   }
   CHECK(children.succeeded());
   CHECK(launches == 4);
