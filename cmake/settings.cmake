@@ -15,7 +15,8 @@ add_link_options(-fuse-ld=lld)
 
 set(CLSCOPE_SANITIZER "" CACHE STRING "What -fsanitize takes, such as address")
 if(CLSCOPE_SANITIZER)
-  add_compile_options(-fsanitize=${CLSCOPE_SANITIZER} -fno-sanitize-recover=all -gline-tables-only)
+  add_compile_options(-fsanitize=${CLSCOPE_SANITIZER} -fno-sanitize-recover=all -gline-tables-only
+                      -O1)
   add_link_options(-fsanitize=${CLSCOPE_SANITIZER})
 endif()
 
