@@ -58,6 +58,18 @@ def test_claims(clscope, command, claims):
         assert holds(claim, times[-1] / times[0], launch, output), (claim, times)
 
 
+def test_no_example_draws_a_report(clscope):
+    launch_files = sorted((clscope.source / "examples").rglob("*.toml"))
+    text = (DOCS / "examples.md").read_text()
+    programs = re.findall(r"^clscope run -q (.*) python3 (.*)$", text, re.M)
+    assert launch_files and programs
+    for path in launch_files:
+        assert clscope("run", "-q", "--check", "--mode=fast", path).stderr == ""
+    for options, program in programs:
+        words = [*shlex.split(options), sys.executable, *shlex.split(program)]
+        assert clscope("run", "-q", "--check", *words, cwd=clscope.source).stderr == ""
+
+
 def test_links_lead_somewhere():
     for page in [DOCS.parent / "README.md", *DOCS.rglob("*.md")]:
         for target in re.findall(
