@@ -67,14 +67,14 @@ double as_real(std::uint64_t bits, unsigned bytes) {
                     : std::bit_cast<double>(bits);
 }
 
-std::string string_at(const LaunchState& launch, std::uint64_t address) {
+std::string string_in(const LaunchState& launch, std::uint64_t address) {
   const Region& region = launch.region_holding(address);
   if (region.size == 0) return "(null)";
   const auto* start = reinterpret_cast<const char*>(address);
   return {start, strnlen(start, region.start + region.size - address)};
 }
 
-std::string element_text(const LaunchState& launch, const Conversion& conversion,
+std::string element_text(const StringAt& string_at, const Conversion& conversion,
                          std::uint64_t bits, unsigned bytes) {
   const auto is_one_of = [&](std::string_view letters) {
     return letters.find(conversion.letter) != std::string_view::npos;
@@ -87,7 +87,7 @@ std::string element_text(const LaunchState& launch, const Conversion& conversion
       text.replace(at, point.size(), ".");
     return text;
   }
-  if (conversion.letter == 's') return conversion.format("", string_at(launch, bits).c_str());
+  if (conversion.letter == 's') return conversion.format("", string_at(bits).c_str());
   if (conversion.letter == 'c') return conversion.format("", static_cast<int>(bits));
   if (conversion.letter == 'p') return conversion.format("", reinterpret_cast<void*>(bits));
   if (conversion.length == "hh") bytes = 1;
@@ -100,7 +100,7 @@ std::string element_text(const LaunchState& launch, const Conversion& conversion
              : "";
 }
 
-std::string value_text(const LaunchState& launch, const Conversion& conversion,
+std::string value_text(const StringAt& string_at, const Conversion& conversion,
                        const PrintfValue& value, const std::byte* bytes) {
   std::string text;
   for (unsigned element = 0; element < std::min<unsigned>(value.count, conversion.elements);
@@ -108,7 +108,7 @@ std::string value_text(const LaunchState& launch, const Conversion& conversion,
     std::uint64_t bits = 0;
     const unsigned size = std::min<unsigned>(value.element_bytes, sizeof bits);
     std::memcpy(&bits, bytes + element * value.element_bytes, size);
-    text += (element > 0 ? "," : "") + element_text(launch, conversion, bits, size);
+    text += (element > 0 ? "," : "") + element_text(string_at, conversion, bits, size);
   }
   return text;
 }
@@ -117,8 +117,11 @@ std::uint32_t padded_bytes(const PrintfValue& value) {
   return (value.element_bytes * value.count + 3) / 4 * 4;
 }
 
-void print(const LaunchState& launch, const program::PrintfCall& call, const std::byte* values,
-           std::string& text) {
+}  // namespace
+
+std::string printf_text(const program::PrintfCall& call, const std::byte* values,
+                        const StringAt& string_at) {
+  std::string text;
   auto next = call.values.begin();
   for (std::string_view format = call.format; !format.empty();) {
     const char character = format.front();
@@ -128,13 +131,12 @@ void print(const LaunchState& launch, const program::PrintfCall& call, const std
     } else if (const Conversion conversion(format); conversion.letter == '%') {
       text += '%';
     } else if (next != call.values.end()) {
-      text += value_text(launch, conversion, *next, values);
+      text += value_text(string_at, conversion, *next, values);
       values += padded_bytes(*next++);
     }
   }
+  return text;
 }
-
-}  // namespace
 
 std::string printf_output(const LaunchState& launch) {
   const AlignedBytes& buffer = launch.printf_buffer;
@@ -152,7 +154,9 @@ std::string printf_output(const LaunchState& launch) {
     const std::byte* values = buffer.data() + offset + 4;
     offset += 4;
     for (const PrintfValue& value : call.values) offset += padded_bytes(value);
-    if (offset <= end) print(launch, call, values, text);
+    if (offset > end) break;
+    text += printf_text(call, values,
+                        [&](std::uint64_t address) { return string_in(launch, address); });
   }
   return text;
 }

@@ -5,10 +5,13 @@
 
 #include "arch/catalogue.h"
 #include "cli/launch/launch_file.h"
+#include "cli/sweep_plan.h"
 #include "report/html.h"
 #include "report/results.h"
 #include "report/text.h"
 #include "runtime/binary.h"
+#include "runtime/settings.h"
+#include "sim/exec/printf_output.h"
 
 namespace clscope {
 namespace {
@@ -22,6 +25,28 @@ void render(std::string_view bytes) {
   report::html_page(results.finish());
 }
 
+// The first byte picks one of the parsers that take a few words.
+void read_words(std::string_view bytes) {
+  if (bytes.empty()) return;
+  const std::size_t choice = static_cast<unsigned char>(bytes.front()) % 8;
+  const std::string text(bytes.substr(1));
+  if (choice == 0) {
+    cli::expand_values(text);
+  } else if (choice == 1) {
+    arch::load_device("hd7970", std::array{text});
+  } else if (choice == 2) {
+    const std::array<std::byte, 256> values{std::byte{0xff}, std::byte{0x7f}};
+    sim::printf_text({text, {{4, 1, false}, {8, 16, true}, {2, 3, true}, {1, 2, false}}},
+                     values.data(), [](std::uint64_t) { return "text"; });
+  } else {
+    const std::array variables = {"CLSCOPE_SUPPRESS", "CLSCOPE_CAPTURE_ONLY", "CLSCOPE_TIME_LIMIT",
+                                  "CLSCOPE_THREADS", "CLSCOPE_MODE"};
+    for (const char* variable : variables) unsetenv(variable);
+    setenv(variables.at(choice - 3), text.c_str(), 1);
+    runtime::settings_from_environment();
+  }
+}
+
 void feed(std::string_view bytes) {
   static const std::map<std::string_view, void (*)(std::string_view)> targets = {
       {"launch",
@@ -33,6 +58,7 @@ void feed(std::string_view bytes) {
       {"npy", [](std::string_view text) { cli::launch::parse_npy(text, "input"); }},
       {"device", [](std::string_view text) { arch::parse_device(text, "input"); }},
       {"results", render},
+      {"words", read_words},
       {"binary", [](std::string_view text) { runtime::read_binary(text); }},
       {"encoding", [](std::string_view text) { program::decode_result(text); }}};
   static const char* const name = std::getenv("FUZZ_TARGET");
