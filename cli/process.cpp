@@ -7,14 +7,18 @@
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 #include <csignal>
 #include <cstring>
-#include <set>
+#include <fstream>
+#include <map>
 
 #include "cli/arguments.h"
 
 namespace clscope::cli {
 namespace {
+
+constexpr std::chrono::seconds kRepeatWithin{5};
 
 // The signals stay blocked and are taken in wait_for_any_process(), so there is no handler.
 struct Family {
@@ -32,8 +36,9 @@ struct Family {
 
   sigset_t watched{};
   sigset_t original{};
-  std::set<pid_t> children;
+  std::map<pid_t, std::filesystem::path> children;  // With the folders of their journals.
   int interruption = 0;
+  std::chrono::steady_clock::time_point interrupted_at;
 };
 
 Family& family() {
@@ -93,7 +98,8 @@ pid_t start_process(const ProcessSpec& spec) {
   close(failure[0]);
   if (error != 0)
     throw UsageError(fmt::format("cannot run {}: {}", spec.words[0], std::strerror(error)));
-  all.children.insert(child);
+  const auto journal = spec.environment.find(runtime::kJournalVariable);
+  all.children[child] = journal != spec.environment.end() ? journal->second : "";
   return child;
 }
 
@@ -110,11 +116,16 @@ Ending wait_for_any_process() {
     siginfo_t info{};
     const int signal = child > 0 ? 0 : sigwaitinfo(&all.watched, &info);
     if (signal <= 0 || signal == SIGCHLD) continue;
-    // A terminal has told the children itself. A second interrupt ends those that ignore it.
-    const bool is_repeat = all.interruption != 0;
+    const auto now = std::chrono::steady_clock::now();
+    const bool is_repeat = all.interruption != 0 && now < all.interrupted_at + kRepeatWithin;
     all.interruption = signal;
-    if (info.si_code == SI_KERNEL && !is_repeat) continue;
-    for (const pid_t each : all.children) kill(each, is_repeat ? SIGKILL : signal);
+    all.interrupted_at = now;
+    for (const auto& [each, journals] : all.children) {
+      // A program that catches the signal, as Python does, may be waiting for a long launch.
+      if (!journals.empty()) std::ofstream(journals / runtime::kInterruptFile) << signal;
+      // A terminal has told the children itself. A second interrupt ends those that ignore it.
+      if (info.si_code != SI_KERNEL || is_repeat) kill(each, is_repeat ? SIGKILL : signal);
+    }
   }
 }
 

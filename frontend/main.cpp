@@ -43,6 +43,9 @@ int main(int /*count*/, char** arguments) {
   settings.support_folder =
       llvm::sys::path::parent_path(llvm::sys::fs::getMainExecutable(arguments[0], nullptr));
   if (const char* file = std::getenv("CLSCOPE_SAVE_IR")) settings.ir_file = file;
+  // Clang cannot work in a folder that has been removed.
+  if (llvm::SmallString<0> folder; llvm::sys::fs::current_path(folder))
+    std::ignore = llvm::sys::fs::set_current_path("/");
   std::set_new_handler(out_of_memory);
   llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { out_of_memory(); });
   const llvm::thread worker(std::optional(clscope::frontend::kStackBytes),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <functional>
 #include <optional>
 
@@ -30,7 +31,9 @@ struct KernelLaunch {
   std::unique_ptr<sim::ChildLaunches> children;
   std::vector<sim::KernelError> found_by_check;
   std::chrono::steady_clock::duration real_time{};
+  std::filesystem::file_time_type enqueued = std::filesystem::file_time_type::clock::now();
   std::atomic<bool> stop = false;
+  bool was_interrupted = false;  // Rather than stopped at the time limit.
 
   // Works out `needs` and `occupancy`, and refuses a launch that the card cannot hold.
   void fit_to(const Device& device);

@@ -151,8 +151,11 @@ class Recorder::Output {
       const json::value source = report::source_record(unit_of(work));
       record["source"] = report::SourceLines(source)[error.line];
       if (error.kind == sim::ErrorKind::stopped) {
-        record["message"] = fmt::format("{} (the time limit is {} s; --time-limit changes it)",
-                                        error.message, settings_.time_limit_s);
+        record["message"] =
+            work.was_interrupted
+                ? error.message + " (interrupted)"
+                : fmt::format("{} (the time limit is {} s; --time-limit changes it)", error.message,
+                              settings_.time_limit_s);
       }
       if (journal_ < 0 && error_places_.size() <= kMostErrorsPrinted) {
         const json::value errors = json::array{record};

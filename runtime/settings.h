@@ -46,8 +46,10 @@ inline constexpr std::array kOptions = {
 
 // The clscope command names a folder here, and renders what the driver records in it.
 inline constexpr const char* kJournalVariable = "CLSCOPE_JOURNAL";
+// The command writes this file there at each Ctrl-C.
+inline constexpr const char* kInterruptFile = "interrupt";
 // Set on that folder when a journal is incomplete. Even a full disk has room for this mark.
-constexpr std::filesystem::perms kJournalFailed = std::filesystem::perms::sticky_bit;
+inline constexpr std::filesystem::perms kJournalFailed = std::filesystem::perms::sticky_bit;
 
 enum class Mode : std::uint8_t { timed, fast, estimate };
 std::string_view name_of(Mode mode);

@@ -11,7 +11,11 @@
 namespace clscope::runtime {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr std::chrono::milliseconds kTick{100};
+// A program that catches Ctrl-C may only want to finish its step.
+constexpr std::chrono::seconds kGrace{1};
 constexpr double kQuietSeconds = 2;
 constexpr const char* kClearLine = "\r\033[K";
 
@@ -29,6 +33,7 @@ Watchdog::Watch::Watch(Watchdog& watchdog, KernelLaunch* launch) : watchdog_(wat
   watchdog.has_thread_ = true;
   watchdog.launch_ = launch;
   watchdog.since_ = std::chrono::steady_clock::now();
+  watchdog.stop_if_interrupted();
 }
 
 Watchdog::Watch::~Watch() {
@@ -38,11 +43,22 @@ Watchdog::Watch::~Watch() {
   if (std::exchange(watchdog_.has_drawn_, false)) std::fputs(kClearLine, stderr);
 }
 
+void Watchdog::stop_if_interrupted() {
+  if (launch_->enqueued < interrupted_) launch_->stop = launch_->was_interrupted = true;
+}
+
 bool Watchdog::look() {
   const DriverLock lock;
   has_thread_ = launch_ != nullptr;
   if (launch_ == nullptr) return false;
   const Settings& settings = platform().settings;
+  if (std::error_code none; !settings.journal.empty()) {
+    const auto time = fs::last_write_time(fs::path(settings.journal) / kInterruptFile, none);
+    // An older one came while nothing was running, and the program has gone on since.
+    const auto now = fs::file_time_type::clock::now();
+    if (!none && time + kGrace < now && now < time + 3 * kGrace) interrupted_ = time;
+    stop_if_interrupted();
+  }
   const double seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - since_ + launch_->real_time)
           .count();

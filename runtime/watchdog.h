@@ -1,5 +1,5 @@
 // Watches the launch that is being simulated: shows that a long one is alive, on a terminal, and
-// stops it at the time limit.
+// stops it at the time limit or after Ctrl-C.
 #pragma once
 
 #include <chrono>
@@ -26,9 +26,11 @@ class Watchdog {
 
  private:
   bool look();
+  void stop_if_interrupted();
 
   KernelLaunch* launch_ = nullptr;
   std::chrono::steady_clock::time_point since_;
+  std::filesystem::file_time_type interrupted_ = std::filesystem::file_time_type::min();
   bool has_thread_ = false;
   bool has_drawn_ = false;
 };
