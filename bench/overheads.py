@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pyopencl as cl
+from harness import peak_mb
 
 KERNELS = ("matmul", "transpose", "stencil", "mandelbrot", "waves")
 context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
@@ -23,10 +24,6 @@ def build_ms(source: str) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-def peak_mb() -> float:
-    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
-
-
 def main() -> None:
     text = Path(__file__).with_name("speed.cl").read_text()
     kernels = re.findall(rf"^kernel void (?:{'|'.join(KERNELS)}).*?^}}\n", text, re.M | re.S)
@@ -37,7 +34,7 @@ def main() -> None:
     source = "kernel void k(global uint* x) { x[get_global_id(0) % 65536] = 1; }"
     kernel = cl.Program(context, source).build(cache_dir=False).k
     kernel.set_args(buffer := cl.Buffer(context, 0, np.zeros(65536, np.uint32).nbytes))
-    before = peak_mb()
+    before = peak_mb(reset=True)
     for launches, items in [(1, 1 << 26), (1, 10 << 26), (10_000, 256), (100_000, 256)]:
         start = time.perf_counter()
         for _ in range(launches):

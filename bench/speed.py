@@ -3,6 +3,7 @@
 
 A time is the host's, from enqueuing a launch to its end: the best of the launches that fit in
 about a second, after one that warms up. A launch that takes longer than that is timed once.
+An engine such as fast:10 runs at ten times the size.
 """
 
 import argparse
@@ -16,9 +17,9 @@ from pathlib import Path
 
 import numpy as np
 import pyopencl as cl
+from harness import HERE, option_parser, peak_mb
 from speed_cases import Array, Case, cases
 
-HERE = Path(__file__).resolve().parent
 SECONDS_PER_KERNEL = 0.7
 Times = dict[str, float]
 
@@ -36,7 +37,9 @@ def engines(build: Path) -> dict[str, tuple[list[str], dict[str, str]]]:
     }
 
 
-def time_case(queue: cl.CommandQueue, program: cl.Program, case: Case) -> float:
+def time_case(queue: cl.CommandQueue, program: cl.Program, case: Case) -> tuple[float, float]:
+    """Gives seconds, and the megabytes that launching takes beyond the buffers."""
+
     def upload(array: Array) -> cl.Buffer:
         flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
         return cl.Buffer(queue.context, flags, hostbuf=array)
@@ -52,16 +55,18 @@ def time_case(queue: cl.CommandQueue, program: cl.Program, case: Case) -> float:
         queue.finish()
         return time.perf_counter() - start
 
+    before = peak_mb(reset=True)
     first = launch()
+    memory = peak_mb() - before
     cl.enqueue_copy(queue, result, arguments[0])
     if not case.accepts(result):
         sys.exit(f"{case.kernel}: wrong result")
     if first > SECONDS_PER_KERNEL and "Oclgrind" in queue.device.name:
-        return first
+        return first, memory
     times = [launch()]
     while sum(times) < SECONDS_PER_KERNEL:
         times.append(launch())
-    return min(times)
+    return min(times), memory
 
 
 def measure(options: argparse.Namespace) -> None:
@@ -74,13 +79,18 @@ def measure(options: argparse.Namespace) -> None:
 
 
 def run_engine(name: str, options: argparse.Namespace) -> Times:
-    prefix, settings = engines(options.build)[name]
+    engine, _, factor = name.partition(":")
+    prefix, settings = engines(options.build)[engine]
     settings |= {"CLSCOPE_DEVICE": options.device, "PYOPENCL_NO_CACHE": "1"}
     command = [*prefix, sys.executable, "-B", __file__, "--measure", *sys.argv[1:]]
+    command.append(f"--scale={options.scale * int(factor or 1)}")
     output = subprocess.run(command, env=os.environ | settings, stdout=subprocess.PIPE, check=False)
     if output.returncode != 0:
         sys.exit(f"{name} failed with status {output.returncode}")
-    return dict(json.loads(output.stdout))
+    results = json.loads(output.stdout)
+    largest = max(results, key=lambda kernel: results[kernel][1])
+    print(f"{name}: a launch takes at most {results[largest][1]:.0f} MB ({largest})")
+    return {kernel: seconds for kernel, (seconds, _) in results.items()}
 
 
 def show(times: dict[str, Times]) -> None:
@@ -89,6 +99,7 @@ def show(times: dict[str, Times]) -> None:
         ("fast", "pocl"),
         ("oclgrind", "timed"),
         ("oclgrind-check", "check"),
+        *((name, name.partition(":")[0]) for name in times if ":" in name),
     ]
     ratios = [(slow, quick) for slow, quick in ratios if slow in times and quick in times]
     heads = [f"{name} ms" for name in times] + [f"{slow}/{quick}" for slow, quick in ratios]
@@ -109,15 +120,10 @@ def show(times: dict[str, Times]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kernels", nargs="*", help="only these kernels")
+    parser = option_parser(__doc__, scale=1)
     parser.add_argument(
         "--engines", default="fast,timed,pocl,oclgrind", help=f"of {','.join(engines(HERE))}"
     )
-    parser.add_argument("--device", default="Radeon RX 5700 XT")
-    parser.add_argument("--scale", type=int, default=1, help="multiplies each kernel's work")
-    parser.add_argument("--build", type=Path, default=HERE.parent / "build")
-    parser.add_argument("--measure", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:
         measure(options)

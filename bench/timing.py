@@ -1,4 +1,4 @@
-#!/usr/bin/python3
+#!/usr/bin/python3 -B
 """Runs the kernels of speed.cl, and a random gather, with and without sampling.
 
 Shows how many wave instructions are timed in a second of the host's CPU, and how far the cycles of
@@ -15,7 +15,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-HERE = Path(__file__).resolve().parent
+from harness import HERE, option_parser
+
 MODES = {
     "whole": {"CLSCOPE_NO_SAMPLING": "1"},
     "sampled": {"CLSCOPE_MODE": "timed"},
@@ -78,13 +79,7 @@ def launches(mode: str, options: argparse.Namespace) -> list[dict[str, Any]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kernels", nargs="*", help="only these kernels")
-    parser.add_argument("--device", default="Radeon RX 5700 XT")
-    parser.add_argument("--scale", type=int, default=8, help="multiplies each kernel's work")
-    parser.add_argument("--build", type=Path, default=HERE.parent / "build")
-    parser.add_argument("--measure", action="store_true", help=argparse.SUPPRESS)
-    options = parser.parse_args()
+    options = option_parser(__doc__, scale=8).parse_args()
     if options.measure:
         measure(options)
         return

@@ -23,7 +23,9 @@ def kernel(body):
 
 def launch_file(clscope, body, items):
     text = f"code = '''{kernel(body)}'''\nglobal = {items}\ngroup = 256\n"
-    return clscope.write("k.toml", text + f"[buffers]\nx = {{ type = 'int', count = {items}, fill = 3 }}\n")
+    return clscope.write(
+        "k.toml", text + f"[buffers]\nx = {{ type = 'int', count = {items}, fill = 3 }}\n"
+    )
 
 
 def limited(clscope, limit, size, *words):
