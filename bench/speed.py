@@ -87,7 +87,7 @@ def run_engine(name: str, options: argparse.Namespace) -> Times:
     output = subprocess.run(command, env=os.environ | settings, stdout=subprocess.PIPE, check=False)
     if output.returncode != 0:
         sys.exit(f"{name} failed with status {output.returncode}")
-    results = json.loads(output.stdout)
+    results: dict[str, list[float]] = json.loads(output.stdout)
     largest = max(results, key=lambda kernel: results[kernel][1])
     print(f"{name}: a launch takes at most {results[largest][1]:.0f} MB ({largest})")
     return {kernel: seconds for kernel, (seconds, _) in results.items()}
