@@ -17,11 +17,6 @@ constexpr cl_command_type kWriteSignal = 0x4081;
 constexpr cl_command_type kMakeResident = 0x4082;
 constexpr const char* kExtension = "cl_amd_copy_buffer_p2p";
 
-struct BusAddress {
-  cl_ulong surface;
-  cl_ulong marker;
-};
-
 void require_peers(const Device& device) {
   require(device.has_extension(kExtension), CL_INVALID_OPERATION,
           "the {} cannot reach another GPU's memory; the Radeon RX Vega 64 can", device.product());

@@ -7,6 +7,12 @@
 
 namespace clscope::runtime {
 
+// cl_bus_address_amd
+struct BusAddress {
+  cl_ulong surface;
+  cl_ulong marker;
+};
+
 inline constexpr cl_mem_flags kBusAddressable = cl_mem_flags{1} << 30;
 inline constexpr cl_mem_flags kExternalPhysical = cl_mem_flags{1} << 31;
 inline constexpr cl_device_info kPeerCountQuery = 0x4088;

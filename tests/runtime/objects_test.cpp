@@ -2,6 +2,7 @@
 
 #include "host.h"
 #include "report/files.h"
+#include "runtime/peer.h"
 
 namespace clscope::runtime::test {
 namespace {
@@ -93,17 +94,18 @@ TEST_CASE("a peer writes into bus-addressable memory and signals it") {
   };
   const cl_event* none = nullptr;
   cl_mem target = cl.clCreateBuffer(receiver.context, 1U << 30, 8, nullptr, nullptr);
-  std::array<cl_ulong, 2> address{};
+  BusAddress address{};
+  cl_event* no_event = nullptr;
   REQUIRE(call("clEnqueueMakeBuffersResidentAMD", receiver.queue, 1U, &target, cl_bool{CL_TRUE},
-               address.data(), 0U, none, none) == CL_SUCCESS);
-  cl_mem window = cl.clCreateBuffer(sender.context, 1U << 31, 8, address.data(), nullptr);
+               &address, 0U, none, no_event) == CL_SUCCESS);
+  cl_mem window = cl.clCreateBuffer(sender.context, 1U << 31, 8, &address, nullptr);
 
   cl_event waited = nullptr;
   cl_event copied = nullptr;
   call("clEnqueueWaitSignalAMD", receiver.queue, target, 1U, 0U, none, &waited);
   CHECK(status_of(waited) == CL_QUEUED);
   cl.clEnqueueCopyBuffer(sender.queue, sender.buffer({5, 6}), window, 0, 0, 8, 0, nullptr, &copied);
-  call("clEnqueueWriteSignalAMD", sender.queue, window, 1U, cl_ulong{0}, 0U, none, none);
+  call("clEnqueueWriteSignalAMD", sender.queue, window, 1U, cl_ulong{0}, 0U, none, no_event);
   CHECK(receiver.read(target, 2) == std::vector{5, 6});
   CHECK(time_of(waited, CL_PROFILING_COMMAND_END) > time_of(copied, CL_PROFILING_COMMAND_END));
   CHECK(sender.read(window, 2) == std::vector{0, 0});

@@ -24,6 +24,9 @@ struct Lanes {
   Shape shape;
 
   CLSCOPE_INLINE std::byte* at(unsigned lane) const { return start + delta[lane] * scale; }
+  CLSCOPE_INLINE u64 offset(unsigned lane) const {
+    return reinterpret_cast<u64>(start) + delta[lane] * scale;
+  }
 };
 
 CLSCOPE_INLINE void leave_to_careful(const MemoryStep& step, Wave& wave, Mask active,
@@ -394,7 +397,7 @@ template <class T, bool Writes>
     std::byte* values = registers + (Writes ? memory.operands : memory.results)[byte / sizeof(T)] +
                         byte % sizeof(T);
     const auto place = [&](unsigned lane) {
-      const u64 offset = reinterpret_cast<u64>(lanes.at(lane)) + byte;
+      const u64 offset = lanes.offset(lane) + byte;
       return words + offset / 4 * kPrivateWordBytes + 4 * lane + offset % 4;
     };
     if (sizeof(T) == 4 && is_uniform && (!Writes || active == kAllLanes)) {
