@@ -1,5 +1,6 @@
 #include "frontend/check_marks.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -91,11 +92,60 @@ void store_changed_lanes_only(llvm::StoreInst& store) {
   store.setAlignment(std::min(store.getAlign(), store.getDataLayout().getABITypeAlign(element)));
 }
 
+// Of the variable that holds an object, or a pointer to it.
+llvm::StringRef variable_behind(llvm::Value* pointer) {
+  pointer = llvm::getUnderlyingObject(pointer);
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(pointer))
+    pointer = llvm::getUnderlyingObject(load->getPointerOperand());
+  if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(pointer)) {
+    llvm::SmallVector<llvm::DIGlobalVariableExpression*> records;
+    global->getDebugInfo(records);
+    return records.empty() ? "" : records.front()->getVariable()->getName();
+  }
+  const auto declarations = llvm::findDVRDeclares(pointer);
+  return declarations.empty() ? "" : declarations.front()->getVariable()->getName();
+}
+
+// A row of a matrix, or an array in a struct, can be overrun without leaving its object. An array
+// of one element stands for one of any length.
+void mark_inner_indices(llvm::Instruction& access, llvm::Value* address) {
+  constexpr std::uint64_t kMostElements = (1 << 24) - 1;
+  llvm::IRBuilder<> ir(&access);
+  while (auto* step = llvm::dyn_cast<llvm::GEPOperator>(address)) {
+    address = step->getPointerOperand();
+    const auto* array = llvm::dyn_cast<llvm::ArrayType>(step->getSourceElementType());
+    if (array == nullptr || step->getNumIndices() != 2) continue;
+    const llvm::Value* whole = address->stripPointerCasts();
+    const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(whole);
+    const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(whole);
+    const bool is_own_object = (slot != nullptr && slot->getAllocatedType() == array) ||
+                               (global != nullptr && global->getValueType() == array);
+    const std::uint64_t count = array->getNumElements();
+    if (is_own_object || count <= 1 || count > kMostElements) continue;
+    call(ir,
+         kExpectIndex + (llvm::isa<llvm::LoadInst>(access) ? ".read." : ".write.") +
+             llvm::Twine(count) + "." + variable_behind(address),
+         ir.getVoidTy(), ir.CreateSExtOrTrunc(step->getOperand(2), ir.getInt32Ty()));
+  }
+}
+
+void mark_printed(llvm::CallInst& print) {
+  llvm::IRBuilder<> ir(&print);
+  for (llvm::Value* value : print.args()) {
+    if (!value->getType()->isPointerTy()) call(ir, kExpectWritten, ir.getVoidTy(), value);
+  }
+}
+
 void mark(llvm::Instruction& instruction) {
+  if (auto* print = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      print != nullptr && print->getCalledOperand()->getName() == "printf")
+    return mark_printed(*print);
   if (auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) return mark_unwritten(*slot);
   if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction)) return mark_copy(*copy);
   const llvm::Value* address = address_of(instruction);
-  if (address == nullptr || llvm::isa<llvm::LoadInst>(instruction)) return;
+  if (address == nullptr) return;
+  mark_inner_indices(instruction, const_cast<llvm::Value*>(address));
+  if (llvm::isa<llvm::LoadInst>(instruction)) return;
   auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
   if (store != nullptr) store_changed_lanes_only(*store);
   if (!is_global(address)) return;

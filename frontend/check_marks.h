@@ -1,4 +1,5 @@
-// Marks, in the compile for --check, where values start out unwritten and where they must not be.
+// Marks, in the compile for --check, where values start out unwritten, where they must not be, and
+// which indices must stay within their arrays.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -13,6 +14,8 @@ namespace clscope::frontend {
 inline constexpr llvm::StringRef kUnwritten = "clscope.unwritten";
 inline constexpr llvm::StringRef kExpectWritten = "clscope.expect_written";
 inline constexpr llvm::StringRef kExpectBegun = "clscope.expect_begun";  // Some bit of the byte is.
+// Its name goes on with .read or .write, the number of elements, and the variable.
+inline constexpr llvm::StringRef kExpectIndex = "clscope.expect_index";
 
 // Once everything is inlined, and while every variable is still in memory.
 void add_check_marks(llvm::Module& module);

@@ -11,6 +11,15 @@ std::uint32_t Translator::name_index(llvm::StringRef name) {
   return index;
 }
 
+ValueId Translator::report_index(ValueId index, std::uint32_t count, llvm::StringRef variable,
+                                 bool writes) {
+  const ValueId is_outside = wave_.emit(Op::ule, Type::i32, {wave_.i32(count), index});
+  const auto kind = writes ? program::Report::index_written : program::Report::index_read;
+  wave_.append(Op::report, Type::i32, {is_outside, wave_.i32(name_index(variable)), index},
+               static_cast<std::uint32_t>(kind) | count << 8, 0);
+  return is_outside;
+}
+
 Parts Translator::check_mark(const llvm::CallBase& call) {
   llvm::StringRef name = call.getCalledOperand()->getName();
   Parts made;
@@ -21,6 +30,14 @@ Parts Translator::check_mark(const llvm::CallBase& call) {
     for (const program::Width width : widths)
       made.push_back(wave_.emit(Op::unwritten, width == program::Width::b64 ? Type::i64 : Type::i32,
                                 {}, variable));
+    return made;
+  }
+  if (name.consume_front(kExpectIndex)) {
+    llvm::SmallVector<llvm::StringRef> words;
+    name.drop_front().split(words, '.');
+    const std::uint32_t count = std::stoul(words[1].str());
+    const ValueId index = parts(call.getArgOperand(0)).front();
+    report_index(index, count, words[2], words[0] == "write");
     return made;
   }
   const bool is_begun = name.starts_with(kExpectBegun);
@@ -48,13 +65,8 @@ ValueId Translator::check_index(const llvm::Operator& choice, ValueId index) {
     if (layout_.getTypeStoreSize(vector) > marked.size ||
         2 * layout_.getTypeStoreSize(vector) <= marked.size)
       continue;
-    const ValueId is_outside =
-        wave_.emit(Op::ule, Type::i32, {wave_.i32(vector->getNumElements()), index});
-    const auto kind = llvm::isa<llvm::InsertElementInst>(choice) ? program::Report::index_written
-                                                                 : program::Report::index_read;
-    wave_.append(Op::report, Type::i32, {is_outside, wave_.i32(name_index(marked.name)), index},
-                 static_cast<std::uint32_t>(kind) | vector->getNumElements() << 8, 0);
-    return is_outside;
+    return report_index(index, vector->getNumElements(), marked.name,
+                        llvm::isa<llvm::InsertElementInst>(choice));
   }
   return wave_.boolean(false);
 }

@@ -62,6 +62,8 @@ class Translator {
   // checks.cpp
   Parts check_mark(const llvm::CallBase& call);
   ValueId check_index(const llvm::Operator& choice, ValueId index);  // Gives whether it is outside.
+  // Gives whether the index is outside.
+  ValueId report_index(ValueId index, std::uint32_t count, llvm::StringRef variable, bool writes);
   std::uint32_t name_index(llvm::StringRef name);
 
   // memory.cpp

@@ -176,6 +176,10 @@ inline void RaceDetector::touch(Cell& cell, const Visit& visit) {
   compare(cell.reads[0]);
   compare(cell.reads[1]);
   if (cell.write.time == 0) std::memcpy(&cell.first_value, visit.memory, visit.bytes);
+  // Later atomics do not race with this one, but may with the plain write that it hides.
+  if (cell.write.time != 0 && is_atomic(visit.step.access) &&
+      !is_atomic(accesses_[cell.write.access]))
+    cell.reads[1] = cell.write;
   cell.write = visit.stamp;
 }
 

@@ -126,9 +126,11 @@ void Group::advance(unsigned index, std::uint32_t fuel) {
 void Group::step(unsigned wave) { advance(wave, 1); }
 
 bool Group::run() {
+  // A wave that waits for another spends its whole turn polling.
+  const std::uint32_t turn = kBlocksPerTurn / (launch_.kernel.may_wait_for_other_groups ? 16 : 1);
   for (unsigned index = 0; index < wave_count_; ++index) {
     const Wave& wave = waves_[index];
-    if (wave.status == Status::ready) advance(index, kBlocksPerTurn);
+    if (wave.status == Status::ready) advance(index, turn);
     if (layout_.waves_take_turns && wave.status == Status::ready) break;
   }
   return is_finished();

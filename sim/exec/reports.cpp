@@ -28,12 +28,19 @@ void report_lanes(const Step& step, Wave& wave, Mask lanes) {
     constexpr std::array kWords = {"read", "write", "decides a branch", "is part of an address",
                                    "is written to global memory"};
     const char* words = kWords.at(static_cast<std::size_t>(report));
+    const std::uint32_t elements = static_cast<std::uint32_t>(step.immediate) >> 8;
+    // The compile for --check keeps no array in registers.
+    if (is_index && launch.kernel.has_shadow_memory) {
+      return fmt::format(
+          "out-of-bounds {} at index {} of an array of {} elements within {}, by work-item {}",
+          words, operand(step.c), elements, name.empty() ? "an object" : "'" + name + "'",
+          to_text(item));
+    }
     if (is_index) {
       return fmt::format(
           "out-of-bounds {} at index {} of '{}', which is kept in registers as {} elements, by "
           "work-item {}",
-          words, operand(step.c), name, static_cast<std::uint32_t>(step.immediate) >> 8,
-          to_text(item));
+          words, operand(step.c), name, elements, to_text(item));
     }
     return fmt::format("an uninitialised value from {} {}, in work-item {}",
                        name.empty() ? "local or private memory" : "'" + name + "'", words,

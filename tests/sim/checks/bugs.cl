@@ -214,3 +214,19 @@ KERNEL(result_not_set) {
   maybe_set(&result, in[I]);
   out[I] = result * 2;  // uninitialized
 }
+KERNEL(member_into_its_neighbour) {
+  struct { int first[8], second[8]; } pair = {{0}};
+  out[I] = pair.first[n];  // out-of-bounds
+}
+KERNEL(row_into_the_next) {
+  local int tile[17][8];
+  tile[L / 8][L % 8 + 1] = 1;  // out-of-bounds
+}
+KERNEL(cleared_while_others_count) {
+  if (I == 0) out[0] = 0;
+  atomic_inc(out);  // race
+}
+KERNEL(printed_before_it_is_set) {
+  int value;
+  if (I == 0) printf("%d\n", value);  // uninitialized
+}

@@ -87,3 +87,10 @@ KERNEL(copy_and_print) {
   out[I] = tile[127 - L] + (int)sin((float)I);
   if (L < 2) printf("%d\n", out[I]);
 }
+KERNEL(matrix_through_a_flat_pointer) {
+  int matrix[4][2];
+  int* flat = &matrix[0][0];
+  for (int k = 0; k < n; ++k) flat[k] = *(matrix[0] + k) = k;
+  global const struct { int length, items[1]; }* list = (global const void*)in;
+  out[I] = matrix[3][1] + list->items[n];
+}
