@@ -63,9 +63,11 @@ static float divide_out(float x, float y, bool to_nearest, private int* quotient
       count = (count << step) + (left << step) / divisor;
       left = (left << step) % divisor;
     }
-    rest = ldexp((float)left, y_exponent - 24);
-  }
-  if (to_nearest && (rest > fabs(y) - rest || (rest == fabs(y) - rest && count % 2 != 0))) {
+    // Rounded as an integer, since the card may flush what is left.
+    const bool goes_up = to_nearest && 2 * left + count % 2 > divisor;
+    rest = ldexp((float)(int)(left - (goes_up ? divisor : 0)), y_exponent - 24);
+    count += goes_up;
+  } else if (to_nearest && 2 * rest > fabs(y)) {
     rest -= fabs(y);
     ++count;
   }

@@ -122,6 +122,14 @@ FMOD = """kernel void k(global float* out, global const float* x, global const f
   int i = get_global_id(0); out[i] = fmod(x[i], y[i]); }"""
 assert (run(FMOD, np.zeros_like(x), x, y) == np.fmod(x, y)).all()
 
+# A subnormal may count as zero, as an operand and as a remainder, but as nothing else.
+EDGES = """kernel void k(global float* out, global const float* in) {
+  int count; remquo(in[1], in[2], &count); out[0] = log2(in[0]); out[1] = count; }"""
+logarithm, count = run(
+    EDGES, np.zeros(2, "f4"), np.ldexp([1, 31, 12], [-137, -129, -129]).astype("f4")
+)
+assert logarithm in (-137, -np.inf) and count == 3
+
 # Linear filtering, with coordinates that wrap.
 texels = random.integers(0, 256, (4, 8, 4), np.uint8)
 image = cl.image_from_array(context, texels, 4, norm_int=True)

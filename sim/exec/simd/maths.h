@@ -167,9 +167,10 @@ CLSCOPE_INLINE V log2_of(V x) {
   const V excess = s * fused(z, polynomial(z, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9), -f);
   const V result = fused(f, splat<V>(kHead), fused(excess, splat<V>(kHead), f * kTail)) +
                    convert<float>(parts.exponent + is_low);
+  // The compiler may test for zero by the bits, and so miss a subnormal that is being flushed.
   const V special =
-      x == 0 ? splat<V>(-__builtin_inff()) : (x < 0 ? splat<V>(__builtin_nanf("")) : x);
-  return x > 0 && x < __builtin_inff() ? result : special;
+      x < 0 ? splat<V>(__builtin_nanf("")) : (x < 1 ? splat<V>(-__builtin_inff()) : x);
+  return parts.mantissa >= 0.5F && parts.mantissa < 1 ? result : special;
 }
 
 // sin(x + turn * pi), for a turn of 0 or 0.5.
