@@ -130,6 +130,29 @@ logarithm, count = run(
 )
 assert logarithm in (-137, -np.inf) and count == 3
 
+# Rounding to half, from far below the least half to beyond the greatest.
+every_half = np.arange(2**16, dtype="u2").view("f2")
+every_half = np.unique(every_half[~np.isnan(every_half)]).astype("f8")
+STORES = [
+    "vstore_half_{}(in[i], i, out)",
+    "vstorea_half3_{}((T)(in[i]), 1, own); vstore_half(vload_half(6, own), i, out)",
+]
+if "cl_khr_fp16" in queue.device.extensions:
+    STORES.append("out[i] = convert_half_{}(in[i])")
+for kind, dtype in [("float", "f4"), ("double", "f8")][: 1 + bool(queue.device.double_fp_config)]:
+    x = np.ldexp(random.uniform(-1, 1, 4096), random.integers(-50, 20, 4096)).astype(dtype)
+    x[:COUNT] = random.choice(every_half, COUNT)
+    above = every_half[np.searchsorted(every_half, x)]
+    below = every_half[np.searchsorted(every_half, x, "right") - 1]
+    for mode, expected in ("rtp", above), ("rtn", below), ("rtz", np.where(x < 0, above, below)):
+        for store in STORES:
+            source = f"""#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+              #define T {kind}3
+              kernel void k(global half* out, global const {kind}* in) {{
+                int i = get_global_id(0); ushort8 room; private half* own = (private half*)&room;
+                {store.format(mode)}; }}"""
+            assert (run(source, np.zeros(len(x), "f2"), x) == expected).all(), source
+
 # Linear filtering, with coordinates that wrap.
 texels = random.integers(0, 256, (4, 8, 4), np.uint8)
 image = cl.image_from_array(context, texels, 4, norm_int=True)
