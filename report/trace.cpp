@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::size_t kRecentCommands = 65536;
 constexpr double kDevicesPerProcess = 1000;
+constexpr std::int64_t kTracksOfAKind = 100000;
 
 }  // namespace
 
@@ -26,15 +27,16 @@ void Trace::write(const char* phase, const std::string& name, Track track, doubl
   file_.write((events_++ == 0 ? "\n" : ",\n") + to_text(more));
 }
 
-Trace::Slice Trace::add_slice(std::int64_t process, const std::string& track,
+Trace::Slice Trace::add_slice(std::int64_t process, Kind kind, const std::string& track,
                               const std::string& name, double start_ns, double end_ns,
                               json::object arguments) {
   std::vector<Lane>& lanes = lanes_[{process, track}];
   auto lane =
       std::ranges::find_if(lanes, [&](const Lane& each) { return each.free_ns <= start_ns; });
   if (lane == lanes.end()) {
-    lane = lanes.insert(lane, {++tracks_});
-    write("M", "thread_name", {process, tracks_}, 0, {{"args", json::object{{"name", track}}}});
+    lane = lanes.insert(lane, {static_cast<std::int64_t>(kind) * kTracksOfAKind + ++tracks_});
+    write("M", "thread_name", {process, lane->number}, 0,
+          {{"args", json::object{{"name", track}}}});
   }
   lane->free_ns = end_ns;
   const Slice slice{{process, lane->number}, start_ns, end_ns};
@@ -61,12 +63,13 @@ void Trace::add(View command, View device) {
   }
   const std::string queue =
       command["queue"].exists() ? "queue " + command["queue"].text() : "driver's copies";
-  const Slice slice = add_slice(process, queue, name, start_ns, end_ns, std::move(arguments));
+  const Slice slice =
+      add_slice(process, Kind::queue, queue, name, start_ns, end_ns, std::move(arguments));
   if (command["engine"].exists())
-    add_slice(process, command["engine"].text(), name, start_ns, end_ns);
+    add_slice(process, Kind::engine, command["engine"].text(), name, start_ns, end_ns);
   for (const View unit : command["compute_units"].items()) {
-    add_slice(process, fmt::format("compute unit {:02}", unit.at(0).number()), name,
-              start_ns + unit.at(2).number(), start_ns + unit.at(3).number(),
+    add_slice(process, Kind::compute_unit, fmt::format("compute unit {:02}", unit.at(0).number()),
+              name, start_ns + unit.at(2).number(), start_ns + unit.at(3).number(),
               {{"groups timed", unit.at(1).copy()}});
   }
   for (const auto& [counter, value] : command["rates"].members()) {

@@ -26,6 +26,8 @@ class Trace {
     double start_ns = 0;
     double end_ns = 0;
   };
+  // Perfetto shows tracks in the order of their numbers.
+  enum class Kind : std::uint8_t { queue, engine, compute_unit };
   struct Lane {
     std::int64_t number = 0;
     double free_ns = 0;
@@ -33,8 +35,9 @@ class Trace {
 
   void write(const char* phase, const std::string& name, Track track, double time_ns,
              json::object more);
-  Slice add_slice(std::int64_t process, const std::string& track, const std::string& name,
-                  double start_ns, double end_ns, json::object arguments = {});
+  Slice add_slice(std::int64_t process, Kind kind, const std::string& track,
+                  const std::string& name, double start_ns, double end_ns,
+                  json::object arguments = {});
 
   OutputFile file_;
   std::uint64_t events_ = 0;

@@ -246,8 +246,8 @@ def test_damaged_results_are_refused(clscope, text, message):
 def test_the_trace_has_tracks_dependences_and_counters(clscope):
     clscope("run", "--trace", "t.json", clscope.scale())
     events = json.loads((clscope.folder / "t.json").read_text())["traceEvents"]
-    tracks = {each["args"]["name"] for each in events if each["name"] == "thread_name"}
-    assert {"queue 0", "compute", "DMA 0", "compute unit 00"} <= tracks
+    tracks = {each["args"]["name"]: each["tid"] for each in events if each["name"] == "thread_name"}
+    assert tracks["queue 0"] < tracks["DMA 0"] < tracks["compute"] < tracks["compute unit 00"]
     assert {"X", "s", "f", "C"} <= {each["ph"] for each in events}
 
 
