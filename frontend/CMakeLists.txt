@@ -41,8 +41,8 @@ configure_file(${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-
                ${CLSCOPE_PRIVATE_DIR}/include/opencl-c-base.h COPYONLY)
 configure_file(builtins/prelude.h ${CLSCOPE_PRIVATE_DIR}/include/prelude.h COPYONLY)
 
-foreach(part collectives.clcpp enqueue.cl fences.cl halves.cl images.cl maths.cl media.cl pipes.cl
-        work_items.cl)
+foreach(part collectives.clcpp enqueue.cl fences.cl gamma.cl halves.cl images.cl maths.cl media.cl
+        pipes.cl work_items.cl)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/builtins/${part})
   set(language -cl-std=CL2.0)
   # Clang allows wave instructions only for a chip that has them. The kernel's chip replaces it.

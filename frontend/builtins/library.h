@@ -12,6 +12,12 @@
   DEFINE(2, __VA_ARGS__)         \
   DEFINE(3, __VA_ARGS__) DEFINE(4, __VA_ARGS__) DEFINE(8, __VA_ARGS__) DEFINE(16, __VA_ARGS__)
 
+#define ONE_BY_ELEMENT(n, name, A)                                        \
+  BUILTIN A##n name(A##n a) {                                             \
+    A##n result;                                                          \
+    _Pragma("unroll") for (int i = 0; i < n; ++i) result[i] = name(a[i]); \
+    return result;                                                        \
+  }
 #define THREE_BY_ELEMENT(n, name, A, B, C)                                            \
   BUILTIN A##n name(A##n a, B##n b, C##n c) {                                         \
     A##n result;                                                                      \

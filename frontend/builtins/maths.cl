@@ -15,16 +15,10 @@ EACH_SIZE(UNARY, double, sqrt)
 EACH_SIZE(FMA, float)
 
 // libclc's vector forms always pay for the reduction of huge arguments; its scalar ones branch.
-#define BY_ELEMENT(n, name) \
-  __attribute__((overloadable, const)) float name(float); \
-  BUILTIN float##n name(float##n x) { \
-    float##n result; \
-    _Pragma("unroll") for (int i = 0; i < n; ++i) result[i] = name(x[i]); \
-    return result; \
-  }
-EACH_VECTOR(BY_ELEMENT, sin)
-EACH_VECTOR(BY_ELEMENT, cos)
-EACH_VECTOR(BY_ELEMENT, tan)
+__attribute__((overloadable, const)) float sin(float), cos(float), tan(float);
+EACH_VECTOR(ONE_BY_ELEMENT, sin, float)
+EACH_VECTOR(ONE_BY_ELEMENT, cos, float)
+EACH_VECTOR(ONE_BY_ELEMENT, tan, float)
 
 // The linker gives these names to libclc's own functions, for the forms that only mend an edge.
 double libclc_pow(double, double) __asm("libclc._Z3powdd");
@@ -46,6 +40,21 @@ BUILTIN float rootn(float x, int n) { return n == 1 ? x : (n == -1 ? 1 / x : lib
 EACH_VECTOR(TWO_BY_ELEMENT, pow, double, double)
 EACH_VECTOR(TWO_BY_ELEMENT, powr, double, double)
 EACH_VECTOR(TWO_BY_ELEMENT, rootn, float, int)
+
+// libclc gives these the wrong sign at a zero of x or of its result y.
+#define MEND(type, symbol, name, mended) \
+  type libclc_##name##_##type(type) __asm("libclc._Z" symbol); \
+  BUILTIN type name(type x) { const type y = libclc_##name##_##type(x), zero = 0; return mended; } \
+  EACH_VECTOR(ONE_BY_ELEMENT, name, type)
+#define MEND_SIGNS(type, code) \
+  MEND(type, "5sinpi" code, sinpi, y == 0 ? copysign(zero, x) : y) \
+  MEND(type, "5cospi" code, cospi, y == 0 ? zero : y) \
+  MEND(type, "5tanpi" code, tanpi, y == 0 ? copysign(zero, trunc(x / 2) * 2 == trunc(x) ? x : -x) : y)
+MEND_SIGNS(half, "Dh")
+MEND_SIGNS(float, "f")
+MEND_SIGNS(double, "d")
+MEND(double, "6asinpid", asinpi, x == zero ? x : y)
+MEND(double, "6atanpid", atanpi, x == zero ? x : y)
 
 // libclc's remainders take a subnormal for zero. This is long division, 8 bits at a time.
 static float divide_out(float x, float y, bool to_nearest, private int* quotient) {

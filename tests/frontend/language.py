@@ -1,5 +1,7 @@
 """Run by test_language.py under clscope: kernels that peers get wrong, against NumPy or Python."""
 
+import math
+
 import numpy as np
 import pyopencl as cl
 
@@ -130,6 +132,33 @@ logarithm, count = run(
 )
 assert logarithm in (-137, -np.inf) and count == 3
 
+# The signs that the specification gives to zeros and infinities.
+SIGNED = {
+    "sinpi": {1: 0.0, -1: -0.0, 2: 0.0, -0.0: -0.0},
+    "cospi": {0.5: 0.0, -0.5: 0.0, 1.5: 0.0, 2.5: 0.0},
+    "tanpi": {1: -0.0, -1: 0.0, 2: 0.0, -2: -0.0},
+    "asinpi": {-0.0: -0.0},
+    "atanpi": {-0.0: -0.0},
+    "tgamma": {-0.0: -np.inf},
+}
+FLOATS = {"float": "f4"} | ({"double": "f8"} if queue.device.double_fp_config else {})
+HALF = {"half": "f2"} if "cl_khr_fp16" in queue.device.extensions else {}
+for kind, dtype in (FLOATS | HALF).items():
+    for name, table in SIGNED.items():
+        x, expected = np.array(list(table.items()), dtype).T.copy()
+        source = f"""#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+          kernel void k(global {kind}* out, global const {kind}* in) {{
+            out[get_global_id(0)] = {name}(({kind}2)(in[get_global_id(0)])).y; }}"""
+        assert run(source, np.ones_like(x), x).tobytes() == expected.tobytes(), source
+
+for kind, dtype in FLOATS.items():
+    x = (random.uniform(-1, 1, 4096) * (28 if kind == "float" else 165)).astype(dtype)
+    x = x[x != np.rint(x)]
+    source = f"""kernel void k(global {kind}* out, global const {kind}* in) {{
+      out[get_global_id(0)] = tgamma(in[get_global_id(0)]); }}"""
+    expected = np.array([math.gamma(each) for each in x], dtype)
+    np.testing.assert_array_max_ulp(run(source, np.zeros_like(x), x), expected, 16)
+
 # Rounding to half, from far below the least half to beyond the greatest.
 every_half = np.arange(2**16, dtype="u2").view("f2")
 every_half = np.unique(every_half[~np.isnan(every_half)]).astype("f8")
@@ -137,9 +166,9 @@ STORES = [
     "vstore_half_{}(in[i], i, out)",
     "vstorea_half3_{}((T)(in[i]), 1, own); vstore_half(vload_half(6, own), i, out)",
 ]
-if "cl_khr_fp16" in queue.device.extensions:
+if HALF:
     STORES.append("out[i] = convert_half_{}(in[i])")
-for kind, dtype in [("float", "f4"), ("double", "f8")][: 1 + bool(queue.device.double_fp_config)]:
+for kind, dtype in FLOATS.items():
     x = np.ldexp(random.uniform(-1, 1, 4096), random.integers(-50, 20, 4096)).astype(dtype)
     x[:COUNT] = random.choice(every_half, COUNT)
     above = every_half[np.searchsorted(every_half, x)]
