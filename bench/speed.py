@@ -3,11 +3,12 @@
 
 A time is the host's, from enqueuing a launch to its end: the best of the launches that fit in
 about a second, after one that warms up. A launch that takes longer than that is timed once.
-An engine such as fast:10 runs at ten times the size.
+An engine such as fast:10 runs at ten times the size. Where a peer crashes, the time is nan, and
+is left out of the mean.
 """
 
 import argparse
-import json
+import math
 import os
 import statistics
 import subprocess
@@ -70,12 +71,15 @@ def time_case(queue: cl.CommandQueue, program: cl.Program, case: Case) -> tuple[
 
 
 def measure(options: argparse.Namespace) -> None:
-    """Runs in a process of its own for each engine."""
+    """Runs in a process of its own for each engine. Its input names the kernels to leave out."""
     context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
     queue = cl.CommandQueue(context)
     program = cl.Program(context, (HERE / "speed.cl").read_text()).build()
-    wanted = (c for c in cases(options.scale) if not options.kernels or c.kernel in options.kernels)
-    json.dump({case.kernel: time_case(queue, program, case) for case in wanted}, sys.stdout)
+    done = sys.stdin.read().split()
+    for case in cases(options.scale):
+        if case.kernel not in done and (not options.kernels or case.kernel in options.kernels):
+            print(case.kernel, end=" ", flush=True)
+            print(*time_case(queue, program, case), flush=True)
 
 
 def run_engine(name: str, options: argparse.Namespace) -> Times:
@@ -84,10 +88,23 @@ def run_engine(name: str, options: argparse.Namespace) -> Times:
     settings |= {"CLSCOPE_DEVICE": options.device, "PYOPENCL_NO_CACHE": "1"}
     command = [*prefix, sys.executable, "-B", __file__, "--measure", *sys.argv[1:]]
     command.append(f"--scale={options.scale * int(factor or 1)}")
-    output = subprocess.run(command, env=os.environ | settings, stdout=subprocess.PIPE, check=False)
-    if output.returncode != 0:
-        sys.exit(f"{name} failed with status {output.returncode}")
-    results: dict[str, list[float]] = json.loads(output.stdout)
+    results: dict[str, list[float]] = {}
+    while True:
+        output = subprocess.run(
+            command,
+            env=os.environ | settings,
+            input=" ".join(results),
+            stdout=subprocess.PIPE,
+            text=True,
+            check=False,
+        )
+        for kernel, *figures in map(str.split, output.stdout.splitlines()):
+            results[kernel] = list(map(float, figures)) or [math.nan, 0]
+        if output.returncode == 0:
+            break
+        if output.returncode > 0 or not output.stdout or "CLSCOPE_MODE" in settings:
+            sys.exit(f"{name} failed with status {output.returncode}")
+        print(f"{name}: signal {-output.returncode} in or after {list(results)[-1]}")
     largest = max(results, key=lambda kernel: results[kernel][1])
     print(f"{name}: a launch takes at most {results[largest][1]:.0f} MB ({largest})")
     return {kernel: seconds for kernel, (seconds, _) in results.items()}
@@ -109,7 +126,8 @@ def show(times: dict[str, Times]) -> None:
         for kernel in next(iter(times.values()))
     }
     rows["geometric mean"] = [
-        statistics.geometric_mean(column) for column in zip(*rows.values(), strict=True)
+        statistics.geometric_mean([x for x in column if not math.isnan(x)] or [math.nan])
+        for column in zip(*rows.values(), strict=True)
     ]
     print(f"{'':14}", *(f"{head:>11}" for head in heads))
     for name, row in rows.items():
