@@ -6,6 +6,7 @@
 #include "arch/catalogue.h"
 #include "cli/launch/launch_file.h"
 #include "cli/sweep_plan.h"
+#include "frontend/options.h"
 #include "report/html.h"
 #include "report/results.h"
 #include "report/text.h"
@@ -47,6 +48,12 @@ void read_words(std::string_view bytes) {
   }
 }
 
+void read_options(std::string_view bytes) {
+  const std::string text(bytes);
+  frontend::parse_compile_options(text);
+  frontend::check_link_options(text);
+}
+
 void feed(std::string_view bytes) {
   static const std::map<std::string_view, void (*)(std::string_view)> targets = {
       {"launch",
@@ -59,6 +66,7 @@ void feed(std::string_view bytes) {
       {"device", [](std::string_view text) { arch::parse_device(text, "input"); }},
       {"results", render},
       {"words", read_words},
+      {"options", read_options},
       {"binary", [](std::string_view text) { runtime::read_binary(text); }},
       {"encoding", [](std::string_view text) { program::decode_result(text); }}};
   static const char* const name = std::getenv("FUZZ_TARGET");
