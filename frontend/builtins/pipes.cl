@@ -11,13 +11,19 @@ typedef global void* Reservation;
 #define CALLED __attribute__((always_inline))
 #define NO_RESERVATION (~0UL)
 
+// With compare-and-swap, n work-items would take n * n tries. Here each adds its packets. The one that
+// takes the count past the limit puts it back, and those that came in between try again. Every lane
+// issues the atom_min: in a branch, it would wait for the lanes that are waiting for it.
 static CALLED ulong reserve(volatile global ulong* count, ulong limit, uint packets) {
-  for (ulong first = *count; first + packets <= limit;) {
-    const ulong seen = atom_cmpxchg(count, first, first + packets);
-    if (seen == first) return first;
-    first = seen;
+  for (;;) {
+    const ulong seen = *count;
+    if (seen > limit) continue;
+    if (seen + packets > limit) return NO_RESERVATION;
+    const ulong first = atom_add(count, packets);
+    const bool fits = first + packets <= limit;
+    atom_min(count, first <= limit && !fits ? first : ULONG_MAX);
+    if (first <= limit) return fits ? first : NO_RESERVATION;
   }
-  return NO_RESERVATION;
 }
 
 static CALLED ulong reserve_read(Pipe channel, uint packets) { return reserve(&channel->packets_read, channel->packets_written, packets); }
@@ -56,7 +62,9 @@ BUILTIN bool is_valid_reserve_id(reserve_id_t id) { return __builtin_astype(id, 
   CALLED int __##side##_pipe_2(Pipe channel, generic void* own, uint size, uint alignment) { \
     return __##side##_pipe_4(channel, (Reservation)reserve_##side(channel, 1), 0, own, size, alignment); \
   } \
-  CALLED uint __get_pipe_num_packets_##suffix(Pipe channel, uint size, uint alignment) { return channel->packets_written - channel->packets_read; } \
+  CALLED uint __get_pipe_num_packets_##suffix(Pipe channel, uint size, uint alignment) { \
+    return clamp((long)(channel->packets_written - channel->packets_read), 0L, (long)channel->capacity); \
+  } \
   CALLED uint __get_pipe_max_packets_##suffix(Pipe channel, uint size, uint alignment) { return channel->capacity; } \
   SHARED(work_group, side, get_local_linear_id() == 0) \
   SHARED(sub_group, side, get_sub_group_local_id() == 0)

@@ -13,6 +13,12 @@ def test_what_peers_get_wrong(clscope, card):
     )
 
 
+@pytest.mark.parametrize("options", [["-d", "rx5700xt"], ["-d", "r9285", "--check"]])
+def test_pipes_and_child_kernels(clscope, options):
+    program = Path(__file__).with_name("opencl2.py")
+    assert clscope("run", *options, "-q", "--", sys.executable, program).stdout == "all agree\n"
+
+
 def test_random_kernels_agree_with_pocl():
     long_ones = range(0, 10 * LONG_ONE_IN, LONG_ONE_IN)
     assert disagreements([*long_ones, *range(1, LONG_ONE_IN)]) == {}
