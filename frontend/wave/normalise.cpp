@@ -59,6 +59,20 @@ void expand(llvm::MemIntrinsic& call, const llvm::TargetTransformInfo& costs) {
   call.eraseFromParent();
 }
 
+// The loop vectoriser finds where a search ended with this: the index of the first set element.
+void expand_first_set(llvm::IntrinsicInst& call) {
+  llvm::IRBuilder<> ir(&call);
+  llvm::Value* vector = call.getArgOperand(0);
+  unsigned index = llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements();
+  llvm::Value* first = llvm::ConstantInt::get(call.getType(), index);
+  while (index-- > 0) {
+    first = ir.CreateSelect(ir.CreateIsNotNull(ir.CreateExtractElement(vector, index)),
+                            llvm::ConstantInt::get(call.getType(), index), first);
+  }
+  call.replaceAllUsesWith(first);
+  call.eraseFromParent();
+}
+
 class Ordering {
  public:
   explicit Ordering(llvm::Function& function) : dominators_(function), loops_(dominators_) {
@@ -94,12 +108,18 @@ class Ordering {
 
 void normalise(llvm::Module& module, llvm::TargetMachine& machine) {
   for (llvm::Function* kernel : kernels_of(module)) {
-    std::vector<llvm::MemIntrinsic*> calls;
+    std::vector<llvm::IntrinsicInst*> calls;
     for (llvm::Instruction& instruction : llvm::instructions(*kernel)) {
-      if (auto* call = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) calls.push_back(call);
+      if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) calls.push_back(call);
     }
     const llvm::TargetTransformInfo costs = machine.getTargetTransformInfo(*kernel);
-    for (llvm::MemIntrinsic* call : calls) expand(*call, costs);
+    for (llvm::IntrinsicInst* call : calls) {
+      if (auto* memory = llvm::dyn_cast<llvm::MemIntrinsic>(call)) {
+        expand(*memory, costs);
+      } else if (call->getIntrinsicID() == llvm::Intrinsic::experimental_cttz_elts) {
+        expand_first_set(*call);
+      }
+    }
   }
   run_passes(module, machine,
              "function(lower-switch,unreachableblockelim,fix-irreducible,loop-"

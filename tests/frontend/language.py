@@ -182,6 +182,15 @@ for kind, dtype in FLOATS.items():
                 {store.format(mode)}; }}"""
             assert (run(source, np.zeros(len(x), "f2"), x) == expected).all(), source
 
+# A search that the optimiser vectorises, with an early exit.
+SEARCH = """kernel void k(global uint* out, uint limit) {
+  uint n = 0, i = get_global_id(0);
+  #pragma clang loop vectorize_width(4)
+  for (; n < limit; ++n) if ((uchar)(n * 7) == (uchar)i) break;
+  out[i] = n; }"""
+expected = [next((n for n in range(99) if n * 7 % 256 == i), 99) for i in range(COUNT)]
+assert list(run(SEARCH, np.zeros(COUNT, "u4"), np.uint32(99))) == expected
+
 # Linear filtering, with coordinates that wrap.
 texels = random.integers(0, 256, (4, 8, 4), np.uint8)
 image = cl.image_from_array(context, texels, 4, norm_int=True)
