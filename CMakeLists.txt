@@ -13,7 +13,7 @@ include(cmake/settings.cmake)
 include(cmake/targets.cmake)
 enable_testing()
 
-foreach(folder program arch frontend sim report runtime cli tests)
+foreach(folder support program arch frontend results sim report runtime cli tests)
   add_subdirectory(${folder})
 endforeach()
 include(cmake/install.cmake)

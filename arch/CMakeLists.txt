@@ -14,10 +14,7 @@ configure_file(built_in.cpp.in built_in.cpp @ONLY)
 
 find_package(tomlplusplus REQUIRED)
 clscope_library(arch
-  SOURCES catalogue.cpp device.cpp device_file.cpp keys.cpp occupancy.cpp rules.cpp spelling.cpp
+  SOURCES catalogue.cpp device.cpp device_file.cpp keys.cpp occupancy.cpp rules.cpp
           ${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp
-          vliw/accesses.cpp vliw/allocator.cpp vliw/builder.cpp vliw/bundle.cpp vliw/compile.cpp
-          vliw/constraints.cpp vliw/integer_arithmetic.cpp vliw/listing.cpp vliw/lower.cpp
-          vliw/memory_plan.cpp vliw/real_arithmetic.cpp vliw/scheduler.cpp
-  USES clscope_program)
+  USES clscope_program clscope_support)
 target_link_libraries(clscope_arch PRIVATE tomlplusplus::tomlplusplus)

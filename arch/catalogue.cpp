@@ -7,7 +7,7 @@
 #include "arch/built_in.h"
 #include "arch/device_file.h"
 #include "arch/keys.h"
-#include "arch/spelling.h"
+#include "support/spelling.h"
 
 namespace clscope::arch {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 // The spellings of a name, from the fullest to the shortest: "radeonrx5700xt", "rx5700xt",
 // "5700xt".
 std::vector<std::string> spellings_of(std::string_view name) {
-  std::vector<std::string> spellings = {squeezed(name)};
+  std::vector<std::string> spellings = {support::squeezed(name)};
   for (const std::string_view word :
        {"amd", "ati", "radeon", "firepro", "firestream", "instinct", "ai", "pro", "hd", "rx"}) {
     const std::string& last = spellings.back();
@@ -28,7 +28,7 @@ std::vector<std::string> spellings_of(std::string_view name) {
 
 // The products of which `name` is a whole spelling.
 std::vector<const Product*> named(std::string_view name) {
-  std::string wanted = squeezed(name);
+  std::string wanted = support::squeezed(name);
   if (wanted.starts_with("amd") || wanted.starts_with("ati")) wanted.erase(0, 3);
   std::vector<const Product*> found;
   for (const Product& product : products()) {
@@ -46,11 +46,13 @@ Device finished(Device device, std::span<const std::string> settings) {
 }
 
 bool matches(const Device& device, std::string_view word) {
-  const std::string wanted = squeezed(word);
+  const std::string wanted = support::squeezed(word);
   return std::ranges::any_of(
       std::array{&device.product, &device.chip, &device.cl_device_name, &device.llvm_mcpu,
                  &device.architecture, &device.family, &device.kind},
-      [&](const std::string* field) { return squeezed(*field).find(wanted) != std::string::npos; });
+      [&](const std::string* field) {
+        return support::squeezed(*field).find(wanted) != std::string::npos;
+      });
 }
 
 bool matches_each_word(const Device& device, std::string_view query) {
@@ -121,7 +123,7 @@ const std::vector<Product>& products() {
 const Product& find_product(std::string_view name) {
   const std::vector<const Product*> whole = named(name);
   if (whole.size() == 1) return *whole.front();
-  if (squeezed(name).empty()) {
+  if (support::squeezed(name).empty()) {
     throw DeviceError(fmt::format("'{}' is not a card's name. `clscope devices` lists them", name));
   }
   std::vector<std::string> candidates;
@@ -166,12 +168,12 @@ std::vector<Device> search_devices(std::string_view query) {
 
 std::vector<std::string> nearest_products(std::string_view name) {
   constexpr std::size_t kCount = 5;
-  const std::string wanted = squeezed(name);
+  const std::string wanted = support::squeezed(name);
   std::vector<std::pair<std::size_t, std::string_view>> ranked;
   for (const Product& product : products()) {
     std::size_t distance = SIZE_MAX;
     for (const std::string& spelling : spellings_of(product.name)) {
-      distance = std::min(distance, edit_distance(wanted, spelling));
+      distance = std::min(distance, support::edit_distance(wanted, spelling));
     }
     ranked.emplace_back(distance, product.name);
   }

@@ -16,7 +16,7 @@
 #include "arch/catalogue.h"
 #include "arch/keys.h"
 #include "arch/rules.h"
-#include "arch/spelling.h"
+#include "support/spelling.h"
 
 namespace clscope::arch {
 namespace {
@@ -34,8 +34,8 @@ constexpr int kMaxExtends = 16;
 std::optional<double> parse_number(std::string_view text) {
   if (const std::size_t slash = text.find('/'); slash != std::string_view::npos) {
     if (text.find('/', slash + 1) != std::string_view::npos) return std::nullopt;
-    const auto above = parse_number(trimmed(text.substr(0, slash)));
-    const auto below = parse_number(trimmed(text.substr(slash + 1)));
+    const auto above = parse_number(support::trimmed(text.substr(0, slash)));
+    const auto below = parse_number(support::trimmed(text.substr(slash + 1)));
     if (!above || !below || *below == 0) return std::nullopt;
     return *above / *below;
   }
@@ -49,7 +49,7 @@ const Key& key_named(const std::string& name, std::string_view place) {
   if (const Key* key = find_key(name)) return *key;
   const auto distance = [&](const Key& key) {
     const bool is_part = name.size() > 1 && key.name.find(name) != std::string_view::npos;
-    return is_part ? 0 : edit_distance(name, key.name);
+    return is_part ? 0 : support::edit_distance(name, key.name);
   };
   const Key& nearest = *std::ranges::min_element(keys(), {}, distance);
   fail(place, fmt::format("there is no key '{}'. Did you mean '{}'?", name, nearest.name));
@@ -67,7 +67,7 @@ double number_for(const Key& key, std::string_view text, std::string_view place)
 
 void assign(Device& device, const Key& key, std::string_view text, std::string_view place) {
   const KeyField field = key.field(device);
-  const std::string word = lower_case(text);
+  const std::string word = support::lower_case(text);
   if (auto* const* string = std::get_if<std::string*>(&field)) {
     **string = key.describes_only || key.name == "memory.type" ? std::string(text) : word;
   } else if (auto* const* real = std::get_if<double*>(&field)) {
@@ -167,7 +167,7 @@ class FileReader {
 
   const toml::node* top(std::string_view wanted) const {
     for (const auto& [name, node] : root_) {
-      if (lower_case(name.str()) == wanted) return &node;
+      if (support::lower_case(name.str()) == wanted) return &node;
     }
     return nullptr;
   }
@@ -178,7 +178,7 @@ class FileReader {
   void read_layer(Device& device, const toml::table& table, Provenance from) const {
     if (!is_users_) from.text = table["source"].value_or(from.text);
     for (const auto& [spelt, node] : table) {
-      const std::string name = lower_case(spelt.str());
+      const std::string name = support::lower_case(spelt.str());
       if (name == "format" || name == "extends") continue;
       if (is_users_) {
         read_node(device, name, node, from);
@@ -199,7 +199,8 @@ class FileReader {
                  const Provenance& from) const {
     if (const toml::table* table = node.as_table()) {
       for (const auto& [part, child] : *table) {
-        read_node(device, (name.empty() ? "" : name + ".") + lower_case(part.str()), child, from);
+        read_node(device, (name.empty() ? "" : name + ".") + support::lower_case(part.str()), child,
+                  from);
       }
       return;
     }
@@ -267,7 +268,7 @@ Device FileReader::base(int depth) const {
 }  // namespace
 
 bool is_device_path(std::string_view name) {
-  return lower_case(name).ends_with(".toml") || name.find('/') != std::string_view::npos;
+  return support::lower_case(name).ends_with(".toml") || name.find('/') != std::string_view::npos;
 }
 
 Device read_product(const Product& product) {
@@ -287,14 +288,14 @@ void apply_setting(Device& device, std::string_view setting) {
   const std::string place = fmt::format("--set {}", setting);
   const std::size_t equals = setting.find('=');
   if (equals == std::string_view::npos) fail(place, "write it as KEY=VALUE");
-  const std::string name = lower_case(trimmed(setting.substr(0, equals)));
-  const std::string_view value = trimmed(setting.substr(equals + 1));
+  const std::string name = support::lower_case(support::trimmed(setting.substr(0, equals)));
+  const std::string_view value = support::trimmed(setting.substr(equals + 1));
   set(device, name, value, {Kind::user, "--set"}, place);
   device.settings.push_back(fmt::format("{}={}", name, value));
 }
 
 void complete(Device& device) {
-  const std::string type = lower_case(device.memory.type);
+  const std::string type = support::lower_case(device.memory.type);
   const BuiltInFile* memory = find_built_in("memories/" + type + ".toml");
   if (memory == nullptr) {
     std::string known;

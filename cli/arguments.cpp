@@ -8,8 +8,8 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "arch/spelling.h"
-#include "report/wording.h"
+#include "support/spelling.h"
+#include "support/wording.h"
 
 namespace clscope::cli {
 namespace {
@@ -35,7 +35,8 @@ std::vector<po::option> parse(const Command& command, const std::vector<std::str
       names.push_back(std::string("--") + option.flag);
     throw UsageError(fmt::format(
         "'{}' is not an option of clscope {}.{} A program and its own options go after --.",
-        error.get_option_name(), command.name, report::suggestion(error.get_option_name(), names)));
+        error.get_option_name(), command.name,
+        support::suggestion(error.get_option_name(), names)));
   } catch (const po::error& error) {
     throw UsageError(error.what());
   }
@@ -50,7 +51,7 @@ std::vector<std::string> Arguments::all(const std::string& flag) const {
 double Arguments::number(const std::string& flag, double least, double most) const {
   std::string text = one(flag);
   if (text.ends_with('%')) text.pop_back();
-  const std::optional<double> value = report::parse_number(text);
+  const std::optional<double> value = support::parse_number(text);
   if (!value || *value < least || *value > most) {
     throw UsageError(fmt::format("--{} is '{}', but must be a number from {} to {}", flag,
                                  one(flag), least, most));

@@ -9,7 +9,7 @@
 
 #include "arch/catalogue.h"
 #include "cli/commands.h"
-#include "report/wording.h"
+#include "support/wording.h"
 
 namespace clscope::cli {
 namespace {
@@ -52,14 +52,14 @@ std::string failure_of(const Ending& ending, const TemporaryFolder& folder) {
   if (ending.signal != 0)
     return fmt::format("ended by signal {} ({})", ending.signal, strsignal(ending.signal));
   std::vector<std::string> lines =
-      report::split(report::read_file(folder.path() / "log", SIZE_MAX), '\n');
+      support::split(support::read_file(folder.path() / "log", SIZE_MAX), '\n');
   std::erase(lines, "");
   std::string text;
   for (std::size_t index = lines.size() - std::min(lines.size(), kLogLines); index < lines.size();
        ++index) {
     text += lines[index].substr(lines[index].starts_with("clscope: ") ? 9 : 0) + " ";
   }
-  return fmt::format("{}(exit status {})", report::shortened(text, 1000), ending.status);
+  return fmt::format("{}(exit status {})", support::shortened(text, 1000), ending.status);
 }
 
 RunOutcome outcome_of(const Ending& ending, const TemporaryFolder& folder) {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "arch/catalogue.h"
-#include "arch/spelling.h"
 #include "cli/batch.h"
 #include "cli/commands.h"
-#include "report/wording.h"
+#include "support/spelling.h"
+#include "support/wording.h"
 
 namespace clscope::cli {
 namespace {
@@ -31,7 +31,7 @@ json::array saved_runs(const Arguments& arguments) {
 
 Changes read_variant(const std::string& text, const Target& target) {
   Changes changes;
-  for (const std::string& setting : report::split(text, ',')) {
+  for (const std::string& setting : support::split(text, ',')) {
     const std::size_t equals = setting.find('=');
     if (equals == std::string::npos)
       throw UsageError("--variant takes KEY=VALUE,..., not '" + text + "'");
@@ -46,7 +46,7 @@ json::array fresh_runs(const Arguments& arguments, int& status) {
   std::vector<Changes> columns;
   std::vector<std::string> labels;
   for (const std::string& device : target.devices()) {
-    const bool is_file = arch::lower_case(device).ends_with(".toml");
+    const bool is_file = support::lower_case(device).ends_with(".toml");
     const std::string product = arch::load_device(device, arguments.settings.changes).product;
     columns.push_back({{"device", device}});
     labels.push_back(is_file ? device : product);
@@ -98,8 +98,8 @@ json::array regressions(const json::array& runs, const Arguments& arguments) {
       const double growth = 100 * (new_ns / old_ns - 1);
       if (growth <= arguments.number("max-time-growth", 0, 1e9)) return;
       found.emplace_back(fmt::format("{}: the time of {} grew by {:.1f}%, from {} to {}",
-                                     run["label"].text(), what, growth, report::duration(old_ns),
-                                     report::duration(new_ns)));
+                                     run["label"].text(), what, growth, support::duration(old_ns),
+                                     support::duration(new_ns)));
     };
     const std::map<std::string, Totals> after = by_kernel(run);
     if (after.size() != 1 || before.size() != 1 || after.begin()->first != before.begin()->first) {
@@ -130,11 +130,11 @@ int compare(const Arguments& arguments) {
   if (status == 0 && !breaches.empty()) status = kCheckFailed;
   if (arguments.settings.quiet) {
     for (const View breach : breaches)
-      print_error("clscope: " + report::printable(breach.text()) + "\n");
+      print_error("clscope: " + support::printable(breach.text()) + "\n");
     for (const View run : runs) {
       if (run["error"].exists())
         print_error("clscope: " +
-                    report::printable(run["label"].text() + ": " + run["error"].text()) + "\n");
+                    support::printable(run["label"].text() + ": " + run["error"].text()) + "\n");
     }
   }
   publish({{"schema", report::kSchema},

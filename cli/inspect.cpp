@@ -6,10 +6,10 @@
 #include "arch/catalogue.h"
 #include "cli/commands.h"
 #include "cli/target.h"
-#include "report/files.h"
 #include "report/records.h"
 #include "runtime/binary.h"
 #include "runtime/compiler.h"
+#include "support/files.h"
 
 namespace clscope::cli {
 namespace {
@@ -45,7 +45,7 @@ Subject read_subject(const Arguments& arguments) {
     std::string options = launch::include_option(std::filesystem::path(path).parent_path());
     for (const std::string& macro : arguments.all("define"))
       options += " -D " + launch::option_word(macro);
-    subject.request.units = {{path, report::read_text(path, runtime::kMostSourceBytes), options}};
+    subject.request.units = {{path, support::read_text(path, runtime::kMostSourceBytes), options}};
   }
   std::string& options = subject.request.units[0].options;
   for (const std::string& folder : arguments.all("include"))

@@ -2,7 +2,7 @@
 #include <cstdio>
 
 #include "cli/commands.h"
-#include "report/wording.h"
+#include "support/wording.h"
 
 namespace clscope::cli {
 namespace {
@@ -25,7 +25,7 @@ int dispatch(const std::vector<std::string>& words) {
     print(help_text(&command));
     return 0;
   }
-  throw UsageError("'" + words[0] + "' is not a command." + report::suggestion(words[0], names) +
+  throw UsageError("'" + words[0] + "' is not a command." + support::suggestion(words[0], names) +
                    " 'clscope help' lists them.");
 }
 

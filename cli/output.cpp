@@ -25,9 +25,9 @@ std::vector<std::string> output_paths(const Arguments& arguments) {
 
 }  // namespace
 
-void print(std::string_view text) { report::write_all(STDOUT_FILENO, text, "standard output"); }
+void print(std::string_view text) { support::write_all(STDOUT_FILENO, text, "standard output"); }
 void print_error(std::string_view text) {
-  report::write_all(STDERR_FILENO, text, "standard error");
+  support::write_all(STDERR_FILENO, text, "standard error");
 }
 
 void check_outputs(const Arguments& arguments, std::vector<std::string> inputs) {
@@ -43,7 +43,7 @@ void check_outputs(const Arguments& arguments, std::vector<std::string> inputs) 
                          " is an input, or another output; choose another name for this one");
       }
     }
-    const report::OutputFile trial(path);
+    const support::OutputFile trial(path);
     inputs.push_back(path);
   }
 }
@@ -55,12 +55,12 @@ bool writes_to_standard_output(const Arguments& arguments) {
 void publish(const report::json::value& document, const Arguments& arguments) {
   const runtime::Settings& settings = arguments.settings;
   const report::View view = document;
-  if (!settings.json.empty()) report::write_file(settings.json, report::to_document(document));
-  if (!settings.html.empty()) report::write_file(settings.html, report::html_page(document));
+  if (!settings.json.empty()) support::write_file(settings.json, report::to_document(document));
+  if (!settings.html.empty()) support::write_file(settings.html, report::html_page(document));
   if (arguments.has("csv")) {
-    report::write_file(csv_path(arguments), view["points"].exists()
-                                                ? report::sweep_csv(view)
-                                                : report::devices_csv(view["devices"]));
+    support::write_file(csv_path(arguments), view["points"].exists()
+                                                 ? report::sweep_csv(view)
+                                                 : report::devices_csv(view["devices"]));
   }
   if (!settings.quiet && !writes_to_standard_output(arguments)) print(report::text_report(view));
 }

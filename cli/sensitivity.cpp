@@ -8,7 +8,7 @@
 #include "arch/keys.h"
 #include "cli/batch.h"
 #include "cli/commands.h"
-#include "report/wording.h"
+#include "support/wording.h"
 
 namespace clscope::cli {
 namespace {
@@ -50,7 +50,7 @@ Changes scaled(const arch::Device& card, const Resource& resource, double factor
   for (const char* name : resource.keys) {
     const arch::Key& key = *arch::find_key(name);
     const double value =
-        key.applies_to(card.core) ? report::parse_number(key.text(card)).value_or(0) : 0;
+        key.applies_to(card.core) ? support::parse_number(key.text(card)).value_or(0) : 0;
     if (value == 0) continue;
     const double result = std::holds_alternative<double>(key.value(card))
                               ? value * factor

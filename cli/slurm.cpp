@@ -54,7 +54,7 @@ report::json::value sweep_on_slurm(const Arguments& arguments, const SweepPlan& 
     if (!fs::exists(files.back())) missing.push_back(shard);
   }
   if (!missing.empty()) {
-    report::write_file(folder / "job.sh", job_script(arguments, folder, shards));
+    support::write_file(folder / "job.sh", job_script(arguments, folder, shards));
     const std::string tasks = missing.size() == shards ? fmt::format("1-{}", shards)
                                                        : fmt::format("{}", fmt::join(missing, ","));
     ProcessSpec sbatch{{"sbatch", "--wait", "--quiet", "--job-name=clscope-sweep",

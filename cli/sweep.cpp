@@ -8,7 +8,7 @@
 #include "cli/batch.h"
 #include "cli/commands.h"
 #include "cli/sweep_plan.h"
-#include "report/wording.h"
+#include "support/wording.h"
 
 namespace clscope::cli {
 namespace {
@@ -27,7 +27,7 @@ class Checkpoint {
     if (std::string line; std::getline(earlier, line) && line == study) {
       while (std::getline(earlier, line) && !earlier.eof() && remember(line)) kept += line + "\n";
     }
-    report::write_file(path_, kept);
+    support::write_file(path_, kept);
     file_.open(path_, std::ios::app);
   }
 
@@ -35,7 +35,7 @@ class Checkpoint {
     const std::string line = report::to_text(point);
     remember(line);
     if (is_final && !(file_ << line << '\n').flush())
-      throw report::FileError("cannot write " + path_);
+      throw support::FileError("cannot write " + path_);
   }
   void remove() const { fs::remove(path_); }
 
@@ -48,7 +48,7 @@ class Checkpoint {
       points[static_cast<std::size_t>(
           std::clamp<double>(View(point)["index"].number(), 0, kMostPoints))] = point;
       return true;
-    } catch (const report::FileError&) {
+    } catch (const support::FileError&) {
       return false;
     }
   }
@@ -73,7 +73,7 @@ json::value point_record(std::size_t index, const Changes& changes, View run) {
   json::object settings;
   for (const auto& [key, text] : changes) {
     const std::optional<double> number =
-        key == "device" ? std::nullopt : report::parse_number(text);
+        key == "device" ? std::nullopt : support::parse_number(text);
     settings[key] = number                              ? json::value(*number)
                     : text == "true" || text == "false" ? json::value(text == "true")
                                                         : json::value(text);
@@ -102,9 +102,9 @@ json::value point_record(std::size_t index, const Changes& changes, View run) {
 
 std::pair<std::size_t, std::size_t> read_shard(const Arguments& arguments) {
   if (!arguments.has("shard")) return {1, 1};
-  const std::vector<std::string> parts = report::split(arguments.one("shard"), '/');
-  const double part = report::parse_number(parts.front()).value_or(0);
-  const double whole = report::parse_number(parts.back()).value_or(0);
+  const std::vector<std::string> parts = support::split(arguments.one("shard"), '/');
+  const double part = support::parse_number(parts.front()).value_or(0);
+  const double whole = support::parse_number(parts.back()).value_or(0);
   if (parts.size() != 2 || part < 1 || part > whole || whole > kMostPoints) {
     throw UsageError("--shard takes I/N, with I from 1 to N, such as 2/8");
   }
@@ -127,8 +127,8 @@ int conclude(const json::value& document, const Arguments& arguments) {
   const View first =
       *std::ranges::find_if(points, [](View point) { return point["error"].exists(); });
   print_error(fmt::format("clscope: {} of {} failed; the first: {}\n", failed,
-                          report::counted(points.size(), "point"),
-                          report::printable(first["error"].text())));
+                          support::counted(points.size(), "point"),
+                          support::printable(first["error"].text())));
   return failed == std::ssize(points) && !arguments.has("shard") ? kMistake : 0;
 }
 
@@ -177,7 +177,7 @@ int sweep(const Arguments& arguments) {
   Checkpoint checkpoint(checkpoint_path(arguments, study), study);
   if (!checkpoint.points.empty() && !arguments.settings.quiet) {
     print_error(fmt::format("clscope: resuming after {}\n",
-                            report::counted(checkpoint.points.size(), "point")));
+                            support::counted(checkpoint.points.size(), "point")));
   }
 
   std::vector<std::size_t> indices;
@@ -192,7 +192,7 @@ int sweep(const Arguments& arguments) {
   });
   if (interruption() != 0) {
     print_error(fmt::format("clscope: stopped after {}; the same command resumes from there\n",
-                            report::counted(checkpoint.points.size(), "point")));
+                            support::counted(checkpoint.points.size(), "point")));
     return 128 + interruption();
   }
   const int status =

@@ -5,19 +5,19 @@
 #include <algorithm>
 
 #include "arch/catalogue.h"
-#include "arch/spelling.h"
-#include "report/wording.h"
+#include "support/spelling.h"
+#include "support/wording.h"
 
 namespace clscope::cli {
 namespace {
 
 void expand_range(const std::string& range, std::vector<std::string>& values) {
-  const std::vector<std::string> parts = report::split(range, ':');
+  const std::vector<std::string> parts = support::split(range, ':');
   const std::string step_text = parts.size() > 2 ? parts[2] : "1";
   const bool multiplies = step_text.starts_with('x') || step_text.starts_with('*');
-  const std::optional<double> first = report::parse_number(parts[0]);
-  const std::optional<double> last = report::parse_number(parts[1]);
-  const std::optional<double> step = report::parse_number(step_text.substr(multiplies ? 1 : 0));
+  const std::optional<double> first = support::parse_number(parts[0]);
+  const std::optional<double> last = support::parse_number(parts[1]);
+  const std::optional<double> step = support::parse_number(step_text.substr(multiplies ? 1 : 0));
   if (parts.size() > 3 || !first || !last || !step || *first > *last ||
       (multiplies ? *step <= 1 || *first <= 0 : *step <= 0)) {
     throw UsageError("'" + range +
@@ -36,8 +36,8 @@ void expand_range(const std::string& range, std::vector<std::string>& values) {
 
 std::vector<std::string> expand_values(const std::string& list) {
   std::vector<std::string> values;
-  for (const std::string& part : report::split(list, ',')) {
-    std::string item(arch::trimmed(part));
+  for (const std::string& part : support::split(list, ',')) {
+    std::string item(support::trimmed(part));
     if (item.empty()) throw UsageError("'" + list + "' has an empty value");
     const bool is_numeric = item.find_first_not_of("0123456789.:x*+-e") == std::string::npos;
     if (const std::size_t dots = item.find(".."); is_numeric && dots != std::string::npos)

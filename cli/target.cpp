@@ -7,9 +7,9 @@
 
 #include "arch/catalogue.h"
 #include "arch/keys.h"
-#include "arch/spelling.h"
-#include "report/wording.h"
 #include "runtime/compiler.h"
+#include "support/spelling.h"
+#include "support/wording.h"
 
 namespace clscope::cli {
 namespace {
@@ -53,8 +53,8 @@ std::vector<std::string> Target::input_files() const {
 }
 
 std::string Target::checked_key(std::string key) const {
-  key = std::string(arch::trimmed(key));
-  const std::string lower = arch::lower_case(key);
+  key = std::string(support::trimmed(key));
+  const std::string lower = support::lower_case(key);
   if (key.starts_with("-D") || lower.starts_with("d.")) {
     key = "define." + key.substr(2);
   } else if (lower.starts_with("define.")) {
@@ -70,7 +70,7 @@ std::string Target::checked_key(std::string key) const {
   for (const arch::Key& each : arch::keys()) names.emplace_back(each.name);
   throw UsageError(
       fmt::format("'{}' is not a key.{} 'clscope keys' lists them; a macro is define.NAME.", key,
-                  report::suggestion(key, names)));
+                  support::suggestion(key, names)));
 }
 
 std::string Target::fingerprint() const {
@@ -87,7 +87,7 @@ std::string Target::fingerprint() const {
     const std::uintmax_t size = fs::file_size(path);
     all += fmt::format("|{}", size > kMostHashedBytes
                                   ? size
-                                  : std::hash<std::string>()(report::read_file(path, SIZE_MAX)));
+                                  : std::hash<std::string>()(support::read_file(path, SIZE_MAX)));
   }
   return all;
 }
@@ -115,8 +115,8 @@ ProcessSpec Target::process(const Changes& changes, const TemporaryFolder& folde
     // The program may change its working folder.
     if (std::error_code none; fs::is_regular_file(device, none)) device = fs::absolute(device);
   }
-  report::write_file(folder.path() / "clscope.icd",
-                     (runtime::support_folder() / "libclscope.so").string() + "\n");
+  support::write_file(folder.path() / "clscope.icd",
+                      (runtime::support_folder() / "libclscope.so").string() + "\n");
   spec.environment = {{"OCL_ICD_VENDORS", folder.path().string() + "/"},
                       {"OCL_ICD_FILENAMES", ""},
                       {runtime::kJournalVariable, folder.path()},
@@ -129,7 +129,7 @@ ProcessSpec Target::process(const Changes& changes, const TemporaryFolder& folde
 
 void collect_journals(const TemporaryFolder& folder, report::Results& results) {
   if ((fs::status(folder.path()).permissions() & runtime::kJournalFailed) != fs::perms::none) {
-    throw report::FileError(fmt::format(
+    throw support::FileError(fmt::format(
         "some results could not be kept in {}, so none is reported. TMPDIR names another folder.",
         folder.path().parent_path().string()));
   }

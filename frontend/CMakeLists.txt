@@ -9,21 +9,22 @@ execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static --lib
   OUTPUT_VARIABLE llvm_archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(llvm_archives)
 
+add_subdirectory(vliw)
 clscope_library(frontend
   SOURCES
-    blocks.cpp build.cpp card_functions.cpp check_marks.cpp
-    chip.cpp clang_compile.cpp code_generation.cpp gds.cpp
-    group_order.cpp ir_support.cpp kernel_interface.cpp limits.cpp linking.cpp
-    machine_instruction.cpp memory_marks.cpp missing_features.cpp optimiser.cpp options.cpp
-    printf_lowering.cpp tags.cpp
-    gcn/back_end.cpp gcn/debug_values.cpp gcn/machine_reader.cpp gcn/registers.cpp gcn/stand_ins.cpp
+    build.cpp code_generation.cpp ir_support.cpp limits.cpp
+    amdgpu/back_end.cpp amdgpu/chip.cpp amdgpu/debug_values.cpp amdgpu/machine_instruction.cpp
+    amdgpu/machine_reader.cpp amdgpu/registers.cpp amdgpu/stand_ins.cpp amdgpu/tags.cpp
+    opencl_c/clang_compile.cpp opencl_c/kernel_interface.cpp opencl_c/linking.cpp
+    opencl_c/missing_features.cpp opencl_c/options.cpp
+    passes/blocks.cpp passes/card_functions.cpp passes/check_marks.cpp passes/gds.cpp
+    passes/group_order.cpp passes/memory_marks.cpp passes/optimiser.cpp passes/printf_lowering.cpp
     variables/followed_values.cpp variables/homes.cpp variables/source_variables.cpp
     variables/value_trace.cpp variables/wording.cpp
-    wave/checks.cpp
-    wave/floats.cpp wave/integers.cpp wave/intrinsics.cpp wave/memory.cpp wave/normalise.cpp
-    wave/objects.cpp wave/operations.cpp wave/program_data.cpp wave/translate.cpp wave/values.cpp
-    wave/wide_integers.cpp
-  USES clscope_arch clscope_program ${clang_archives} ${llvm_archives} z zstd)
+    wave/checks.cpp wave/floats.cpp wave/integers.cpp wave/intrinsics.cpp wave/memory.cpp
+    wave/normalise.cpp wave/objects.cpp wave/operations.cpp wave/program_data.cpp wave/translate.cpp
+    wave/values.cpp wave/wide_integers.cpp
+  USES clscope_arch clscope_program clscope_vliw ${clang_archives} ${llvm_archives} z zstd)
 target_include_directories(clscope_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 # Nearly all of a build's time is spent inside LLVM, and its headers are slow to optimise.
 target_compile_options(clscope_frontend PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -39,22 +40,22 @@ set_target_properties(clscope-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLSC
 # The helper carries its own headers and library: Debian's versions of libclc conflict with each other.
 configure_file(${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h
                ${CLSCOPE_PRIVATE_DIR}/include/opencl-c-base.h COPYONLY)
-configure_file(builtins/prelude.h ${CLSCOPE_PRIVATE_DIR}/include/prelude.h COPYONLY)
+configure_file(opencl_c/builtins/prelude.h ${CLSCOPE_PRIVATE_DIR}/include/prelude.h COPYONLY)
 
 foreach(part collectives.clcpp enqueue.cl fences.cl gamma.cl halves.cl images.cl maths.cl media.cl
         pipes.cl work_items.cl)
-  set(source ${CMAKE_CURRENT_SOURCE_DIR}/builtins/${part})
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/opencl_c/builtins/${part})
   set(language -cl-std=CL2.0)
   # Clang allows wave instructions only for a chip that has them. The kernel's chip replaces it.
   if(part MATCHES clcpp)
     set(language -cl-std=clc++ -cl-no-stdinc -mcpu=gfx803)
   endif()
-  add_custom_command(OUTPUT ${part}.bc DEPENDS ${source} builtins/library.h ../program/device_queue.h
+  add_custom_command(OUTPUT ${part}.bc DEPENDS ${source} opencl_c/builtins/library.h ../program/device_queue.h
     COMMAND ${CLANG} ${language} -target amdgcn-amd-amdhsa -nogpulib -O2 -Wall -Werror
             -Xclang -disable-llvm-passes -emit-llvm -c ${source} -o ${part}.bc)
   list(APPEND bitcode ${part}.bc)
 endforeach()
-add_executable(split-library split_library.cpp)
+add_executable(split-library opencl_c/split_library.cpp)
 target_include_directories(split-library SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(split-library PRIVATE LLVM)
 set_target_properties(split-library PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

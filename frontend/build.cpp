@@ -7,20 +7,20 @@
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "frontend/blocks.h"
-#include "frontend/card_functions.h"
-#include "frontend/check_marks.h"
-#include "frontend/clang_compile.h"
 #include "frontend/code_generation.h"
-#include "frontend/gds.h"
-#include "frontend/group_order.h"
 #include "frontend/ir_support.h"
-#include "frontend/kernel_interface.h"
 #include "frontend/limits.h"
-#include "frontend/linking.h"
-#include "frontend/missing_features.h"
-#include "frontend/optimiser.h"
-#include "frontend/printf_lowering.h"
+#include "frontend/opencl_c/clang_compile.h"
+#include "frontend/opencl_c/kernel_interface.h"
+#include "frontend/opencl_c/linking.h"
+#include "frontend/opencl_c/missing_features.h"
+#include "frontend/passes/blocks.h"
+#include "frontend/passes/card_functions.h"
+#include "frontend/passes/check_marks.h"
+#include "frontend/passes/gds.h"
+#include "frontend/passes/group_order.h"
+#include "frontend/passes/optimiser.h"
+#include "frontend/passes/printf_lowering.h"
 
 namespace clscope::frontend {
 namespace {

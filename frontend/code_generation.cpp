@@ -6,15 +6,15 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "arch/vliw/compile.h"
-#include "frontend/gcn/back_end.h"
-#include "frontend/gcn/debug_values.h"
-#include "frontend/gcn/machine_reader.h"
-#include "frontend/gcn/stand_ins.h"
+#include "frontend/amdgpu/back_end.h"
+#include "frontend/amdgpu/debug_values.h"
+#include "frontend/amdgpu/machine_reader.h"
+#include "frontend/amdgpu/stand_ins.h"
 #include "frontend/ir_support.h"
-#include "frontend/optimiser.h"
+#include "frontend/passes/optimiser.h"
 #include "frontend/variables/homes.h"
 #include "frontend/variables/wording.h"
+#include "frontend/vliw/compile.h"
 #include "frontend/wave/normalise.h"
 
 namespace clscope::frontend {
@@ -142,7 +142,7 @@ class Generator {
       program::Target target = target_;
       if (machine_.getOptLevel() == llvm::CodeGenOptLevel::None)
         target.vliw.max_indexed_array_bytes = 0;
-      program::PlacedCode placed = arch::compile_vliw(kernel, target);
+      program::PlacedCode placed = compile_vliw(kernel, target);
       kernel.machine = std::move(placed.machine);
       kernel.resources = placed.resources;
       work.locations.by_object = std::move(placed.objects);

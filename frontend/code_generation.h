@@ -1,7 +1,7 @@
 // From optimised IR to each kernel's wave code, machine code and variables.
 #pragma once
 
-#include "frontend/chip.h"
+#include "frontend/amdgpu/chip.h"
 #include "frontend/variables/followed_values.h"
 #include "frontend/variables/source_variables.h"
 #include "program/build.h"

@@ -7,7 +7,7 @@
 
 #include "report/kernel_text.h"
 #include "report/text.h"
-#include "report/wording.h"
+#include "support/wording.h"
 
 namespace clscope::report {
 namespace {

@@ -6,8 +6,8 @@
 #include <boost/json/parser.hpp>
 #include <cmath>
 
-#include "report/files.h"
-#include "report/wording.h"
+#include "support/files.h"
+#include "support/wording.h"
 
 namespace clscope::report {
 namespace {

@@ -7,9 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "support/wording.h"
+
 namespace clscope::report {
 
 namespace json = boost::json;
+using namespace support;
 
 inline constexpr int kSchema = 1;
 

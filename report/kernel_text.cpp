@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "arch/spelling.h"
-#include "report/wording.h"
+#include "support/spelling.h"
+#include "support/wording.h"
 
 namespace clscope::report {
 namespace {
@@ -115,7 +115,7 @@ SourceLines::SourceLines(View source) : lines_(split(source["text"].text(), '\n'
 
 std::string SourceLines::operator[](double line) const {
   if (!(line >= 1 && line <= lines_.size())) return "";
-  return std::string(arch::trimmed(lines_[static_cast<std::size_t>(line) - 1]));
+  return std::string(support::trimmed(lines_[static_cast<std::size_t>(line) - 1]));
 }
 
 }  // namespace clscope::report

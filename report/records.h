@@ -5,8 +5,8 @@
 #include "arch/occupancy.h"
 #include "program/program.h"
 #include "report/json.h"
-#include "sim/kernel_error.h"
-#include "sim/results.h"
+#include "results/timing.h"
+#include "sim/exec/faults/kernel_error.h"
 
 namespace clscope::report {
 

@@ -6,9 +6,9 @@
 #include <memory>
 #include <optional>
 
-#include "report/files.h"
 #include "report/json.h"
 #include "report/trace.h"
+#include "support/files.h"
 
 namespace clscope::report {
 

@@ -6,7 +6,7 @@
 
 #include "report/table.h"
 #include "report/text.h"
-#include "report/wording.h"
+#include "support/wording.h"
 
 namespace clscope::report {
 namespace {

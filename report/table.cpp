@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
-#include "report/wording.h"
+#include "support/wording.h"
 
 namespace clscope::report {
 namespace {
+
+using namespace support;
 
 constexpr std::size_t kGap = 2;
 constexpr std::size_t kNarrowest = 9;

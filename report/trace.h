@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "report/files.h"
 #include "report/json.h"
+#include "support/files.h"
 
 namespace clscope::report {
 

@@ -7,7 +7,7 @@ clscope_library(runtime
     program.cpp queue.cpp
     recorder.cpp refusal.cpp region.cpp sampler.cpp scheduler.cpp settings.cpp storage.cpp
     transfer.cpp watchdog.cpp
-  USES clscope_arch clscope_program clscope_report clscope_sim ${CMAKE_DL_LIBS})
+  USES clscope_arch clscope_program clscope_report clscope_checks clscope_timing ${CMAKE_DL_LIBS})
 clscope_host_code(clscope_runtime)
 target_compile_definitions(clscope_runtime PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "arch/catalogue.h"
-#include "report/files.h"
 #include "report/json.h"
 #include "runtime/binary.h"
 #include "runtime/names.h"
 #include "runtime/platform.h"
 #include "runtime/region.h"
+#include "support/files.h"
 
 namespace clscope::runtime {
 namespace {
@@ -46,7 +46,7 @@ std::string image_keys(const ImageLayout& image) {
 }
 
 void save(const fs::path& path, const Memory& memory) {
-  report::OutputFile file(path);
+  support::OutputFile file(path);
   const auto* bytes = reinterpret_cast<const char*>(memory.data());
   if (const std::optional<ImageLayout>& image = memory.image) {
     for (std::size_t z = 0; z < image->extent[2]; ++z) {
@@ -63,11 +63,11 @@ void save(const fs::path& path, const Memory& memory) {
 
 std::string save_program(const program::BuildRequest& request, const fs::path& folder) {
   const program::SourceUnit& unit = request.units.front();
-  report::write_file(folder / "source.cl", unit.text);
+  support::write_file(folder / "source.cl", unit.text);
   if (request.units.size() == 1 && unit.headers.empty() && unit.included_files.empty()) {
     return fmt::format("source = \"source.cl\"\noptions = {}\n", toml_text(unit.options));
   }
-  report::write_file(folder / "program.bin", write_binary(request));
+  support::write_file(folder / "program.bin", write_binary(request));
   return "binary = \"program.bin\"  # It holds source.cl with its headers and the sources linked "
          "to it.\n";
 }
@@ -76,7 +76,7 @@ std::string save_device(const arch::Device& card, const fs::path& folder) {
   const bool is_changed = std::ranges::any_of(card.provenance, [](const auto& entry) {
     return entry.second.kind == arch::Provenance::Kind::user;
   });
-  if (is_changed) report::write_file(folder / "device.toml", arch::resolved_toml(card));
+  if (is_changed) support::write_file(folder / "device.toml", arch::resolved_toml(card));
   return fmt::format("device = {}\n", toml_text(is_changed ? "device.toml" : card.product));
 }
 
@@ -200,7 +200,7 @@ void Capture::write_launch_file(const Pending& pending, bool with_results) {
     save(pending.folder / (block.name + ".result.bin"), memory);
     text += fmt::format("expect = {}\n", toml_text(block.name + ".result.bin"));
   }
-  report::write_file(pending.folder / "launch.toml", text);
+  support::write_file(pending.folder / "launch.toml", text);
 }
 
 }  // namespace clscope::runtime

@@ -8,7 +8,7 @@
 
 #include "runtime/executable.h"
 #include "runtime/memory.h"
-#include "sim/exec/child_launches.h"
+#include "sim/exec/launch/child_launches.h"
 #include "sim/timing/machine.h"
 
 namespace clscope::runtime {

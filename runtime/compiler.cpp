@@ -14,8 +14,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "report/files.h"
 #include "runtime/disk_cache.h"
+#include "support/files.h"
 
 namespace clscope::runtime {
 namespace {
@@ -46,12 +46,12 @@ class MemoryFile {
 
   int descriptor() const { return descriptor_; }
   void fill(std::string_view bytes) const {
-    report::write_all(descriptor_, bytes, "the compiler's input");
+    support::write_all(descriptor_, bytes, "the compiler's input");
     lseek(descriptor_, 0, SEEK_SET);
   }
   std::string contents() const {
     lseek(descriptor_, 0, SEEK_SET);
-    return report::read_all(descriptor_, SIZE_MAX, "the compiler's output");
+    return support::read_all(descriptor_, SIZE_MAX, "the compiler's output");
   }
 
  private:
@@ -117,7 +117,7 @@ std::string cache_key(const program::BuildRequest& request, const std::string& e
 bool includes_are_unchanged(const program::BuildResult& result) {
   for (const auto& unit : result.included_files) {
     for (const program::SourceFile& file : unit) {
-      if (report::read_file(file.name, file.text.size()) != file.text) return false;
+      if (support::read_file(file.name, file.text.size()) != file.text) return false;
     }
   }
   return true;

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "report/files.h"
+#include "support/files.h"
 
 namespace clscope::runtime {
 namespace {
@@ -33,7 +33,7 @@ std::optional<std::string> DiskCache::find(std::string_view key) const {
   std::error_code error;
   if (folder_.empty() || !fs::is_regular_file(path_of(key), error)) return std::nullopt;
   try {
-    const std::string entry = report::read_file(path_of(key), kMostBytes);
+    const std::string entry = support::read_file(path_of(key), kMostBytes);
     if (entry.size() < kHeaderBytes + key.size()) return std::nullopt;
     std::string value = entry.substr(kHeaderBytes + key.size());
     if (!entry.starts_with(header(key, value)) ||
@@ -42,7 +42,7 @@ std::optional<std::string> DiskCache::find(std::string_view key) const {
     }
     fs::last_write_time(path_of(key), fs::file_time_type::clock::now(), error);
     return value;
-  } catch (const report::FileError&) {
+  } catch (const support::FileError&) {
     return std::nullopt;
   }
 }
@@ -51,7 +51,7 @@ void DiskCache::store(std::string_view key, std::string_view value) const {
   if (folder_.empty()) return;
   try {
     fs::create_directories(folder_);
-    report::OutputFile entry(path_of(key));
+    support::OutputFile entry(path_of(key));
     entry.write(header(key, value));
     entry.write(key);
     entry.write(value);

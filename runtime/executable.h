@@ -6,7 +6,7 @@
 
 #include "program/build.h"
 #include "runtime/storage.h"
-#include "sim/exec/loaded_program.h"
+#include "sim/exec/launch/loaded_program.h"
 
 namespace clscope::runtime {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-#include "sim/exec/texels.h"
+#include "sim/exec/memory/texels.h"
 
 namespace clscope::runtime {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "runtime/memory.h"
 #include "runtime/program.h"
-#include "sim/launch.h"
+#include "sim/exec/launch/launch.h"
 
 namespace clscope::runtime {
 

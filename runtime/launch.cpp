@@ -6,8 +6,8 @@
 #include "runtime/platform.h"
 #include "runtime/queue.h"
 #include "runtime/svm.h"
-#include "sim/exec/group_size.h"
-#include "sim/exec/host.h"
+#include "sim/exec/launch/group_size.h"
+#include "sim/exec/launch/host.h"
 
 namespace clscope::runtime {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "runtime/context.h"
 #include "runtime/storage.h"
-#include "sim/launch.h"
+#include "sim/exec/launch/launch.h"
 
 namespace clscope::runtime {
 

@@ -53,7 +53,7 @@ class Recorder::Output {
           fmt::format("{}/{:020}-{}.journal", settings_.journal,
                       std::chrono::steady_clock::now().time_since_epoch().count(), owner_);
       journal_ = open(journal_path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-      if (journal_ < 0) throw report::FileError("cannot write " + journal_path_);
+      if (journal_ < 0) throw support::FileError("cannot write " + journal_path_);
     } else if (!is_forked && (has_files || !settings_.quiet)) {
       results_.emplace(report::OutputPaths{settings_.json, settings_.html, settings_.trace});
     }
@@ -124,8 +124,8 @@ class Recorder::Output {
     if (results_) {
       results_->add(list, std::move(record));
     } else if (journal_ >= 0) {
-      report::write_all(journal_, fmt::format("{} {}\n", list, report::to_text(std::move(record))),
-                        journal_path_);
+      support::write_all(journal_, fmt::format("{} {}\n", list, report::to_text(std::move(record))),
+                         journal_path_);
     }
   }
 

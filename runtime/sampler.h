@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/context.h"
-#include "sim/launch.h"
+#include "sim/exec/launch/launch.h"
 
 namespace clscope::runtime {
 

@@ -8,9 +8,9 @@
 #include <filesystem>
 
 #include "arch/catalogue.h"
-#include "arch/spelling.h"
-#include "report/wording.h"
-#include "sim/kernel_error.h"
+#include "sim/exec/faults/kernel_error.h"
+#include "support/spelling.h"
+#include "support/wording.h"
 
 namespace clscope::runtime {
 namespace {
@@ -34,8 +34,8 @@ std::string text(std::string_view flag) { return variable(option(flag).variable)
 }
 
 std::vector<std::string> split(std::string_view whole, char separator) {
-  std::vector<std::string> parts = report::split(whole, separator);
-  for (std::string& part : parts) part = std::string(arch::trimmed(part));
+  std::vector<std::string> parts = support::split(whole, separator);
+  for (std::string& part : parts) part = std::string(support::trimmed(part));
   return parts;
 }
 
@@ -47,7 +47,7 @@ std::vector<std::string> items(std::string_view flag) {
 }
 
 bool is_on(std::string_view flag) {
-  const std::string value = arch::lower_case(text(flag));
+  const std::string value = support::lower_case(text(flag));
   if (value.empty() || value == "0" || value == "false" || value == "no" || value == "off") {
     return false;
   }
@@ -72,7 +72,7 @@ std::string absolute(const std::string& path) {
 }
 
 Mode read_mode() {
-  const std::string name = arch::lower_case(text("mode"));
+  const std::string name = support::lower_case(text("mode"));
   if (name.empty()) return Mode::timed;
   const auto* found = std::ranges::find(kModes, name);
   if (found == kModes.end()) reject("mode", name, "timed, fast or estimate");

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "arch/spelling.h"
 #include "cli/launch/data.h"
-#include "report/wording.h"
+#include "support/spelling.h"
+#include "support/wording.h"
 
 namespace clscope::cli::launch {
 namespace {
@@ -30,7 +30,7 @@ std::vector<std::string_view> lines_of(std::string_view text) {
 // A comment has a space after its mark, which tells it from a spreadsheet's #N/A.
 bool is_blank(std::string_view line) {
   return line.find_first_not_of(" \t,;|\"\x1a") == std::string_view::npos ||
-         arch::trimmed(line).starts_with("# ");
+         support::trimmed(line).starts_with("# ");
 }
 
 std::vector<std::string> cells_of(std::string_view line, char separator) {
@@ -45,7 +45,7 @@ std::vector<std::string> cells_of(std::string_view line, char separator) {
       cells.emplace_back();
     }
   }
-  for (std::string& cell : cells) cell = std::string(arch::trimmed(cell));
+  for (std::string& cell : cells) cell = std::string(support::trimmed(cell));
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
 }
@@ -55,7 +55,8 @@ char separator_of(const std::vector<std::string_view>& lines, char decimal) {
   const auto last = std::find_if_not(lines.rbegin(), lines.rend(), is_blank);
   for (const char separator : {';', '\t', '|', ','}) {
     if (last == lines.rend() || separator == decimal) continue;
-    if (cells_of(std::string(arch::trimmed(*last)) + "0", separator).size() > 1) return separator;
+    if (cells_of(std::string(support::trimmed(*last)) + "0", separator).size() > 1)
+      return separator;
   }
   return ' ';
 }
@@ -126,10 +127,10 @@ class Reader {
         const std::optional<Number> value = number_in(cell);
         if (!value)
           fail(row, fmt::format("'{}' is not a number; 'column' picks one column",
-                                report::shortened(cell, 40)));
+                                support::shortened(cell, 40)));
         if (cell.find(other) != std::string::npos) {
           fail(row, fmt::format("'{}' is ambiguous; set decimal = \".\" or \",\"",
-                                report::shortened(cell, 40)));
+                                support::shortened(cell, 40)));
         }
         values.push_back(*value);
       }
@@ -143,7 +144,7 @@ class Reader {
   }
 
   bool matches(std::string_view heading) const {
-    return arch::squeezed(heading) == arch::squeezed(options_.column);
+    return support::squeezed(heading) == support::squeezed(options_.column);
   }
 
   std::optional<std::size_t> chosen_column() const {
@@ -151,10 +152,10 @@ class Reader {
     for (std::size_t index = 0; index < header_.cells.size(); ++index) {
       if (matches(header_.cells[index])) return index;
     }
-    const double position = report::parse_number(options_.column).value_or(0);
+    const double position = support::parse_number(options_.column).value_or(0);
     if (position >= 1 && position < 1e9) return static_cast<std::size_t>(position) - 1;
     throw LaunchError(fmt::format("{} has no column '{}'.{}", name_, options_.column,
-                                  report::suggestion(options_.column, header_.cells)));
+                                  support::suggestion(options_.column, header_.cells)));
   }
 
   char plain_decimal() const {

@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <random>
 
-#include "arch/spelling.h"
-#include "report/files.h"
+#include "support/files.h"
+#include "support/spelling.h"
 
 namespace clscope::cli::launch {
 namespace {
@@ -18,7 +18,8 @@ constexpr std::size_t kMostCsvBytes = std::size_t{1} << 30;
 enum class Format : std::uint8_t { raw, npy, csv };
 
 Format format_of(const std::string& path) {
-  const std::string extension = arch::lower_case(std::filesystem::path(path).extension().string());
+  const std::string extension =
+      support::lower_case(std::filesystem::path(path).extension().string());
   if (extension == ".npy") return Format::npy;
   return extension == ".csv" || extension == ".tsv" || extension == ".txt" ? Format::csv
                                                                            : Format::raw;
@@ -57,9 +58,9 @@ Array file_data(const DataSource& source, const std::optional<ElementType>& type
   const Format format = format_of(source.path);
   if (format == Format::csv) {
     return convert(
-        parse_csv(report::read_text(source.path, kMostCsvBytes), source.path, source.csv), wanted);
+        parse_csv(support::read_text(source.path, kMostCsvBytes), source.path, source.csv), wanted);
   }
-  std::string bytes = report::read_file(source.path, kMostFileBytes);
+  std::string bytes = support::read_file(source.path, kMostFileBytes);
   if (format == Format::npy) {
     Array array = parse_npy(bytes, source.path);
     const bool is_as_wanted =
@@ -115,9 +116,9 @@ void save_data(const std::string& path, const Array& array, std::vector<std::siz
   if (lanes > 1) shape.push_back(lanes);
   const Format format = format_of(path);
   if (format != Format::csv)
-    return report::write_file(path, format == Format::npy ? to_npy(array, shape) : array.bytes);
+    return support::write_file(path, format == Format::npy ? to_npy(array, shape) : array.bytes);
   const std::size_t columns = shape.size() > 1 ? array.size() / shape.front() : 1;
-  report::OutputFile file(path);
+  support::OutputFile file(path);
   for (std::size_t index = 0; index < array.size(); ++index) {
     file.write(to_text(array[index], array.type) + ((index + 1) % columns == 0 ? '\n' : ','));
   }

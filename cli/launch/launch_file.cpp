@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "arch/spelling.h"
 #include "cli/launch/parts.h"
-#include "report/files.h"
-#include "report/wording.h"
 #include "runtime/compiler.h"
+#include "support/files.h"
+#include "support/spelling.h"
+#include "support/wording.h"
 
 namespace clscope::cli::launch {
 namespace {
@@ -69,8 +69,9 @@ void read_program(const Node& top, const Origin& origin, LaunchFile& file) {
     file.input_files.push_back(name.path());
     try {
       (source ? file.source.text : file.binary) =
-          (source ? report::read_text : report::read_file)(name.path(), runtime::kMostSourceBytes);
-    } catch (const report::FileError& error) {
+          (source ? support::read_text : support::read_file)(name.path(),
+                                                             runtime::kMostSourceBytes);
+    } catch (const support::FileError& error) {
       name.fail(error.what());
     }
   }
@@ -113,17 +114,19 @@ void check_dimensions(Step& step, const std::vector<std::size_t>& group) {
   for (const auto* sizes : {&step.group, &step.offset}) {
     if (sizes->empty() || sizes->size() == step.global.size()) continue;
     throw LaunchError(fmt::format("{}: 'global' has {}, and '{}' has {}", step.place,
-                                  report::counted(step.global.size(), "dimension"),
+                                  support::counted(step.global.size(), "dimension"),
                                   sizes == &step.group ? "group" : "offset", sizes->size()));
   }
 }
 
 }  // namespace
 
-bool is_launch_file(const std::string& path) { return arch::lower_case(path).ends_with(".toml"); }
+bool is_launch_file(const std::string& path) {
+  return support::lower_case(path).ends_with(".toml");
+}
 
 LaunchFile read_launch_file(const std::string& path, const std::vector<std::string>& changes) {
-  return parse_launch_file(report::read_text(path, kMostFileBytes), path, changes);
+  return parse_launch_file(support::read_text(path, kMostFileBytes), path, changes);
 }
 
 LaunchFile parse_launch_file(std::string_view text, const std::string& path,
@@ -166,11 +169,11 @@ LaunchFile parse_launch_file(std::string_view text, const std::string& path,
 }
 
 std::vector<std::size_t> parse_sizes(const std::string& text) {
-  std::string separated = arch::lower_case(text);
+  std::string separated = support::lower_case(text);
   std::ranges::replace(separated, ',', 'x');
   std::vector<std::size_t> sizes;
-  for (const std::string& part : report::split(separated, 'x')) {
-    const double size = report::parse_number(arch::trimmed(part)).value_or(0);
+  for (const std::string& part : support::split(separated, 'x')) {
+    const double size = support::parse_number(support::trimmed(part)).value_or(0);
     if (size < 1 || size > 1e9 || size != std::floor(size) || sizes.size() == 3) {
       throw LaunchError("'" + text + "' is not a group size, such as 256 or 16x16");
     }

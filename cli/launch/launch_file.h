@@ -8,7 +8,7 @@
 #include "cli/launch/expression.h"
 #include "program/build.h"
 #include "runtime/cl.h"
-#include "sim/launch.h"
+#include "sim/exec/launch/launch.h"
 
 namespace clscope::cli::launch {
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <filesystem>
 
-#include "arch/spelling.h"
-#include "report/wording.h"
+#include "support/spelling.h"
+#include "support/wording.h"
 
 namespace clscope::cli::launch {
 
@@ -31,7 +31,7 @@ Node Node::operator[](std::string_view key) const {
   const toml::node* found = nullptr;
   if (is_table()) {
     for (const auto& [name, value] : *node_->as_table()) {
-      if (arch::lower_case(name.str()) != key) continue;
+      if (support::lower_case(name.str()) != key) continue;
       if (found != nullptr) fail(fmt::format("'{}' is given twice", key));
       found = &value;
     }
@@ -41,9 +41,9 @@ Node Node::operator[](std::string_view key) const {
 
 void Node::allow_only(const std::vector<std::string>& keys) const {
   for (const Node& member : members()) {
-    if (std::ranges::count(keys, arch::lower_case(member.key_)) > 0) continue;
+    if (std::ranges::count(keys, support::lower_case(member.key_)) > 0) continue;
     member.fail(fmt::format("'{}' is not a key here.{} The keys are: {}", member.key_,
-                            report::suggestion(member.key_, keys), fmt::join(keys, ", ")));
+                            support::suggestion(member.key_, keys), fmt::join(keys, ", ")));
   }
 }
 
@@ -125,7 +125,7 @@ std::vector<std::size_t> Node::sizes(std::size_t least) const {
 }
 
 std::size_t Node::choose(const std::vector<std::string>& names) const {
-  const auto found = std::ranges::find(names, arch::lower_case(text()), arch::lower_case);
+  const auto found = std::ranges::find(names, support::lower_case(text()), support::lower_case);
   if (found == names.end())
     fail(fmt::format("'{}' is '{}', but must be one of: {}", key_, text(), fmt::join(names, ", ")));
   return found - names.begin();

@@ -5,9 +5,9 @@
 #include <charconv>
 #include <cstring>
 
-#include "arch/spelling.h"
 #include "cli/launch/data.h"
-#include "report/wording.h"
+#include "support/spelling.h"
+#include "support/wording.h"
 
 namespace clscope::cli::launch {
 namespace {
@@ -42,13 +42,14 @@ Array parse(std::string_view bytes) {
                   static_cast<std::size_t>(description[2] - '0')};
   if (description.size() != 3 || array.type.name().empty()) {
     throw LaunchError(fmt::format("its type '{}' is not an integer or a float of up to 64 bits",
-                                  report::shortened(description, 20)));
+                                  support::shortened(description, 20)));
   }
   double lanes = 1;
   unsigned long_axes = 0;
-  for (const std::string& side : report::split(field(header, "shape", '(', ')'), ',')) {
-    const double size =
-        arch::trimmed(side).empty() ? 1 : report::parse_number(arch::trimmed(side)).value_or(-1);
+  for (const std::string& side : support::split(field(header, "shape", '(', ')'), ',')) {
+    const double size = support::trimmed(side).empty()
+                            ? 1
+                            : support::parse_number(support::trimmed(side)).value_or(-1);
     if (size < 0) throw LaunchError("its shape is damaged");
     lanes *= size;
     long_axes += size > 1;

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <cstdio>
 
-#include "arch/spelling.h"
-#include "report/wording.h"
 #include "runtime/driver.h"
+#include "support/spelling.h"
+#include "support/wording.h"
 
 namespace clscope::cli::launch {
 namespace {
@@ -42,7 +42,7 @@ std::string pack(const Argument& argument, const program::Parameter& parameter) 
   const std::optional<ElementType> type = type_of(parameter);
   if (!type) throw LaunchError("it takes { struct = [...] } or { bytes = \"...\" }");
   if (argument.numbers.size() != 1 && argument.numbers.size() != type->lanes) {
-    throw LaunchError(fmt::format("it takes {}", report::counted(type->lanes, "number")));
+    throw LaunchError(fmt::format("it takes {}", support::counted(type->lanes, "number")));
   }
   std::string bytes(type->bytes * type->stored_lanes(), '\0');
   for (std::size_t lane = 0; lane < type->lanes; ++lane) {
@@ -184,7 +184,7 @@ class Player {
   Argument argument_for(const Step& step, const program::Parameter& parameter,
                         std::size_t index) const {
     const auto is_named = [&](const std::string& name) {
-      return arch::lower_case(name) == arch::lower_case(parameter.name);
+      return support::lower_case(name) == support::lower_case(parameter.name);
     };
     if (index < step.arguments.size() && step.arguments[index].name.empty())
       return step.arguments[index];
@@ -266,16 +266,16 @@ class Player {
     std::vector<std::string> names;
     names.reserve(signature.parameters.size());
     for (const program::Parameter& parameter : signature.parameters)
-      names.push_back(arch::lower_case(parameter.name));
+      names.push_back(support::lower_case(parameter.name));
     for (const Argument& argument : step.arguments) {
       if (argument.name.empty() ? step.arguments.size() <= names.size()
-                                : std::ranges::count(names, arch::lower_case(argument.name)) > 0)
+                                : std::ranges::count(names, support::lower_case(argument.name)) > 0)
         continue;
       throw LaunchError(fmt::format("{}: kernel '{}' has {}{}", argument.place, signature.name,
                                     argument.name.empty()
-                                        ? "only " + report::counted(names.size(), "parameter")
+                                        ? "only " + support::counted(names.size(), "parameter")
                                         : "no parameter '" + argument.name + "'.",
-                                    report::suggestion(argument.name, names)));
+                                    support::suggestion(argument.name, names)));
     }
     for (cl_uint index = 0; index < names.size(); ++index) {
       const program::Parameter& parameter = signature.parameters[index];

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "arch/spelling.h"
 #include "cli/launch/parts.h"
 #include "runtime/image_format.h"
 #include "runtime/names.h"
+#include "support/spelling.h"
 
 namespace clscope::cli::launch {
 namespace {
@@ -104,7 +104,7 @@ void check_size(const Buffer& buffer, const Node& table) {
 }  // namespace
 
 ElementType read_type(const Node& place, const std::string& name) {
-  const std::optional<ElementType> type = ElementType::named(arch::lower_case(name));
+  const std::optional<ElementType> type = ElementType::named(support::lower_case(name));
   if (!type)
     place.fail("'" + name +
                "' is not one of OpenCL C's scalar or vector types, such as uint or float4");

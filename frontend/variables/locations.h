@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "frontend/tags.h"
+#include "frontend/amdgpu/tags.h"
 #include "program/placement.h"
 
 namespace llvm {

@@ -7,8 +7,8 @@
 #include <map>
 #include <string>
 
-#include "frontend/memory_marks.h"
-#include "frontend/tags.h"
+#include "frontend/amdgpu/tags.h"
+#include "frontend/passes/memory_marks.h"
 #include "frontend/variables/followed_values.h"
 #include "frontend/variables/source_variables.h"
 

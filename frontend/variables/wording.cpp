@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "frontend/gcn/registers.h"
+#include "frontend/amdgpu/registers.h"
 
 namespace clscope::frontend {
 namespace {

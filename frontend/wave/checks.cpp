@@ -1,5 +1,5 @@
 // The instructions that only look for a kernel's bugs.
-#include "frontend/check_marks.h"
+#include "frontend/passes/check_marks.h"
 
 #include "frontend/wave/translator.h"
 

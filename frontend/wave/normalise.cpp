@@ -11,7 +11,7 @@
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
 #include "frontend/ir_support.h"
-#include "frontend/optimiser.h"
+#include "frontend/passes/optimiser.h"
 #include "program/build.h"
 
 namespace clscope::frontend {

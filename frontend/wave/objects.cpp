@@ -4,7 +4,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ValueSymbolTable.h>
 
-#include "frontend/card_functions.h"
+#include "frontend/passes/card_functions.h"
 #include "frontend/wave/translator.h"
 #include "program/argument_block.h"
 

@@ -4,9 +4,9 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
 
-#include "frontend/chip.h"
-#include "frontend/memory_marks.h"
-#include "frontend/tags.h"
+#include "frontend/amdgpu/chip.h"
+#include "frontend/amdgpu/tags.h"
+#include "frontend/passes/memory_marks.h"
 #include "frontend/wave/program_data.h"
 
 namespace clscope::frontend {

@@ -1,1 +1,1 @@
-target_sources(clscope_sim PRIVATE check.cpp race_report.cpp races.cpp unwritten.cpp)
+clscope_library(checks SOURCES check.cpp race_report.cpp races.cpp unwritten.cpp USES clscope_exec)

@@ -4,8 +4,8 @@
 
 #include "sim/checks/races.h"
 #include "sim/checks/unwritten.h"
-#include "sim/exec/execution_state.h"
-#include "sim/exec/float_mode.h"
+#include "sim/exec/interpreter/float_mode.h"
+#include "sim/exec/launch/execution_state.h"
 
 namespace clscope::sim {
 namespace {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "sim/kernel_error.h"
-#include "sim/launch.h"
+#include "sim/exec/faults/kernel_error.h"
+#include "sim/exec/launch/launch.h"
 
 namespace clscope::sim {
 

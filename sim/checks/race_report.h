@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "sim/exec/launch_state.h"
+#include "sim/exec/launch/launch_state.h"
 
 namespace clscope::sim {
 

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstring>
 
-#include "sim/exec/host.h"
-#include "sim/exec/loaded_state.h"
+#include "sim/exec/launch/host.h"
+#include "sim/exec/launch/loaded_state.h"
 
 namespace clscope::sim {
 

@@ -9,7 +9,7 @@
 #include <unordered_map>
 
 #include "sim/checks/race_report.h"
-#include "sim/exec/observer.h"
+#include "sim/exec/memory/observer.h"
 
 namespace clscope::sim {
 

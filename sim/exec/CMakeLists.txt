@@ -1,18 +1,21 @@
-target_sources(clscope_sim PRIVATE
-  atomics.cpp careful_access.cpp child_launches.cpp
-  decoded_kernel.cpp divergence.cpp error_log.cpp execution.cpp
-  group.cpp group_size.cpp handlers.cpp host.cpp images.cpp launch_state.cpp loaded_program.cpp
-  printf_output.cpp reports.cpp
-  residents.cpp run_groups.cpp schedule.cpp slots.cpp specialise.cpp texels.cpp
-  thread_pool.cpp)
-target_link_libraries(clscope_sim PRIVATE fmt::fmt Boost::headers)
+clscope_library(exec
+  SOURCES
+    faults/error_log.cpp faults/reports.cpp faults/residents.cpp
+    interpreter/group.cpp interpreter/handlers.cpp
+    launch/child_launches.cpp launch/execution.cpp launch/group_size.cpp launch/host.cpp
+    launch/launch_state.cpp launch/loaded_program.cpp launch/printf_output.cpp launch/run_groups.cpp
+    launch/thread_pool.cpp
+    lower/decoded_kernel.cpp lower/divergence.cpp lower/schedule.cpp lower/slots.cpp
+    lower/specialise.cpp
+    memory/atomics.cpp memory/careful_access.cpp memory/images.cpp memory/texels.cpp
+  USES clscope_program Threads::Threads)
 
 # The handlers, once for each instruction set. Only the first is listed for the linter.
 function(clscope_handlers isa)
   add_library(clscope_${isa} OBJECT
-    simd/across_lanes.cpp simd/arithmetic.cpp simd/control.cpp simd/images.cpp simd/memory.cpp
-    simd/spread.cpp)
-  target_include_directories(clscope_${isa} PRIVATE ${PROJECT_BINARY_DIR}/include/sim)
+    interpreter/simd/across_lanes.cpp interpreter/simd/arithmetic.cpp interpreter/simd/control.cpp
+    interpreter/simd/images.cpp interpreter/simd/memory.cpp interpreter/simd/spread.cpp)
+  target_include_directories(clscope_${isa} PRIVATE ${PROJECT_BINARY_DIR}/include/exec)
   target_link_libraries(clscope_${isa} PRIVATE clscope_program)
   target_compile_definitions(clscope_${isa} PRIVATE CLSCOPE_ISA=${isa})
   target_compile_options(clscope_${isa} PRIVATE
@@ -20,7 +23,7 @@ function(clscope_handlers isa)
   if(ARGN)
     set_target_properties(clscope_${isa} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endif()
-  target_sources(clscope_sim PRIVATE $<TARGET_OBJECTS:clscope_${isa}>)
+  target_sources(clscope_exec PRIVATE $<TARGET_OBJECTS:clscope_${isa}>)
 endfunction()
 
 clscope_handlers(portable)

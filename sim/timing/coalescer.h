@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "sim/exec/execution.h"
+#include "sim/exec/launch/execution.h"
 
 namespace clscope::sim::timing {
 

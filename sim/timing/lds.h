@@ -4,7 +4,7 @@
 #pragma once
 
 #include "arch/device.h"
-#include "sim/exec/execution.h"
+#include "sim/exec/launch/execution.h"
 
 namespace clscope::sim::timing {
 

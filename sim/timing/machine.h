@@ -12,8 +12,8 @@
 #include <optional>
 
 #include "arch/device.h"
-#include "sim/exec/execution.h"
-#include "sim/results.h"
+#include "results/timing.h"
+#include "sim/exec/launch/execution.h"
 
 namespace clscope::sim {
 

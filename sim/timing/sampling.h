@@ -10,7 +10,7 @@
 
 #include <vector>
 
-#include "sim/exec/execution.h"
+#include "sim/exec/launch/execution.h"
 #include "sim/timing/tally.h"
 
 namespace clscope::sim::timing {

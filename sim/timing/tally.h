@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "sim/results.h"
+#include "results/timing.h"
 #include "sim/timing/ticks.h"
 
 namespace clscope::sim::timing {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "program/program.h"
-#include "sim/results.h"
+#include "results/timing.h"
 #include "sim/timing/issue_rules.h"
 
 namespace clscope::sim::timing {

@@ -1,6 +1,6 @@
 # Every build compiles it, so that it keeps up with the parsers. Only the fuzz preset links it.
 find_package(LLVM 22.1 REQUIRED CONFIG)
-add_library(fuzz_targets OBJECT parsers.cpp ${PROJECT_SOURCE_DIR}/frontend/options.cpp)
+add_library(fuzz_targets OBJECT parsers.cpp ${PROJECT_SOURCE_DIR}/frontend/opencl_c/options.cpp)
 target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(fuzz_targets SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(fuzz_targets PUBLIC clscope_cli LLVMSupport)

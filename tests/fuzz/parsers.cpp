@@ -6,13 +6,13 @@
 #include "arch/catalogue.h"
 #include "cli/launch/launch_file.h"
 #include "cli/sweep_plan.h"
-#include "frontend/options.h"
+#include "frontend/opencl_c/options.h"
 #include "report/html.h"
 #include "report/results.h"
 #include "report/text.h"
 #include "runtime/binary.h"
 #include "runtime/settings.h"
-#include "sim/exec/printf_output.h"
+#include "sim/exec/launch/printf_output.h"
 
 namespace clscope {
 namespace {

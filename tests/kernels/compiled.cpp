@@ -1,4 +1,4 @@
-#include "kernels/compiled.h"
+#include "tests/kernels/compiled.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

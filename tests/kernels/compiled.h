@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "program/build.h"
-#include "sim/exec/execution.h"
+#include "sim/exec/launch/execution.h"
 
 namespace clscope::tests {
 

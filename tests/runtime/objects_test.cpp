@@ -1,8 +1,8 @@
 #include <cstring>
 
 #include "host.h"
-#include "report/files.h"
 #include "runtime/peer.h"
+#include "support/files.h"
 
 namespace clscope::runtime::test {
 namespace {
@@ -70,7 +70,7 @@ TEST_CASE("a broken program fails alike each time, and can be mended by an optio
 
 TEST_CASE("a binary of format 1 runs, and any damage to it is refused") {
   const Host host(kEvergreen);
-  const std::string binary = report::read_file(SOURCE_DIR "/tests/runtime/format1.bin", 4096);
+  const std::string binary = support::read_file(SOURCE_DIR "/tests/runtime/format1.bin", 4096);
   cl_int code = CL_SUCCESS;
   cl_mem buffer = host.buffer({41});
   host.launch(Host::only_kernel(from_binary(host, binary, code)), buffer, 1);

@@ -1,2 +1,2 @@
-clscope_tests(checks SOURCES checks_test.cpp USES clscope_kernels)
+clscope_tests(checks SOURCES checks_test.cpp USES clscope_checks clscope_kernels)
 target_compile_definitions(test_checks PRIVATE HERE="${CMAKE_CURRENT_SOURCE_DIR}")

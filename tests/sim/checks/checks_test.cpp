@@ -3,8 +3,8 @@
 #include <numeric>
 #include <sstream>
 
-#include "kernels/compiled.h"
 #include "sim/checks/check.h"
+#include "tests/kernels/compiled.h"
 
 using namespace clscope;
 using namespace clscope::tests;

@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 #include <numeric>
 
-#include "kernels/compiled.h"
+#include "tests/kernels/compiled.h"
 
 using namespace clscope;
 using namespace clscope::tests;

@@ -1,6 +1,6 @@
 #include <catch2/catch.hpp>
 
-#include "kernels/compiled.h"
+#include "tests/kernels/compiled.h"
 
 using namespace clscope;
 using namespace clscope::tests;

@@ -1,8 +1,8 @@
 #include <catch2/catch.hpp>
 #include <numeric>
 
-#include "kernels/compiled.h"
-#include "sim/exec/child_launches.h"
+#include "sim/exec/launch/child_launches.h"
+#include "tests/kernels/compiled.h"
 
 using namespace clscope;
 using namespace clscope::tests;

@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include "kernels/compiled.h"
 #include "sim/timing/machine.h"
+#include "tests/kernels/compiled.h"
 
 namespace clscope::tests {
 

@@ -1,0 +1,72 @@
+#include "frontend/amdgpu/stand_ins.h"
+
+#include <algorithm>
+
+namespace clscope::frontend {
+namespace {
+
+using program::Access;
+using program::MachineInstruction;
+using program::Unit;
+
+// The load loses its destination, and its store and the wait between the two go.
+void fetch_direct(std::vector<MachineInstruction>& instructions, const auto& is_direct) {
+  std::vector<MachineInstruction> kept;
+  bool is_between = false;
+  for (MachineInstruction& instruction : instructions) {
+    if (is_direct(instruction)) {
+      is_between = instruction.unit != Unit::lds;
+      if (!is_between) continue;
+      const std::size_t destination = instruction.text.find(' ');
+      instruction.text.erase(destination, instruction.text.find(',') + 1 - destination) += " lds";
+      instruction.writes.clear();
+    }
+    if (!is_between || instruction.unit != Unit::wait ||
+        instruction.wait.vector_loads == program::WaitCounts::kAny ||
+        instruction.wait.lds_and_scalar != program::WaitCounts::kAny) {
+      kept.push_back(std::move(instruction));
+    }
+  }
+  instructions = std::move(kept);
+}
+
+void wait_before_barrier(program::MachineCode& code,
+                         std::vector<MachineInstruction>& instructions) {
+  const auto barrier = std::ranges::find(instructions, Unit::barrier, &MachineInstruction::unit);
+  if (barrier == instructions.end()) return;
+  MachineInstruction wait = *barrier;
+  wait.unit = Unit::wait;
+  wait.wait.vector_loads = 0;
+  wait.text = "s_waitcnt vmcnt(0)";
+  barrier->label.clear();
+  for (program::MachineBlock& block : code.blocks) {
+    for (MachineInstruction& later : block.instructions)
+      later.position += later.position >= wait.position ? 1 : 0;
+  }
+  instructions.insert(barrier, wait);
+}
+
+}  // namespace
+
+void replace_stand_ins(program::Kernel& kernel) {
+  const std::vector<Access>& accesses = kernel.code.accesses;
+  const auto access_of = [&](const MachineInstruction& instruction) {
+    return instruction.memory.accesses.empty() ? Access()
+                                               : accesses[instruction.memory.accesses.front()];
+  };
+  const bool has_direct = std::ranges::any_of(accesses, &Access::is_direct_to_lds);
+  for (program::MachineBlock& block : kernel.machine.blocks) {
+    for (MachineInstruction& instruction : block.instructions) {
+      if (access_of(instruction).space != program::Space::gds) continue;
+      instruction.unit = Unit::gds;
+      instruction.text += " gds";
+    }
+    if (!has_direct) continue;
+    fetch_direct(block.instructions, [&](const MachineInstruction& instruction) {
+      return access_of(instruction).is_direct_to_lds;
+    });
+    wait_before_barrier(kernel.machine, block.instructions);
+  }
+}
+
+}  // namespace clscope::frontend

@@ -1,0 +1,29 @@
+// OpenCL C to unoptimised LLVM IR, by Clang.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "frontend/opencl_c/options.h"
+#include "program/build.h"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+}  // namespace llvm
+
+namespace clscope::frontend {
+
+// What logs and debug information call a unit.
+std::string display_name(const program::SourceUnit& unit);
+
+// Null when the source has errors. Messages are added to `log`, and the files that were read from
+// disk to `included`.
+std::unique_ptr<llvm::Module> compile_unit(const program::SourceUnit& unit, const Options& options,
+                                           const program::Target& target,
+                                           const std::string& support_folder,
+                                           llvm::LLVMContext& context, std::string& log,
+                                           std::vector<program::SourceFile>& included);
+
+}  // namespace clscope::frontend

@@ -1,0 +1,167 @@
+#include "frontend/passes/check_marks.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include "frontend/ir_support.h"
+
+namespace clscope::frontend {
+namespace {
+
+llvm::CallInst* call(llvm::IRBuilder<>& ir, const llvm::Twine& name, llvm::Type* result,
+                     llvm::ArrayRef<llvm::Value*> arguments) {
+  llvm::Type* type = arguments.empty() ? result : arguments.front()->getType();
+  std::string overload = name.str();
+  llvm::raw_string_ostream(overload) << '.' << *type;
+  llvm::Module& module = *ir.GetInsertBlock()->getModule();
+  llvm::CallInst* made = ir.CreateCall(
+      module.getOrInsertFunction(
+          overload, llvm::FunctionType::get(
+                        result, arguments.empty() ? llvm::ArrayRef<llvm::Type*>() : type, false)),
+      arguments);
+  made->addFnAttr(llvm::Attribute::WillReturn);
+  made->setDoesNotThrow();
+  made->setMemoryEffects(arguments.empty() ? llvm::MemoryEffects::none()
+                                           : llvm::MemoryEffects::inaccessibleMemOnly());
+  return made;
+}
+
+// A variable is unwritten each time that its declaration is reached.
+void mark_unwritten(llvm::AllocaInst& slot) {
+  const auto declarations = llvm::findDVRDeclares(&slot);
+  const std::optional<llvm::TypeSize> size = slot.getAllocationSize(slot.getDataLayout());
+  if (declarations.empty() || declarations.front()->getVariable()->isParameter() || !size) return;
+  llvm::SmallVector<llvm::Instruction*> starts;
+  for (llvm::User* user : slot.users()) {
+    const auto* marker = llvm::dyn_cast<llvm::IntrinsicInst>(user);
+    if (marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start)
+      starts.push_back(llvm::cast<llvm::Instruction>(user));
+  }
+  if (starts.empty()) starts.push_back(&slot);
+  const std::string name =
+      (kUnwritten + "." + declarations.front()->getVariable()->getName()).str();
+  const bool is_value =
+      llvm::isAllocaPromotable(&slot) && !slot.getAllocatedType()->isAggregateType();
+  for (llvm::Instruction* start : starts) {
+    llvm::IRBuilder<> ir(start->getNextNode());
+    if (is_value) {
+      ir.CreateStore(call(ir, name, slot.getAllocatedType(), {}), &slot);
+    } else {
+      ir.CreateMemSet(&slot, call(ir, name, ir.getInt8Ty(), {}), *size, slot.getAlign());
+    }
+  }
+}
+
+bool is_global(const llvm::Value* address) {
+  return address->stripInBoundsOffsets()->getType()->getPointerAddressSpace() == kGlobal;
+}
+
+// Padding, the rest of a union and the last lane of a three-element vector may stay unwritten, so
+// only the start of each field is expected.
+void mark_copy(llvm::MemTransferInst& copy) {
+  const llvm::MDNode* fields = copy.getMetadata(llvm::LLVMContext::MD_tbaa_struct);
+  const unsigned space =
+      copy.getRawSource()->stripInBoundsOffsets()->getType()->getPointerAddressSpace();
+  if (fields == nullptr || !is_global(copy.getRawDest()) || (space != kLocal && space != kPrivate))
+    return;
+  llvm::IRBuilder<> ir(&copy);
+  for (unsigned field = 0; field < fields->getNumOperands(); field += 3) {
+    llvm::Value* first = ir.CreatePtrAdd(
+        copy.getRawSource(), llvm::mdconst::extract<llvm::ConstantInt>(fields->getOperand(field)));
+    call(ir, kExpectBegun, ir.getVoidTy(), ir.CreateLoad(ir.getInt8Ty(), first));
+  }
+}
+
+// To write some lanes of a vector, Clang reads it all and writes it all back.
+void store_changed_lanes_only(llvm::StoreInst& store) {
+  auto* insert = llvm::dyn_cast<llvm::InsertElementInst>(store.getValueOperand());
+  const auto* whole =
+      insert != nullptr ? llvm::dyn_cast<llvm::LoadInst>(insert->getOperand(0)) : nullptr;
+  if (whole == nullptr || whole->getPointerOperand() != store.getPointerOperand() ||
+      store.getPointerAddressSpace() == kPrivate)
+    return;
+  llvm::Type* element = insert->getType()->getElementType();
+  store.setOperand(0, insert->getOperand(1));
+  store.setOperand(1, llvm::IRBuilder<>(&store).CreateGEP(element, store.getPointerOperand(),
+                                                          insert->getOperand(2)));
+  store.setAlignment(std::min(store.getAlign(), store.getDataLayout().getABITypeAlign(element)));
+}
+
+// Of the variable that holds an object, or a pointer to it.
+llvm::StringRef variable_behind(llvm::Value* pointer) {
+  pointer = llvm::getUnderlyingObject(pointer);
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(pointer))
+    pointer = llvm::getUnderlyingObject(load->getPointerOperand());
+  if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(pointer)) {
+    llvm::SmallVector<llvm::DIGlobalVariableExpression*> records;
+    global->getDebugInfo(records);
+    return records.empty() ? "" : records.front()->getVariable()->getName();
+  }
+  const auto declarations = llvm::findDVRDeclares(pointer);
+  return declarations.empty() ? "" : declarations.front()->getVariable()->getName();
+}
+
+// A row of a matrix, or an array in a struct, can be overrun without leaving its object. An array
+// of one element stands for one of any length.
+void mark_inner_indices(llvm::Instruction& access, llvm::Value* address) {
+  constexpr std::uint64_t kMostElements = (1 << 24) - 1;
+  llvm::IRBuilder<> ir(&access);
+  while (auto* step = llvm::dyn_cast<llvm::GEPOperator>(address)) {
+    address = step->getPointerOperand();
+    const auto* array = llvm::dyn_cast<llvm::ArrayType>(step->getSourceElementType());
+    if (array == nullptr || step->getNumIndices() != 2) continue;
+    const llvm::Value* whole = address->stripPointerCasts();
+    const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(whole);
+    const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(whole);
+    const bool is_own_object = (slot != nullptr && slot->getAllocatedType() == array) ||
+                               (global != nullptr && global->getValueType() == array);
+    const std::uint64_t count = array->getNumElements();
+    if (is_own_object || count <= 1 || count > kMostElements) continue;
+    call(ir,
+         kExpectIndex + (llvm::isa<llvm::LoadInst>(access) ? ".read." : ".write.") +
+             llvm::Twine(count) + "." + variable_behind(address),
+         ir.getVoidTy(), ir.CreateSExtOrTrunc(step->getOperand(2), ir.getInt32Ty()));
+  }
+}
+
+void mark_printed(llvm::CallInst& print) {
+  llvm::IRBuilder<> ir(&print);
+  for (llvm::Value* value : print.args()) {
+    if (!value->getType()->isPointerTy()) call(ir, kExpectWritten, ir.getVoidTy(), value);
+  }
+}
+
+void mark(llvm::Instruction& instruction) {
+  if (auto* print = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      print != nullptr && print->getCalledOperand()->getName() == "printf")
+    return mark_printed(*print);
+  if (auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) return mark_unwritten(*slot);
+  if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction)) return mark_copy(*copy);
+  const llvm::Value* address = address_of(instruction);
+  if (address == nullptr) return;
+  mark_inner_indices(instruction, const_cast<llvm::Value*>(address));
+  if (llvm::isa<llvm::LoadInst>(instruction)) return;
+  auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+  if (store != nullptr) store_changed_lanes_only(*store);
+  if (!is_global(address)) return;
+  llvm::IRBuilder<> ir(&instruction);
+  call(ir, kExpectWritten, ir.getVoidTy(),
+       instruction.getOperand(store != nullptr ? 0 : instruction.getNumOperands() - 1));
+}
+
+}  // namespace
+
+void add_check_marks(llvm::Module& module) {
+  for (llvm::Function* kernel : kernels_of(module)) {
+    for (llvm::Instruction* instruction :
+         llvm::to_vector(llvm::make_pointer_range(llvm::instructions(*kernel))))
+      mark(*instruction);
+  }
+}
+
+}  // namespace clscope::frontend

@@ -1,0 +1,26 @@
+// LLVM's optimiser, set up as AMD's compiler runs it, with every call inlined.
+#pragma once
+
+#include <memory>
+
+#include "frontend/amdgpu/chip.h"
+
+namespace llvm {
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace clscope::frontend {
+
+std::unique_ptr<llvm::TargetMachine> make_target_machine(const Chip& chip, bool optimise);
+
+// Sets one of LLVM's process-wide options.
+void set_llvm_option(const char* name, const char* value);
+
+// Makes all but the kernels internal and bound to be inlined, and gives kernels the card's limits.
+void prepare_functions(llvm::Module& module, const program::Target& target, bool flush_denormals);
+
+// Runs a pipeline written as for `opt -passes=`.
+void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const char* pipeline);
+
+}  // namespace clscope::frontend

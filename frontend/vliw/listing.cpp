@@ -1,0 +1,227 @@
+#include "frontend/vliw/listing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace clscope::frontend::vliw {
+namespace {
+
+using program::Clause;
+using program::MachineInstruction;
+using program::Unit;
+
+std::string forwarded_name(int slot) {
+  if (slot < int{kChannels}) return fmt::format("PV.{}", kChannelNames[slot]);
+  return slot == kChannels ? "PS" : fmt::format("PS{}", slot - kChannels + 1);
+}
+
+std::string literal_name(std::uint32_t bits) {
+  const auto number = static_cast<std::int32_t>(bits);
+  if (bits == 0x3f800000 || bits == 0x3f000000) return bits == 0x3f800000 ? "1.0" : "0.5";
+  return number >= -4096 && number <= 4096 ? fmt::format("{}", number) : fmt::format("{:#x}", bits);
+}
+
+std::string name_of(Operand operand, const Code& code, const Allocation& allocation) {
+  if (operand.is_literal()) return literal_name(operand.value);
+  if (operand.is_constant()) {
+    return fmt::format("KC{}[{}].{}", operand.value >> 16, (operand.value & 0xffff) / kChannels,
+                       kChannelNames[operand.value % kChannels]);
+  }
+  const Temp& temp = code.temps[operand.value];
+  const char channel = kChannelNames[std::countr_zero(temp.channels)];
+  if (temp.kind == Temp::Kind::queue) return std::string(temp.name);
+  if (temp.kind == Temp::Kind::element) {
+    return temp.is_relative ? fmt::format("R[AR.x+{}].{}", temp.fixed_register, channel)
+                            : fmt::format("R{}.{}", temp.fixed_register, channel);
+  }
+  const Storage& storage = allocation.temps[operand.value];
+  if (storage.segments.empty()) return "____";
+  return fmt::format("{}{}.{}", storage.kind == Storage::Kind::general ? 'R' : 'T', storage.number,
+                     channel);
+}
+
+class Writer {
+ public:
+  Writer(const Code& code, const Allocation& allocation) : code_(code), allocation_(allocation) {}
+
+  void write_block(const program::Block& wave, program::BlockId id,
+                   const std::vector<Issue>& issues, program::MachineBlock& out) {
+    label_ = code_.blocks[id].predecessors.empty() ? "" : fmt::format("B{}", id);
+    for (const Issue& issue : issues) {
+      MachineInstruction instruction =
+          issue.is_bundle() ? bundle(issue) : transfer(issue.operations[0]);
+      instruction.opens_clause = issue.opens;
+      instruction.encoded_bytes = issue.encoded_slots * 8;
+      live_ = allocation_.live_registers[issue_++];
+      append(std::move(instruction), out);
+    }
+    MachineInstruction exit{.unit = Unit::branch,
+                            .encoded_bytes = 8,
+                            .line = wave.exit_line,
+                            .opens_clause = Clause::control};
+    if (wave.exit == program::Exit::barrier) {
+      exit.unit = Unit::barrier;
+      exit.text = "GROUP_BARRIER";
+    } else if (wave.exit == program::Exit::finish) {
+      exit.unit = Unit::other;
+      exit.text = "END_OF_PROGRAM";
+    } else {
+      const bool branches = wave.exit == program::Exit::branch;
+      if (!branches && wave.next == id + 1) return;
+      const program::BlockId near = branches ? std::min(wave.next, wave.otherwise) : wave.next;
+      exit.branch_target = branches && near > id ? std::max(wave.next, wave.otherwise) : near;
+      exit.is_unconditional = !branches;
+      exit.text = fmt::format("{} B{}",
+                              near <= id ? "LOOP_END"
+                              : branches ? "JUMP"
+                                         : "ELSE",
+                              exit.branch_target);
+    }
+    append(std::move(exit), out);
+  }
+
+ private:
+  void append(MachineInstruction instruction, program::MachineBlock& out) {
+    if (instruction.opens_clause == Clause::alu || instruction.opens_clause == Clause::fetch) {
+      label_ += label_.empty() ? "" : ": ";
+      label_ += instruction.opens_clause == Clause::alu ? "ALU clause" : "fetch clause";
+    }
+    instruction.label = std::exchange(label_, {});
+    instruction.position = position_++;
+    instruction.live_vector_registers = live_;
+    out.instructions.push_back(std::move(instruction));
+  }
+
+  std::string source(const Placed& placed, unsigned index) const {
+    const Operand operand = placed.node->operands[index];
+    const std::int8_t slot = placed.forwarded_from[index];
+    std::string text =
+        slot == kNotForwarded ? name_of(operand, code_, allocation_) : forwarded_name(slot);
+    if (operand.absolute) text = "|" + text + "|";
+    return operand.negate ? "-" + text : text;
+  }
+
+  std::string result(const Node& node, unsigned index) const {
+    return index < node.results.size()
+               ? name_of(Operand::temp(node.results[index]), code_, allocation_)
+               : "____";
+  }
+
+  void note_registers(const Placed& placed, MachineInstruction& instruction) const {
+    const auto note = [&](TempId id, std::vector<program::RegisterRange>& list) {
+      const Storage& storage = allocation_.temps[id];
+      if (storage.kind != Storage::Kind::general ||
+          std::ranges::count(list, storage.number, &program::RegisterRange::first) != 0)
+        return;
+      list.push_back({.first = static_cast<std::uint16_t>(storage.number)});
+    };
+    for (unsigned i = 0; i < placed.node->operands.size(); ++i) {
+      const Operand operand = placed.node->operands[i];
+      if (operand.is_temp() && placed.forwarded_from[i] == kNotForwarded)
+        note(operand.value, instruction.reads);
+    }
+    // Constants count as scalar registers, 4096 for each buffer, so that timing can fetch them.
+    for (const Operand operand : placed.node->operands) {
+      if (!operand.is_constant()) continue;
+      const auto number = static_cast<std::uint16_t>((operand.value >> 16) * 4096 +
+                                                     (operand.value & 0xffff) / kChannels);
+      instruction.reads.push_back({program::RegisterFile::scalar, number});
+    }
+    for (const TempId id : placed.node->results) note(id, instruction.writes);
+  }
+
+  // The last slot of an fp64 operation reads the low halves, and the others the high ones.
+  std::string slot_text(const Placed& placed, unsigned slot) const {
+    const Node& node = *placed.node;
+    std::string text =
+        fmt::format("{} {}", node.opcode,
+                    result(node, std::has_single_bit(placed.slots) ? 0 : slot - placed.channel));
+    if (node.unit == Unit::lds && node.results.size() == 2) text += "+" + result(node, 1);
+    const unsigned first = node.is_fp64 && placed.slots >> slot != 1 ? 1 : 0;
+    for (unsigned i = first; i < node.operands.size(); i += node.is_fp64 ? 2 : 1)
+      text += ", " + source(placed, i);
+    return text;
+  }
+
+  MachineInstruction bundle(const Issue& issue) const {
+    MachineInstruction instruction{.unit = Unit::vector_alu};
+    for (const Placed& placed : issue.operations) {
+      const Node& node = *placed.node;
+      note_registers(placed, instruction);
+      if (instruction.line == 0) instruction.line = node.line;
+      if (node.is_fp64) instruction.alu = program::AluClass::fp64_fma;
+      for (std::uint8_t slot = 0; placed.slots >> slot != 0; ++slot) {
+        if ((placed.slots >> slot & 1) == 0) continue;
+        instruction.slots.push_back(
+            {slot, node.needs_t_unit, node.line, slot_text(placed, slot), node.memory});
+      }
+    }
+    std::ranges::sort(instruction.slots, {}, &program::VliwSlot::slot);
+    for (const program::VliwSlot& slot : instruction.slots) {
+      instruction.text +=
+          fmt::format("{}{}: {}", instruction.text.empty() ? "" : "; ",
+                      slot.slot < kChannels ? kChannelNames[slot.slot] : 't', slot.text);
+    }
+    return instruction;
+  }
+
+  MachineInstruction transfer(const Placed& placed) const {
+    const Node& node = *placed.node;
+    MachineInstruction instruction{.unit = node.unit,
+                                   .memory = node.memory,
+                                   .line = node.line,
+                                   .text = std::string(node.opcode)};
+    note_registers(placed, instruction);
+    for (unsigned i = 0; i < node.results.size(); ++i) instruction.text += " " + result(node, i);
+    instruction.text += " <-";
+    for (unsigned i = 0; i < node.operands.size(); ++i) instruction.text += " " + source(placed, i);
+    if (node.address_offset != 0 || node.operands.empty())
+      instruction.text += fmt::format(" +{}", node.address_offset);
+    return instruction;
+  }
+
+  const Code& code_;
+  const Allocation& allocation_;
+  std::string label_;
+  std::uint32_t issue_ = 0;
+  std::uint32_t position_ = 0;
+  std::uint16_t live_ = 0;
+};
+
+}  // namespace
+
+program::MachineCode write_machine_code(const program::WaveCode& wave, const Code& code,
+                                        const Schedule& schedule, const Allocation& allocation) {
+  program::MachineCode machine;
+  machine.blocks.resize(wave.blocks.size());
+  Writer writer(code, allocation);
+  for (program::BlockId id = 0; id < wave.blocks.size(); ++id) {
+    writer.write_block(wave.blocks[id], id, schedule[id], machine.blocks[id]);
+  }
+  return machine;
+}
+
+program::Place place_of(Operand operand, const Code& code, const Allocation& allocation) {
+  using program::Home;
+  const std::string name = name_of(operand, code, allocation);
+  if (!operand.is_temp())
+    return {operand.is_literal() ? Home::immediate : Home::constant_cache, name};
+  const Storage& storage = allocation.temps[operand.value];
+  switch (storage.kind) {
+    case Storage::Kind::forwarded: return {Home::forwarded, forwarded_name(storage.forwarded_from)};
+    case Storage::Kind::clause_temporary:
+      return {.home = Home::vector_register,
+              .detail = name,
+              .reason =
+                  "needed only within one ALU clause, so in a clause temporary, which does not "
+                  "count towards occupancy"};
+    case Storage::Kind::general:
+      return {Home::vector_register, name, {{.first = static_cast<std::uint16_t>(storage.number)}}};
+    case Storage::Kind::none: break;
+  }
+  return {};
+}
+
+}  // namespace clscope::frontend::vliw

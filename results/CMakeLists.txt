@@ -1,0 +1,1 @@
+clscope_library(results SOURCES timing.cpp USES clscope_arch clscope_program)

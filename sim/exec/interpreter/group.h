@@ -1,0 +1,77 @@
+// One work-group at a time: its waves, their registers, and its local and private memory.
+#pragma once
+
+#include <span>
+#include <unordered_set>
+#include <vector>
+
+#include "sim/exec/launch/launch_state.h"
+
+namespace clscope::sim {
+
+class Group {
+ public:
+  struct Layout {
+    unsigned lanes = kLanes;  // Work-items in each host wave.
+    bool waves_take_turns =
+        false;  // Each runs to its end, so they share registers and private memory.
+    bool starts_zeroed = false;  // So that reading what was never written gives one result.
+    AccessLog* log = nullptr;    // Of an observer.
+  };
+  using Id = std::array<std::uint32_t, 3>;
+
+  Group(LaunchState& launch, const Layout& layout, BlockTally* tallies);
+
+  void start(const Id& id);
+  // Runs each wave for a while. Returns whether the group has finished.
+  bool run();
+  // Runs one block of one wave. The caller keeps waves from passing a barrier early.
+  void step(unsigned wave);
+
+  std::span<Wave> waves() { return {waves_.data(), wave_count_}; }
+  bool is_finished() const { return unfinished_ == 0; }
+  std::uint64_t cost() const;
+  // Whether it has changed global memory since the last call.
+  bool take_progress();
+  // Whether each wave that has run since the last call is now as it was at an earlier one.
+  bool repeats_itself();
+  void forget_history() { history_.clear(); }
+  // Reports an error at the line that its first unfinished wave has reached. The {} in `what`
+  // stands for the work-item.
+  void report_here(ErrorKind kind, const std::string& what);
+
+ private:
+  struct Arrival {
+    const Wave* wave = nullptr;
+    std::uint32_t block = 0;
+    unsigned lane = 0;
+  };
+
+  void number_items(const Id& size);
+  void advance(unsigned index, std::uint32_t fuel);
+  void arrive(const Wave& wave);
+  void check_barrier();
+
+  LaunchState& launch_;
+  Layout layout_;
+  AlignedBytes registers_;
+  AlignedBytes local_memory_;
+  AlignedBytes private_memory_;
+  AlignedBytes local_shadow_;
+  AlignedBytes private_shadow_;
+  std::vector<Wave> waves_;
+  std::vector<std::uint32_t> local_ids_;
+  Id size_{};
+  unsigned wave_count_ = 0;
+  unsigned unfinished_ = 0;
+
+  // Of the barrier that waves are gathering at.
+  unsigned arrived_ = 0;
+  Arrival first_arrival_;
+  Arrival absentee_;
+
+  std::vector<std::uint8_t> has_run_;
+  std::unordered_set<std::size_t> history_;
+};
+
+}  // namespace clscope::sim

@@ -1,0 +1,22 @@
+// Gives each value a place in the wave's register file, reusing places so that the file stays in
+// the host's first-level cache.
+#pragma once
+
+#include <vector>
+
+#include "sim/exec/lower/schedule.h"
+
+namespace clscope::sim {
+
+struct Slots {
+  std::vector<Slot> of_value;
+  Slot all_lanes = 0;  // A fixed mask with every lane set.
+  Slot saved_condition = 0;
+  Slot spare = 0;                 // Large enough for any value, to break a cycle of moves.
+  std::uint32_t fixed_bytes = 0;  // The fixed values come first.
+  std::uint32_t total_bytes = 0;
+};
+
+Slots assign_slots(const program::WaveCode& code, const Schedule& schedule, const Loops& loops);
+
+}  // namespace clscope::sim

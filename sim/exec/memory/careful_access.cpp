@@ -1,0 +1,268 @@
+#include "sim/exec/memory/careful_access.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cstring>
+
+#include "program/argument_block.h"
+#include "sim/exec/launch/launch_state.h"
+#include "sim/exec/memory/access_log.h"
+
+namespace clscope::sim {
+namespace {
+
+using program::AccessKind;
+using program::kNone;
+using program::Space;
+
+// Where one lane's access falls.
+struct Target {
+  Space space = Space::global;
+  std::uint64_t address = 0;
+  const Region* region = nullptr;
+
+  std::uint64_t offset() const { return address - region->start; }
+};
+
+class CarefulAccess {
+ public:
+  CarefulAccess(const MemoryStep& step, Wave& wave, bool is_uniform)
+      : step_(step),
+        access_(step.access),
+        wave_(wave),
+        launch_(*wave.launch),
+        is_uniform_(is_uniform),
+        register_bytes_(access_.element_bytes == 8 ? 8 : 4) {}
+
+  void run(Mask active) {
+    for (Mask left = active; left != 0; left &= left - 1) {
+      const unsigned lane = std::countr_zero(left);
+      const Mask lanes = is_uniform_ ? active : Mask{1} << lane;
+      Target target = target_of(lane);
+      if (access_.is_shadow) {
+        // Global memory has no shadow, and counts as written.
+        if (target.space == Space::global) target.region = &launch_.region_holding(0);
+      } else if (check(target, lanes)) {
+        log(target, lanes);
+      } else if (wave_.log != nullptr && wave_.log->observer != nullptr) {
+        // An observer could not undo a part that it was not told of.
+        target.region = &launch_.region_holding(0);
+      }
+      for (unsigned element = 0; element < access_.count; ++element) move(target, lane, element);
+      if (is_uniform_) break;
+    }
+    for (const auto& [kind, fault] : faults_) report(kind, fault);
+  }
+
+ private:
+  struct Fault {
+    Target target;
+    Mask lanes = 0;
+  };
+
+  template <class T>
+  T read(Slot slot) const {
+    T value;
+    std::memcpy(&value, wave_.registers + slot, sizeof value);
+    return value;
+  }
+
+  std::uint64_t index_of(unsigned lane) const {
+    const auto& spread = *reinterpret_cast<const Spread*>(wave_.registers + step_.spread);
+    if (spread.shape == Spread::Shape::wild) return spread.wide[lane];
+    if (step_.index_is_wide) return spread.reference_wide + spread.delta[lane];
+    const std::uint32_t biased =
+        spread.reference + read<std::uint32_t>(step_.inner) + spread.delta[lane] + step_.bias;
+    return std::uint64_t{biased} - step_.bias;
+  }
+
+  Target target_of(unsigned lane) const {
+    const std::uint64_t address =
+        read<std::uint64_t>(step_.base) + index_of(lane) * step_.scale + step_.constant;
+    const auto offset = static_cast<std::uint64_t>(static_cast<std::int32_t>(address));
+    if (step_.spare_address_bits != 0) return {access_.space, offset, &wave_.regions[step_.region]};
+    if (step_.region != kNone) return {access_.space, address, &wave_.regions[step_.region]};
+    if (access_.space != Space::generic)
+      return {access_.space, address, &launch_.region_holding(address)};
+    if (address >> 32 == program::kLocalAperture)
+      return {Space::local, offset, &wave_.regions[all_local_region(launch_.kernel)]};
+    if (address >> 32 == program::kPrivateAperture)
+      return {Space::private_, offset, &wave_.regions[all_private_region(launch_.kernel)]};
+    return {Space::global, address, &launch_.region_holding(address)};
+  }
+
+  void note(ErrorKind kind, const Target& target, Mask lanes) {
+    faults_.try_emplace(kind, Fault{target}).first->second.lanes |= lanes;
+  }
+
+  static bool is_unprotected(const Target& target) {
+    return target.region->is_unprotected && target.space != Space::constant;
+  }
+
+  bool check(const Target& target, Mask lanes) {
+    const Region& region = *target.region;
+    const bool starts_inside = target.offset() < region.size;
+    // The back end reads a whole word for a narrower constant that it knows to be aligned.
+    const bool may_be_widened = is_uniform_ && step_.bytes == 4 && target.space == Space::constant;
+    if (!starts_inside || (target.offset() + step_.bytes > region.size && !may_be_widened)) {
+      note(ErrorKind::out_of_bounds, target, lanes);
+      return false;
+    }
+    if (access_.kind != AccessKind::load && region.writable_size == 0) {
+      note(ErrorKind::read_only, target, lanes);
+      if (!is_unprotected(target)) return false;
+    }
+    if ((target.address + region.to_device) % access_.alignment != 0)
+      note(ErrorKind::misaligned, target, lanes);
+    return true;
+  }
+
+  void log(const Target& target, Mask lanes) {
+    if (wave_.log == nullptr) return;
+    if (wave_.log->observer != nullptr) {
+      if (target.space == Space::private_) return;
+      return wave_.log->observer->before_access(
+          step_, wave_, *target.region,
+          {.space = target.space,
+           .lanes = lanes,
+           .base = target.address + target.region->to_device});
+    }
+    if (record_ == nullptr) {
+      record_ = &wave_.log->add(step_, target.space, *target.region, 0);
+      if (!is_uniform_) addresses_ = wave_.log->list_addresses(*record_);
+    }
+    if (record_->space != target.space) return;
+    record_->lanes |= lanes;
+    (is_uniform_ ? record_->base : addresses_[std::countr_zero(lanes)]) =
+        target.address + target.region->to_device;
+  }
+
+  std::byte* byte_at(Space space, std::uint64_t address, unsigned lane) const {
+    if (space == Space::private_)
+      return (access_.is_shadow ? wave_.private_shadow : wave_.private_memory) +
+             (address / 4 * kLanes + lane) * 4 + address % 4;
+    if (space == Space::gds) return wave_.gds + address;
+    return space == Space::local
+               ? (access_.is_shadow ? wave_.local_shadow : wave_.local_memory) + address
+               : reinterpret_cast<std::byte*>(address);
+  }
+
+  // Neighbouring accesses may have been merged, so the part that is in bounds is still made.
+  void move(const Target& target, unsigned lane, unsigned element) {
+    const std::uint64_t address = target.address + element * access_.element_bytes;
+    const std::uint64_t offset = address - target.region->start;
+    const std::uint64_t size = access_.kind == AccessKind::load || is_unprotected(target)
+                                   ? target.region->size
+                                   : target.region->writable_size;
+    const std::uint64_t inside =
+        offset < size ? std::min<std::uint64_t>(size - offset, access_.element_bytes) : 0;
+    const unsigned place = is_uniform_ ? 0 : lane * register_bytes_;
+    std::array<std::byte, 8> value{};
+    const auto load = [&] {
+      for (unsigned byte = 0; byte < inside; ++byte)
+        value.at(byte) = *byte_at(target.space, address + byte, lane);
+    };
+    const auto store = [&](const std::byte* from) {
+      for (unsigned byte = 0; byte < inside; ++byte)
+        *byte_at(target.space, address + byte, lane) = from[byte];
+      wave_.wrote_global = wave_.wrote_global || target.space == Space::global;
+    };
+    if (access_.kind == AccessKind::store)
+      return store(wave_.registers + step_.operands[element] + place);
+    if (access_.kind == AccessKind::load) {
+      load();
+    } else if (inside == access_.element_bytes && target.space == Space::global &&
+               address % inside == 0) {
+      value = std::bit_cast<decltype(value)>(
+          apply_atomic(step_, wave_, lane, byte_at(target.space, address, lane)));
+    } else if (inside == access_.element_bytes) {
+      load();
+      auto changed = std::bit_cast<std::uint64_t>(value);
+      apply_atomic(step_, wave_, lane, reinterpret_cast<std::byte*>(&changed));
+      store(reinterpret_cast<const std::byte*>(&changed));
+    }
+    std::memcpy(wave_.registers + step_.results[element] + place, value.data(), register_bytes_);
+  }
+
+  std::string where(const Target& target) const {
+    const Region& region = *target.region;
+    const std::string name = launch_.name_of(region);
+    const auto offset = static_cast<std::int64_t>(target.offset());
+    if (!name.empty() && region.size == 0) return fmt::format("through '{}', which is null", name);
+    if (!name.empty())
+      return fmt::format("at byte {} of '{}', which has {} bytes", offset, name, region.size);
+    if (target.space == Space::local)
+      return fmt::format("at byte {} of the group's {} bytes of local memory", offset, region.size);
+    if (target.space == Space::private_)
+      return fmt::format("at byte {} of the work-item's {} bytes of private memory", offset,
+                         region.size);
+    if (region.size != 0)
+      return fmt::format("at byte {} of an allocation of {} bytes", offset, region.size);
+    return target.address < 4096 ? "through a null pointer"
+                                 : "through a pointer into none of the launch's buffers";
+  }
+
+  void report(ErrorKind kind, Fault fault) const {
+    if (step_.region == kNone && fault.target.region->size == 0) {
+      if (const Region* near = launch_.region_near(fault.target.address))
+        fault.target.region = near;
+    }
+    const WorkItem item = launch_.work_item(wave_, std::countr_zero(fault.lanes));
+    const ErrorLog::Place place{kind, access_.line, launch_.name_of(*fault.target.region),
+                                static_cast<std::uint32_t>(access_.kind)};
+    launch_.errors.add(place, item, std::popcount(fault.lanes), [&] {
+      constexpr std::array kActions = {"read", "write", "atomic update"};
+      const std::string what =
+          fmt::format("{} of {} byte{} {}, by work-item {}", kActions.at(place.detail), step_.bytes,
+                      step_.bytes == 1 ? "" : "s", where(fault.target), to_text(item));
+      if (kind == ErrorKind::out_of_bounds) return "out-of-bounds " + what;
+      if (kind == ErrorKind::read_only) return what + ": that memory is read-only";
+      return fmt::format("misaligned {}: its type needs a multiple of {}", what, access_.alignment);
+    });
+  }
+
+  const MemoryStep& step_;
+  const program::Access& access_;
+  Wave& wave_;
+  LaunchState& launch_;
+  bool is_uniform_;
+  unsigned register_bytes_;
+  std::map<ErrorKind, Fault> faults_;
+  AccessRecord* record_ = nullptr;
+  std::uint64_t* addresses_ = nullptr;
+};
+
+}  // namespace
+
+void access_carefully(const MemoryStep& step, Wave& wave, Mask active, bool is_uniform) {
+  CarefulAccess(step, wave, is_uniform).run(active);
+}
+
+const Region& region_holding(const Wave& wave, std::uint64_t address) {
+  return wave.launch->region_holding(address);
+}
+
+void log_access(const MemoryStep& step, Wave& wave, Mask active, const Region& region,
+                std::uint64_t address) {
+  Observer* observer = wave.log->observer;
+  if (observer != nullptr) {
+    if (step.access.is_shadow || step.access.space == Space::private_) return;
+    wave.log->clear();
+  }
+  const auto& spread = *reinterpret_cast<const Spread*>(wave.registers + step.spread);
+  AccessRecord& record =
+      wave.log->add(step, step.access.space == Space::generic ? Space::global : step.access.space,
+                    region, active);
+  const std::uint64_t reference = address + region.to_device;
+  if (spread.shape == Spread::Shape::line) {
+    record.base = reference + spread.delta[0] * step.scale;
+    record.stride = spread.stride * step.scale;
+  } else {
+    record.base = reference;
+    wave.log->list_offsets(record, spread.delta, step.scale);
+  }
+  if (observer != nullptr) observer->before_access(step, wave, region, record);
+}
+
+}  // namespace clscope::sim

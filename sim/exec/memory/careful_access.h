@@ -1,0 +1,30 @@
+// Accesses made a lane at a time, for all that the handlers' quick ways leave: faults, generic
+// pointers, and odd private accesses.
+#pragma once
+
+#include "sim/exec/interpreter/step.h"
+
+namespace clscope::sim {
+
+// A scalar result is written to the first lane of its slots.
+void access_carefully(const MemoryStep& step, Wave& wave, Mask active, bool is_uniform);
+
+// `to` is the lane's own memory. Gives the old value.
+std::uint64_t apply_atomic(const MemoryStep& step, Wave& wave, unsigned lane, std::byte* to);
+
+// The global region that holds an address; an empty one when none does.
+const Region& region_holding(const Wave& wave, std::uint64_t address);
+
+// Tells the wave's listener of an access without faults, whose reference lane is at `address`.
+void log_access(const MemoryStep& step, Wave& wave, Mask active, const Region& region,
+                std::uint64_t address);
+
+// The same for an image, with each lane's offset in it.
+void log_texels(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t parameter,
+                const std::uint64_t* offsets, bool is_filtered);
+void report_outside_image(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t parameter);
+
+// For a report instruction. Its line is the high half of the step's `immediate`.
+void report_lanes(const Step& step, Wave& wave, Mask lanes);
+
+}  // namespace clscope::sim
