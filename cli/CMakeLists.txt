@@ -4,13 +4,12 @@ clscope_library(cli
   SOURCES
     arguments.cpp batch.cpp commands.cpp compare.cpp devices.cpp help.cpp inspect.cpp output.cpp
     process.cpp run.cpp sensitivity.cpp slurm.cpp sweep.cpp sweep_plan.cpp target.cpp
-    launch/csv.cpp launch/data.cpp launch/elements.cpp launch/expression.cpp launch/launch_file.cpp
-    launch/node.cpp launch/npy.cpp launch/player.cpp launch/read_argument.cpp launch/read_buffer.cpp
+    player/player.cpp
   USES clscope_arch clscope_program clscope_report clscope_runtime)
 target_link_libraries(clscope_cli PRIVATE Boost::program_options tomlplusplus::tomlplusplus)
 clscope_host_code(clscope_cli)
 
-add_executable(clscope-launch launch/main.cpp)
+add_executable(clscope-launch player/main.cpp)
 target_link_libraries(clscope-launch PRIVATE clscope_cli)
 set_target_properties(clscope-launch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLSCOPE_PRIVATE_DIR})
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/settings.h"
+#include "runtime/engine/settings.h"
 
 namespace clscope::cli {
 

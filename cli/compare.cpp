@@ -122,8 +122,8 @@ json::array regressions(const json::array& runs, const Arguments& arguments) {
 }  // namespace
 
 int compare(const Arguments& arguments) {
-  const bool are_saved =
-      arguments.words.size() > 1 && std::ranges::none_of(arguments.words, launch::is_launch_file);
+  const bool are_saved = arguments.words.size() > 1 &&
+                         std::ranges::none_of(arguments.words, launch_file::is_launch_file);
   int status = 0;
   json::array runs = are_saved ? saved_runs(arguments) : fresh_runs(arguments, status);
   json::array breaches = regressions(runs, arguments);

@@ -7,8 +7,8 @@
 #include "cli/commands.h"
 #include "cli/target.h"
 #include "report/records.h"
-#include "runtime/binary.h"
-#include "runtime/compiler.h"
+#include "runtime/engine/compiler/binary.h"
+#include "runtime/engine/compiler/compiler.h"
 #include "support/files.h"
 
 namespace clscope::cli {
@@ -32,24 +32,24 @@ Subject read_subject(const Arguments& arguments) {
   if (arguments.words.size() != 1) throw UsageError("name one OpenCL C file, or one launch file");
   const std::string& path = arguments.words[0];
   Subject subject{.devices = arguments.settings.devices};
-  if (launch::is_launch_file(path)) {
+  if (launch_file::is_launch_file(path)) {
     const Target target(arguments);
-    const launch::LaunchFile& file = *target.file();
+    const launch_file::LaunchFile& file = *target.file();
     subject.request = file.binary.empty() ? program::BuildRequest{.units = {file.source}}
                                           : runtime::read_binary(file.binary);
     subject.devices = target.devices();
-    for (const launch::Step& step : file.steps) {
+    for (const launch_file::Step& step : file.steps) {
       if (!step.group.empty()) subject.group_sizes.emplace(step.kernel, items_in(step.group));
     }
   } else {
-    std::string options = launch::include_option(std::filesystem::path(path).parent_path());
+    std::string options = launch_file::include_option(std::filesystem::path(path).parent_path());
     for (const std::string& macro : arguments.all("define"))
-      options += " -D " + launch::option_word(macro);
-    subject.request.units = {{path, support::read_text(path, runtime::kMostSourceBytes), options}};
+      options += " -D " + launch_file::option_word(macro);
+    subject.request.units = {{path, support::read_text(path, program::kMostSourceBytes), options}};
   }
   std::string& options = subject.request.units[0].options;
   for (const std::string& folder : arguments.all("include"))
-    options += " " + launch::include_option(folder);
+    options += " " + launch_file::include_option(folder);
   for (const std::string& more : arguments.all("options")) options += " " + more;
   return subject;
 }
@@ -60,7 +60,7 @@ arch::GroupNeeds needs_of(const program::Kernel& kernel, const Subject& subject,
   arch::GroupNeeds needs{used.vector_registers, used.scalar_registers, used.lds_bytes,
                          kernel.max_group_size};
   if (arguments.has("group")) {
-    needs.group_size = items_in(launch::parse_sizes(arguments.one("group")));
+    needs.group_size = items_in(launch_file::parse_sizes(arguments.one("group")));
   } else if (subject.group_sizes.contains(kernel.name)) {
     needs.group_size = subject.group_sizes.at(kernel.name);
   }

@@ -7,7 +7,7 @@
 
 #include "arch/catalogue.h"
 #include "arch/keys.h"
-#include "runtime/compiler.h"
+#include "runtime/engine/compiler/compiler.h"
 #include "support/spelling.h"
 #include "support/wording.h"
 
@@ -37,13 +37,13 @@ Target::Target(const Arguments& arguments)
         "name one launch file, or a program after --, as in: clscope run -- ./program");
   }
   const std::string& path = arguments.words[0];
-  if (!launch::is_launch_file(path)) {
+  if (!launch_file::is_launch_file(path)) {
     throw UsageError(path + (path.ends_with(".cl")
                                  ? " needs a launch file that gives its sizes and arguments; "
                                    "'clscope inspect' takes it as it is"
                                  : " is not a .toml launch file; a program goes after --"));
   }
-  file_ = launch::read_launch_file(path, launch_changes_);
+  file_ = launch_file::read_launch_file(path, launch_changes_);
   const char* chosen = std::getenv("CLSCOPE_DEVICE");
   if (!file_->device.empty() && (chosen == nullptr || *chosen == '\0')) devices_ = {file_->device};
 }

@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "cli/arguments.h"
-#include "cli/launch/launch_file.h"
 #include "cli/process.h"
 #include "report/results.h"
+#include "runtime/launch_file/launch_file.h"
 
 namespace clscope::cli {
 
@@ -20,7 +20,7 @@ class Target {
   // Reads the launch file, so that its mistakes are found first.
   explicit Target(const Arguments& arguments);
 
-  const std::optional<launch::LaunchFile>& file() const { return file_; }
+  const std::optional<launch_file::LaunchFile>& file() const { return file_; }
   // From the options, or else from the launch file.
   const std::vector<std::string>& devices() const { return devices_; }
   std::vector<std::string> input_files() const;
@@ -35,7 +35,7 @@ class Target {
  private:
   const Arguments& arguments_;
   std::vector<std::string> launch_changes_;
-  std::optional<launch::LaunchFile> file_;
+  std::optional<launch_file::LaunchFile> file_;
   std::vector<std::string> devices_;
 };
 

@@ -36,6 +36,9 @@ struct Target {
   VliwRules vliw;
 };
 
+// The limit on all the sources of one build together.
+inline constexpr std::size_t kMostSourceBytes = std::size_t{64} << 20;
+
 struct SourceFile {
   std::string name;
   std::string text;

@@ -4,14 +4,14 @@
 #include <map>
 
 #include "arch/catalogue.h"
-#include "cli/launch/launch_file.h"
 #include "cli/sweep_plan.h"
 #include "frontend/opencl_c/options.h"
 #include "report/html.h"
 #include "report/results.h"
 #include "report/text.h"
-#include "runtime/binary.h"
-#include "runtime/settings.h"
+#include "runtime/engine/compiler/binary.h"
+#include "runtime/engine/settings.h"
+#include "runtime/launch_file/launch_file.h"
 #include "sim/exec/launch/printf_output.h"
 
 namespace clscope {
@@ -57,12 +57,12 @@ void read_options(std::string_view bytes) {
 void feed(std::string_view bytes) {
   static const std::map<std::string_view, void (*)(std::string_view)> targets = {
       {"launch",
-       [](std::string_view text) { cli::launch::parse_launch_file(text, "/none/input", {}); }},
+       [](std::string_view text) { launch_file::parse_launch_file(text, "/none/input", {}); }},
       {"csv",
        [](std::string_view text) {
-         cli::launch::parse_csv(text, "input", {.column = text.size() % 4 == 0 ? "x" : ""});
+         launch_file::parse_csv(text, "input", {.column = text.size() % 4 == 0 ? "x" : ""});
        }},
-      {"npy", [](std::string_view text) { cli::launch::parse_npy(text, "input"); }},
+      {"npy", [](std::string_view text) { launch_file::parse_npy(text, "input"); }},
       {"device", [](std::string_view text) { arch::parse_device(text, "input"); }},
       {"results", render},
       {"words", read_words},

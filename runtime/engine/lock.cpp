@@ -1,0 +1,85 @@
+#include "runtime/engine/lock.h"
+
+#include <pthread.h>
+
+#include <condition_variable>
+#include <csignal>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace clscope::runtime {
+namespace {
+
+struct LockState {
+  std::mutex mutex;
+  std::condition_variable changed;
+  void (*in_child)() = nullptr;
+};
+
+// Never destroyed: hosts call the driver from their own destructors at exit.
+LockState& state() {
+  static LockState& instance = *new LockState;
+  return instance;
+}
+
+// A plain pointer, since a thread's own destructors may call the driver too.
+thread_local std::vector<std::function<void()>>* deferred = nullptr;
+
+}  // namespace
+
+DriverLock::DriverLock() { state().mutex.lock(); }
+
+DriverLock::~DriverLock() {
+  state().mutex.unlock();
+  const std::unique_ptr<std::vector<std::function<void()>>> callbacks(deferred);
+  deferred = nullptr;
+  if (!callbacks) return;
+  for (const auto& callback : *callbacks) callback();
+}
+
+Unlocked::Unlocked() { state().mutex.unlock(); }
+Unlocked::~Unlocked() { state().mutex.lock(); }
+
+void after_unlock(std::function<void()> callback) {
+  if (deferred == nullptr) deferred = new std::vector<std::function<void()>>;
+  deferred->push_back(std::move(callback));
+}
+
+void wait_for_change() {
+  std::unique_lock lock(state().mutex, std::adopt_lock);
+  state().changed.wait(lock);
+  lock.release();  // NOLINT(bugprone-unused-return-value): the caller's DriverLock owns it.
+}
+
+void wait_for_change(std::chrono::steady_clock::time_point deadline) {
+  std::unique_lock lock(state().mutex, std::adopt_lock);
+  state().changed.wait_until(lock, deadline);
+  lock.release();  // NOLINT(bugprone-unused-return-value): the caller's DriverLock owns it.
+}
+
+void announce_change() { state().changed.notify_all(); }
+
+void start_thread(std::function<void()> body) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const std::unique_ptr<sigset_t, void (*)(sigset_t*)> restore(
+      &before, [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
+  std::thread(std::move(body)).detach();
+}
+
+void guard_against_fork(void (*in_child)()) {
+  state().in_child = in_child;
+  pthread_atfork([] { state().mutex.lock(); }, [] { state().mutex.unlock(); },
+                 [] {
+                   // The old one counts waiters that did not come along.
+                   std::construct_at(&state().changed);
+                   state().in_child();
+                   state().mutex.unlock();
+                 });
+}
+
+}  // namespace clscope::runtime

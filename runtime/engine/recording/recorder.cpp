@@ -1,0 +1,222 @@
+#include "runtime/engine/recording/recorder.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <set>
+
+#include "report/kernel_text.h"
+#include "report/records.h"
+#include "report/results.h"
+#include "report/text.h"
+#include "runtime/engine/recording/capture.h"
+#include "runtime/engine/recording/command_record.h"
+#include "runtime/opencl/platform/platform.h"
+
+namespace clscope::runtime {
+namespace {
+
+namespace json = report::json;
+
+constexpr std::size_t kSizesInDetail = 8;  // For each kernel.
+constexpr std::size_t kMostErrorsPrinted = 50;
+
+bool is_suppressed(const sim::KernelError& error) {
+  return std::ranges::any_of(platform().settings.suppressions, [&](const Suppression& rule) {
+    return error.kind < sim::ErrorKind::deadlock &&
+           (rule.kind.empty() || rule.kind == name_of(error.kind)) &&
+           (rule.kernel.empty() || rule.kernel == error.kernel) &&
+           (rule.line == 0 || rule.line == error.line);
+  });
+}
+
+// A program that was linked from several sources shows the one that names the kernel.
+const program::SourceUnit& unit_of(const KernelLaunch& work) {
+  const auto& units = work.executable->request.units;
+  const auto found = std::ranges::find_if(units, [&](const program::SourceUnit& unit) {
+    return unit.text.find(work.kernel().name) != std::string::npos;
+  });
+  return found == units.end() ? units.front() : *found;
+}
+
+}  // namespace
+
+class Recorder::Output {
+ public:
+  explicit Output(bool is_forked) : settings_(platform().settings), owner_(getpid()) {
+    const bool has_files = !(settings_.json + settings_.html + settings_.trace).empty();
+    if (!settings_.journal.empty()) {
+      // Names sort in the order in which processes began.
+      journal_path_ =
+          fmt::format("{}/{:020}-{}.journal", settings_.journal,
+                      std::chrono::steady_clock::now().time_since_epoch().count(), owner_);
+      journal_ = open(journal_path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+      if (journal_ < 0) throw support::FileError("cannot write " + journal_path_);
+    } else if (!is_forked && (has_files || !settings_.quiet)) {
+      results_.emplace(report::OutputPaths{settings_.json, settings_.html, settings_.trace});
+    }
+    wants_launches_ = has_files || !settings_.quiet;
+    wants_details_ = !(settings_.json + settings_.html).empty();
+    for (const Ref<Device>& device : platform().devices) {
+      json::object record = report::device_record(device->card, true);
+      record["number"] = device->index;
+      emit("devices", std::move(record));
+    }
+  }
+
+  bool before_launch(const Event& event) {
+    try_to_capture([&] { capture_.before_launch(event); });
+    if (!wants_launches_) return false;
+    KernelLaunch& work = *event.command.launch;
+    RecordedKernel& kernel = work.executable->recorded[work.launch.kernel];
+    if (kernel.process != owner_) kernel = {owner_, describe(event)};
+    const auto size = std::pair(work.launch.global_size, work.launch.group_size);
+    // Once the first few are known, only a launch larger than them all is of interest.
+    const auto items = [](const auto& each) {
+      return each.first[0] * each.first[1] * each.first[2];
+    };
+    work.is_first_of_its_size =
+        !kernel.sizes.contains(size) &&
+        (kernel.sizes.size() < kSizesInDetail || items(size) >= 2 * kernel.most_items);
+    if (work.is_first_of_its_size) {
+      kernel.sizes.insert(size);
+      kernel.most_items = std::max(kernel.most_items, items(size));
+    }
+    return !settings_.trace.empty() || (wants_details_ && work.is_first_of_its_size);
+  }
+
+  void after_command(const Event& event, const sim::FinishedJob& job) {
+    const KernelLaunch* work = event.command.launch.get();
+    try_to_capture([&] { capture_.after_launch(event, job.execution.completed); });
+    for (const sim::KernelError& error : job.execution.errors) {
+      if (!is_suppressed(error)) add_error(error, *work);
+    }
+    if (!wants_launches_) return;
+    if (work != nullptr) {
+      json::object launch = launch_record(event, job);
+      launch["kernel_index"] = work->executable->recorded[work->launch.kernel].index;
+      launch["first_of_its_size"] = work->is_first_of_its_size;
+      if (!work->is_first_of_its_size || !wants_details_) launch.erase("details");
+      emit("launches", std::move(launch));
+    }
+    if (settings_.mode != Mode::fast) emit("timeline", timeline_record(event, job));
+  }
+
+  void finish() {
+    if (!results_) return;
+    const json::value run = results_->finish();
+    if (!settings_.quiet && kernels_ > 0) std::fputs(report::run_text(run).c_str(), stderr);
+  }
+
+ private:
+  template <class Step>
+  static void try_to_capture(const Step& step) {
+    try {
+      step();
+    } catch (const std::runtime_error& error) {
+      warn(fmt::format("a launch was not captured: {}", error.what()));
+    }
+  }
+
+  void emit(const char* list, json::object record) {
+    if (results_) {
+      results_->add(list, std::move(record));
+    } else if (journal_ >= 0) {
+      support::write_all(journal_, fmt::format("{} {}\n", list, report::to_text(std::move(record))),
+                         journal_path_);
+    }
+  }
+
+  std::uint64_t describe(const Event& event) {
+    const KernelLaunch& work = *event.command.launch;
+    const program::SourceUnit& unit = unit_of(work);
+    const auto [source, is_new] =
+        sources_.emplace(std::hash<std::string>()(unit.text + unit.options), sources_.size());
+    if (is_new) emit("sources", report::source_record(unit));
+    json::object record =
+        report::kernel_record(event.device->card, work.kernel(), work.needs, wants_details_);
+    record["device_index"] = event.device->index;
+    record["source_index"] = source->second;
+    emit("kernels", std::move(record));
+    return kernels_++;
+  }
+
+  void add_error(const sim::KernelError& error, const KernelLaunch& work) {
+    json::object record = report::error_record(error);
+    const std::string place =
+        fmt::format("{} {} {} {}", name_of(error.kind), error.kernel, error.line, error.variable);
+    if (error_places_.insert(place).second) {
+      const json::value source = report::source_record(unit_of(work));
+      record["source"] = report::SourceLines(source)[error.line];
+      if (error.kind == sim::ErrorKind::stopped) {
+        record["message"] =
+            work.was_interrupted
+                ? error.message + " (interrupted)"
+                : fmt::format("{} (the time limit is {} s; --time-limit changes it)", error.message,
+                              settings_.time_limit_s);
+      }
+      if (journal_ < 0 && error_places_.size() <= kMostErrorsPrinted) {
+        const json::value errors = json::array{record};
+        std::fputs(("clscope: " + report::errors_text(errors)).c_str(), stderr);
+      }
+    }
+    emit("errors", std::move(record));
+  }
+
+  const Settings& settings_;
+  pid_t owner_;
+  Capture capture_;
+  std::string journal_path_;
+  int journal_ = -1;
+  std::optional<report::Results> results_;
+  bool wants_launches_ = false;
+  bool wants_details_ = false;
+  std::map<std::size_t, std::size_t> sources_;  // By hash.
+  std::uint64_t kernels_ = 0;
+  std::set<std::string> error_places_;
+};
+
+Recorder::Recorder() = default;
+Recorder::~Recorder() = default;
+
+// A report that cannot be written must not disturb the program.
+template <class Step>
+void Recorder::attempt(const Step& step) {
+  if (has_ended_) return;
+  try {
+    if (!output_) output_ = std::make_unique<Output>(is_forked_);
+    step(*output_);
+  } catch (const std::exception& error) {
+    warn(fmt::format("{}. Nothing more is recorded.", error.what()));
+    std::error_code no_folder;
+    std::filesystem::permissions(platform().settings.journal, kJournalFailed,
+                                 std::filesystem::perm_options::add, no_folder);
+    has_ended_ = true;
+    output_.reset();
+  }
+}
+
+bool Recorder::before_launch(const Event& event) {
+  bool details = false;
+  attempt([&](Output& output) { details = output.before_launch(event); });
+  return details;
+}
+
+void Recorder::after_command(const Event& event, const sim::FinishedJob& job) {
+  attempt([&](Output& output) { output.after_command(event, job); });
+}
+
+void Recorder::finish() {
+  if (output_) attempt([](Output& output) { output.finish(); });
+  has_ended_ = true;
+}
+
+void Recorder::after_fork() {
+  if (!output_) return;
+  std::ignore = output_.release();  // Its files are the parent's.
+  is_forked_ = true;
+}
+
+}  // namespace clscope::runtime

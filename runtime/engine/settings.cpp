@@ -1,0 +1,166 @@
+#include "runtime/engine/settings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <filesystem>
+
+#include "arch/catalogue.h"
+#include "sim/exec/faults/kernel_error.h"
+#include "support/spelling.h"
+#include "support/wording.h"
+
+namespace clscope::runtime {
+namespace {
+
+constexpr std::array<std::string_view, 3> kModes = {"timed", "fast", "estimate"};
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+const Option& option(std::string_view flag) {
+  return *std::ranges::find(kOptions, flag, &Option::flag);
+}
+
+std::string text(std::string_view flag) { return variable(option(flag).variable); }
+
+[[noreturn]] void reject(std::string_view flag, std::string_view value, std::string_view wanted) {
+  throw SettingError(
+      fmt::format("--{} ({}) is '{}', but must be {}", flag, option(flag).variable, value, wanted));
+}
+
+std::vector<std::string> split(std::string_view whole, char separator) {
+  std::vector<std::string> parts = support::split(whole, separator);
+  for (std::string& part : parts) part = std::string(support::trimmed(part));
+  return parts;
+}
+
+std::vector<std::string> items(std::string_view flag) {
+  const std::string whole = text(flag);
+  std::vector<std::string> parts = split(whole, whole.find('\n') == std::string::npos ? ';' : '\n');
+  std::erase(parts, "");
+  return parts;
+}
+
+bool is_on(std::string_view flag) {
+  const std::string value = support::lower_case(text(flag));
+  if (value.empty() || value == "0" || value == "false" || value == "no" || value == "off") {
+    return false;
+  }
+  if (value == "1" || value == "true" || value == "yes" || value == "on") return true;
+  reject(flag, value, "1 or 0");
+}
+
+template <class Number>
+Number number(std::string_view flag, const std::string& digits, Number least, Number most) {
+  Number value{};
+  const char* end = digits.data() + digits.size();
+  const auto parsed = std::from_chars(digits.data(), end, value);
+  if (parsed.ec != std::errc() || parsed.ptr != end || !(value >= least && value <= most)) {
+    reject(flag, digits, fmt::format("a number from {} to {}", least, most));
+  }
+  return value;
+}
+
+std::string absolute(const std::string& path) {
+  std::error_code unknown_folder;
+  return path.empty() ? path : std::filesystem::absolute(path, unknown_folder).string();
+}
+
+Mode read_mode() {
+  const std::string name = support::lower_case(text("mode"));
+  if (name.empty()) return Mode::timed;
+  const auto* found = std::ranges::find(kModes, name);
+  if (found == kModes.end()) reject("mode", name, "timed, fast or estimate");
+  return static_cast<Mode>(found - kModes.begin());
+}
+
+Suppression read_suppression(const std::string& rule) {
+  std::vector<std::string> parts = split(rule, ':');
+  if (parts.size() > 3) reject("suppress", rule, "KIND[:KERNEL[:LINE]]");
+  parts.resize(3);
+  std::ranges::replace(parts, std::string("*"), std::string());
+  std::string kinds;
+  bool known = parts[0].empty();
+  for (int kind = 0; kind < static_cast<int>(sim::ErrorKind::deadlock); ++kind) {
+    const std::string_view name = name_of(static_cast<sim::ErrorKind>(kind));
+    known = known || parts[0] == name;
+    kinds += fmt::format("{}, ", name);
+  }
+  if (!known) reject("suppress", parts[0], kinds + "or *");
+  return {parts[0], parts[1], parts[2].empty() ? 0 : number("suppress", parts[2], 1U, UINT32_MAX)};
+}
+
+CaptureChoice read_capture_choice(const std::string& choice) {
+  const std::vector<std::string> parts = split(choice, ':');
+  if (parts.size() > 2) reject("capture-only", choice, "KERNEL or KERNEL:N");
+  return {parts[0], parts.size() == 1 ? 1 : number("capture-only", parts[1], 1U, UINT32_MAX)};
+}
+
+std::string cache_folder() {
+  if (const std::string chosen = text("cache"); !chosen.empty()) {
+    return chosen == "off" ? "" : absolute(chosen);
+  }
+  if (const std::string base = variable("XDG_CACHE_HOME"); base.starts_with('/')) {
+    return base + "/clscope";
+  }
+  const std::string home = variable("HOME");
+  return home.empty() ? "" : home + "/.cache/clscope";
+}
+
+}  // namespace
+
+std::string_view name_of(Mode mode) { return kModes.at(static_cast<std::size_t>(mode)); }
+
+Settings settings_from_environment() {
+  Settings settings;
+  settings.devices = items("device");
+  if (settings.devices.empty()) settings.devices.emplace_back(arch::kDefaultDevice);
+  settings.changes = items("set");
+  settings.mode = read_mode();
+  settings.sampling = !is_on("no-sampling");
+  for (const std::string& rule : items("suppress")) {
+    settings.suppressions.push_back(read_suppression(rule));
+  }
+  settings.json = output_path(text("json"));
+  settings.html = output_path(text("html"));
+  settings.trace = output_path(text("trace"));
+  settings.check = is_on("check");
+  if (settings.check && settings.mode == Mode::estimate) {
+    throw SettingError("--check needs valid buffers, which --mode estimate does not give");
+  }
+  settings.quiet = is_on("quiet");
+  settings.explain = is_on("explain");
+  settings.capture = absolute(text("capture"));
+  for (const std::string& choice : items("capture-only")) {
+    settings.capture_only.push_back(read_capture_choice(choice));
+  }
+  if (settings.capture.empty() && !settings.capture_only.empty()) {
+    throw SettingError("--capture-only needs --capture FOLDER");
+  }
+  if (const std::string limit = text("time-limit"); !limit.empty()) {
+    settings.time_limit_s = number("time-limit", limit, 0.0, 1e9);
+  }
+  if (const std::string threads = text("threads"); !threads.empty()) {
+    settings.threads = number("threads", threads, 1U, 1024U);
+  }
+  settings.cache = cache_folder();
+  settings.journal = variable(kJournalVariable);
+  return settings;
+}
+
+std::string output_path(const std::string& path) {
+  return path == "-" ? "/dev/stdout" : absolute(path);
+}
+
+std::string join_items(const std::vector<std::string>& items) {
+  std::string whole;
+  for (const std::string& item : items) whole += item + '\n';
+  return whole;
+}
+
+}  // namespace clscope::runtime

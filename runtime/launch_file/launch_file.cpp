@@ -1,0 +1,196 @@
+#include "runtime/launch_file/launch_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/launch_file/parts.h"
+#include "support/files.h"
+#include "support/spelling.h"
+#include "support/wording.h"
+
+namespace clscope::launch_file {
+namespace {
+
+constexpr std::size_t kMostFileBytes = std::size_t{16} << 20;
+constexpr std::size_t kDeepestKey = 256;
+
+std::vector<std::string> step_keys() {
+  return {"kernel", "global", "group", "local", "offset", "repeat", "args"};
+}
+
+toml::table parse_toml(std::string_view text, const std::string& path) {
+  // The parser bounds the nesting of values but not of dotted keys, and recurses over both.
+  std::size_t dots = 0;
+  for (const char each : text) {
+    dots = each == '\n' || each == ',' ? 0 : dots + (each == '.' ? 1 : 0);
+    if (dots > kDeepestKey)
+      throw LaunchError(fmt::format("{}: a key has over {} parts", path, kDeepestKey));
+  }
+  try {
+    return toml::parse(text, path);
+  } catch (const toml::parse_error& error) {
+    throw LaunchError(
+        fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
+  }
+}
+
+Step read_step(const Node& table, const std::vector<Buffer>& buffers) {
+  Step step{.place = table.place(), .global = table["global"].sizes(1)};
+  if (table["kernel"]) step.kernel = table["kernel"].text();
+  if (table["group"] && table["local"])
+    table["local"].fail("'local' is another name for 'group'; give one");
+  if (const Node group = table["group"] ? table["group"] : table["local"])
+    step.group = group.sizes(1);
+  if (table["offset"]) step.offset = table["offset"].sizes(0);
+  if (table["repeat"]) step.repeat = table["repeat"].whole(1);
+  const Node arguments = table["args"];
+  for (const Node& value : arguments.is_table() ? arguments.members() : arguments.items()) {
+    step.arguments.push_back(read_argument(value, buffers));
+    if (arguments.is_table()) step.arguments.back().name = value.key();
+  }
+  return step;
+}
+
+void read_program(const Node& top, const Origin& origin, LaunchFile& file) {
+  const Node source = top["source"];
+  if (static_cast<int>(bool(source)) + bool(top["code"]) + bool(top["binary"]) != 1) {
+    top.fail(
+        "a launch file needs one of source = \"FILE.cl\", code = '''...''' and binary = \"FILE\"");
+  }
+  if (top["program_address"]) file.program_address = top["program_address"].whole(0);
+  if (top["code"]) {
+    file.source = {origin.path + " (code)", top["code"].text()};
+  } else {
+    const Node name = source ? source : top["binary"];
+    file.source.name = name.path();
+    file.input_files.push_back(name.path());
+    try {
+      (source ? file.source.text : file.binary) =
+          (source ? support::read_text : support::read_file)(name.path(),
+                                                             program::kMostSourceBytes);
+    } catch (const support::FileError& error) {
+      name.fail(error.what());
+    }
+  }
+  std::string& options = file.source.options;
+  for (const Node& option : top["options"].items()) options += option.text() + " ";
+  for (const auto& [name, value] : origin.defines)
+    options += "-D " + option_word(fmt::format("{}={}", name, value)) + " ";
+  if (file.source.text.find("include") != std::string::npos) {
+    options += include_option(std::filesystem::path(file.source.name).parent_path());
+  }
+}
+
+void read_memory(const Node& top, LaunchFile& file) {
+  for (const Node& table : top["buffers"].members()) file.buffers.push_back(read_buffer(table));
+  for (const Node& table : top["images"].members()) {
+    if (std::ranges::count(file.buffers, table.key(), &Buffer::name) > 0)
+      table.fail("a buffer is called '" + table.key() + "' too");
+    file.buffers.push_back(read_image(table));
+  }
+  for (const Buffer& buffer : file.buffers) {
+    for (const std::string& path : {buffer.data.path, buffer.expected.path}) {
+      if (!path.empty()) file.input_files.push_back(path);
+    }
+  }
+  for (const Buffer& buffer : file.buffers) {
+    for (const std::string& input : file.input_files) {
+      if (std::error_code missing; !std::filesystem::equivalent(input, buffer.save, missing))
+        continue;
+      throw LaunchError(fmt::format("{}: saving '{}' would overwrite the input {}", buffer.place,
+                                    buffer.name, input));
+    }
+  }
+}
+
+void check_dimensions(Step& step, const std::vector<std::size_t>& group) {
+  if (!group.empty()) {
+    step.group = group;
+    if (group.size() < step.global.size()) step.group.resize(step.global.size(), 1);
+  }
+  for (const auto* sizes : {&step.group, &step.offset}) {
+    if (sizes->empty() || sizes->size() == step.global.size()) continue;
+    throw LaunchError(fmt::format("{}: 'global' has {}, and '{}' has {}", step.place,
+                                  support::counted(step.global.size(), "dimension"),
+                                  sizes == &step.group ? "group" : "offset", sizes->size()));
+  }
+}
+
+}  // namespace
+
+bool is_launch_file(const std::string& path) {
+  return support::lower_case(path).ends_with(".toml");
+}
+
+LaunchFile read_launch_file(const std::string& path, const std::vector<std::string>& changes) {
+  return parse_launch_file(support::read_text(path, kMostFileBytes), path, changes);
+}
+
+LaunchFile parse_launch_file(std::string_view text, const std::string& path,
+                             const std::vector<std::string>& changes) {
+  const toml::table document = parse_toml(text, path);
+  Origin origin{path};
+  const Node top(&document, "the file", 1, origin);
+  if (top["format"].number_or(kLaunchFormat) != kLaunchFormat) {
+    top["format"].fail(fmt::format("this release reads launch files of format {}", kLaunchFormat));
+  }
+  const Node launches = top["launch"];
+  std::vector<std::string> keys = launches ? std::vector<std::string>() : step_keys();
+  keys.insert(keys.end(), {"format", "source", "code", "binary", "options", "device",
+                           "program_address", "defines", "buffers", "images", "launch"});
+  top.allow_only(keys);
+
+  for (const Node& macro : top["defines"].members()) origin.defines[macro.key()] = macro.spelling();
+  std::vector<std::size_t> group;
+  for (const std::string& change : changes) {
+    const std::size_t equals = std::min(change.find('='), change.size());
+    const std::string value = equals < change.size() ? change.substr(equals + 1) : "1";
+    if (change.starts_with("group=")) {
+      group = parse_sizes(value);
+    } else {
+      const std::size_t name = change.find('.') + 1;
+      origin.defines[change.substr(name, equals - name)] = value;
+    }
+  }
+
+  LaunchFile file{.defines = origin.defines, .input_files = {path}};
+  if (const Node device = top["device"])
+    file.device = is_launch_file(device.text()) ? device.path() : device.text();
+  read_program(top, origin, file);
+  read_memory(top, file);
+  for (const Node& table : launches ? launches.items() : std::vector{top}) {
+    if (launches) table.allow_only(step_keys());
+    check_dimensions(file.steps.emplace_back(read_step(table, file.buffers)), group);
+  }
+  return file;
+}
+
+std::vector<std::size_t> parse_sizes(const std::string& text) {
+  std::string separated = support::lower_case(text);
+  std::ranges::replace(separated, ',', 'x');
+  std::vector<std::size_t> sizes;
+  for (const std::string& part : support::split(separated, 'x')) {
+    const double size = support::parse_number(support::trimmed(part)).value_or(0);
+    if (size < 1 || size > 1e9 || size != std::floor(size) || sizes.size() == 3) {
+      throw LaunchError("'" + text + "' is not a group size, such as 256 or 16x16");
+    }
+    sizes.push_back(static_cast<std::size_t>(size));
+  }
+  return sizes;
+}
+
+std::string option_word(std::string_view word) {
+  if (word.find_first_of(" \t\n\r\"'\\") == std::string_view::npos) return std::string(word);
+  std::string out = "\"";
+  for (const char each : word)
+    out += each == '"' || each == '\\' ? std::string{'\\', each} : std::string{each};
+  return out + '"';
+}
+
+std::string include_option(const std::filesystem::path& folder) {
+  return "-I " + option_word(folder.empty() ? "." : folder.c_str());
+}
+
+}  // namespace clscope::launch_file

@@ -1,0 +1,78 @@
+// A launch file: a source, its buffers and images, and the kernels to run on them, with no host
+// program. docs/launch-files.md describes the format.
+#pragma once
+
+#include <filesystem>
+
+#include "program/build.h"
+#include "runtime/launch_file/data.h"
+#include "runtime/launch_file/expression.h"
+#include "runtime/opencl/cl.h"
+#include "sim/exec/launch/launch.h"
+
+namespace clscope::launch_file {
+
+inline constexpr int kLaunchFormat = 1;
+
+// A buffer, or an image if `image.image_type` is set.
+struct Buffer {
+  std::string name;
+  std::string place;
+  std::optional<ElementType> type;
+  std::vector<std::size_t> shape;  // Empty when its data gives the size.
+  cl_mem_flags flags = 0;
+  std::uint64_t address = 0;
+  cl_image_desc image{};
+  cl_image_format format{};
+  DataSource data;
+  DataSource expected;
+  double tolerance = 0;
+  std::string save;
+};
+
+struct Argument {
+  enum class Kind : std::uint8_t { numbers, buffer, local, bytes, sampler, null };
+  Kind kind = Kind::numbers;
+  std::string name;  // Of its parameter; empty when arguments are given in order.
+  std::string place;
+  std::vector<Number> numbers;
+  sim::SamplerBinding sampler;
+  std::string buffer;
+  std::size_t offset = 0;
+  std::size_t size = 0;  // Of a part of a buffer, or of local memory.
+  std::string bytes;
+};
+
+struct Step {
+  std::string kernel;  // May be empty if the source has one.
+  std::string place;
+  std::vector<std::size_t> global;
+  std::vector<std::size_t> group;
+  std::vector<std::size_t> offset;
+  std::size_t repeat = 1;
+  std::vector<Argument> arguments;
+};
+
+struct LaunchFile {
+  program::SourceUnit source;  // Its options include the macros.
+  std::string binary;          // A program binary, in place of the source.
+  std::uint64_t program_address = 0;
+  std::string device;
+  Defines defines;
+  std::vector<Buffer> buffers;
+  std::vector<Step> steps;
+  std::vector<std::string> input_files;
+};
+
+bool is_launch_file(const std::string& path);
+// A change is "define.NAME=VALUE" or "group=16x16". Each throws LaunchError or FileError.
+LaunchFile read_launch_file(const std::string& path, const std::vector<std::string>& changes);
+LaunchFile parse_launch_file(std::string_view text, const std::string& path,
+                             const std::vector<std::string>& changes);
+
+std::vector<std::size_t> parse_sizes(const std::string& text);  // "16x16"
+// As one word of OpenCL's build options.
+std::string option_word(std::string_view word);
+std::string include_option(const std::filesystem::path& folder);
+
+}  // namespace clscope::launch_file

@@ -1,0 +1,14 @@
+// The readers of a launch file's tables.
+#pragma once
+
+#include "runtime/launch_file/launch_file.h"
+#include "runtime/launch_file/node.h"
+
+namespace clscope::launch_file {
+
+Buffer read_buffer(const Node& table);
+Buffer read_image(const Node& table);
+Argument read_argument(const Node& value, const std::vector<Buffer>& buffers);
+ElementType read_type(const Node& place, const std::string& name);
+
+}  // namespace clscope::launch_file

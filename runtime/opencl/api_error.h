@@ -1,0 +1,38 @@
+// A refused API call: the specification's code, and the reason in words.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "runtime/opencl/cl.h"
+
+namespace clscope::runtime {
+
+class Refusal : public std::runtime_error {
+ public:
+  Refusal(cl_int code, const std::string& reason) : std::runtime_error(reason), code_(code) {}
+  cl_int code() const { return code_; }
+
+ private:
+  cl_int code_;
+};
+
+[[noreturn]] void throw_refusal(cl_int code, fmt::string_view reason, fmt::format_args values);
+
+template <class... Values>
+[[noreturn]] void refuse(cl_int code, fmt::format_string<Values...> reason, Values&&... values) {
+  throw_refusal(code, reason, fmt::make_format_args(values...));
+}
+
+template <class... Values>
+void require(bool holds, cl_int code, fmt::format_string<Values...> reason, Values&&... values) {
+  if (!holds) throw_refusal(code, reason, fmt::make_format_args(values...));
+}
+
+// Such as "CL_INVALID_VALUE".
+std::string_view name_of_code(cl_int code);
+
+}  // namespace clscope::runtime

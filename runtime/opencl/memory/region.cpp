@@ -1,0 +1,172 @@
+#include "runtime/opencl/memory/region.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace clscope::runtime {
+namespace {
+
+std::size_t multiply_add(std::size_t a, std::size_t b, std::size_t c) {
+  std::size_t result = 0;
+  require(!__builtin_mul_overflow(a, b, &result) && !__builtin_add_overflow(result, c, &result),
+          CL_INVALID_VALUE, "the region's offsets overflow");
+  return result;
+}
+
+Size3 triple(const std::size_t* values, const char* what) {
+  require(values != nullptr, CL_INVALID_VALUE, "the {} is null", what);
+  return {values[0], values[1], values[2]};
+}
+
+Size3 nonempty(const std::size_t* values) {
+  const Size3 size = triple(values, "region");
+  require(std::ranges::count(size, 0) == 0, CL_INVALID_VALUE, "the region {} x {} x {} is empty",
+          size[0], size[1], size[2]);
+  return size;
+}
+
+Region pitched(const Size3& size, std::size_t row_pitch, std::size_t slice_pitch) {
+  Region region{.size = size, .row_pitch = row_pitch == 0 ? size[0] : row_pitch};
+  require(region.row_pitch >= size[0], CL_INVALID_VALUE,
+          "the row pitch {} is less than a row's {} bytes", row_pitch, size[0]);
+  const std::size_t slice = multiply_add(region.row_pitch, size[1], 0);
+  region.slice_pitch = slice_pitch == 0 ? slice : slice_pitch;
+  require(region.slice_pitch >= slice, CL_INVALID_VALUE,
+          "the slice pitch {} is less than a slice's {} bytes", slice_pitch, slice);
+  return region;
+}
+
+Region box(const std::size_t* size, std::size_t row_pitch, std::size_t slice_pitch) {
+  Region region = pitched(nonempty(size), row_pitch, slice_pitch);
+  require(region.slice_pitch % region.row_pitch == 0, CL_INVALID_VALUE,
+          "the slice pitch {} is not a multiple of the row pitch {}", slice_pitch,
+          region.row_pitch);
+  return region;
+}
+
+std::size_t offset_in(const Region& region, const Size3& at) {
+  return multiply_add(at[2], region.slice_pitch, multiply_add(at[1], region.row_pitch, at[0]));
+}
+
+std::size_t span_of(const Region& region) {
+  return offset_in(region, {region.size[0], region.size[1] - 1, region.size[2] - 1});
+}
+
+void require_inside(const Memory& buffer, std::size_t offset, std::size_t size) {
+  require(offset <= buffer.size && size <= buffer.size - offset, CL_INVALID_VALUE,
+          "{} bytes from offset {} do not fit in a buffer of {} bytes", size, offset, buffer.size);
+}
+
+std::byte* host_bytes(const void* host) {
+  require(host != nullptr, CL_INVALID_VALUE, "the host pointer is null");
+  return static_cast<std::byte*>(const_cast<void*>(host));
+}
+
+}  // namespace
+
+Region buffer_range(const Ref<Memory>& buffer, std::size_t offset, std::size_t size) {
+  require(size > 0, CL_INVALID_VALUE, "the size is 0");
+  require_inside(*buffer, offset, size);
+  return {buffer, buffer->data() + offset, {size, 1, 1}, size, size};
+}
+
+Region buffer_box(const Ref<Memory>& buffer, const std::size_t* origin, const std::size_t* size,
+                  std::size_t row_pitch, std::size_t slice_pitch) {
+  Region region = box(size, row_pitch, slice_pitch);
+  const std::size_t offset = offset_in(region, triple(origin, "origin"));
+  require_inside(*buffer, offset, span_of(region));
+  region.memory = buffer;
+  region.start = buffer->data() + offset;
+  return region;
+}
+
+Region host_range(const void* host, std::size_t size) {
+  return {nullptr, host_bytes(host), {size, 1, 1}, size, size};
+}
+
+Region host_box(const void* host, const std::size_t* origin, const std::size_t* size,
+                std::size_t row_pitch, std::size_t slice_pitch) {
+  Region region = box(size, row_pitch, slice_pitch);
+  region.start = host_bytes(host) + offset_in(region, triple(origin, "origin"));
+  return region;
+}
+
+Region image_box(const Ref<Memory>& image, const std::size_t* origin, const std::size_t* size) {
+  const ImageLayout& layout = *image->image;
+  Size3 at = triple(origin, "origin");
+  Size3 pixels = nonempty(size);
+  if (layout.type == CL_MEM_OBJECT_IMAGE1D_ARRAY) {
+    std::swap(at[1], at[2]);
+    std::swap(pixels[1], pixels[2]);
+  }
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::size_t extent = layout.extent.at(axis);
+    require(at.at(axis) <= extent && pixels.at(axis) <= extent - at.at(axis), CL_INVALID_VALUE,
+            "{} {} from {} on do not fit in the image's {}", pixels.at(axis),
+            std::array{"pixels", "rows", "slices"}.at(axis), at.at(axis), extent);
+  }
+  at[0] *= layout.pixel_bytes;
+  pixels[0] *= layout.pixel_bytes;
+  Region region{image, nullptr, pixels, layout.row_pitch, layout.slice_pitch};
+  region.start = image->data() + offset_in(region, at);
+  return region;
+}
+
+Region host_pixels(const void* host, const ImageLayout& image, const Size3& size,
+                   std::size_t row_pitch, std::size_t slice_pitch) {
+  Region region = pitched(size, row_pitch, image.has_slices() ? slice_pitch : 0);
+  region.start = host_bytes(host);
+  return region;
+}
+
+Region reshaped(Region range, const Size3& size) {
+  range.size = size;
+  range.row_pitch = size[0];
+  range.slice_pitch = size[0] * size[1];
+  return range;
+}
+
+bool overlap(const Region& a, const Region& b) {
+  if (a.start + span_of(a) <= b.start || b.start + span_of(b) <= a.start) return false;
+  // Rows come in rising order on both sides, so one merging pass meets any two that touch.
+  const std::size_t rows = a.size[1] * a.size[2];
+  const auto row = [](const Region& region, std::size_t index) {
+    return region.row(index % region.size[1], index / region.size[1]);
+  };
+  for (std::size_t in_a = 0, in_b = 0; in_a < rows && in_b < rows;) {
+    if (row(a, in_a) + a.size[0] <= row(b, in_b)) {
+      ++in_a;
+    } else if (row(b, in_b) + b.size[0] <= row(a, in_a)) {
+      ++in_b;
+    } else {
+      return true;
+    }
+  }
+  return false;
+}
+
+void copy(const Region& from, const Region& to) {
+  for (std::size_t z = 0; z < from.size[2]; ++z) {
+    for (std::size_t y = 0; y < from.size[1]; ++y) {
+      std::memmove(to.row(y, z), from.row(y, z), from.size[0]);
+    }
+  }
+}
+
+void fill(const Region& region, std::span<const std::byte> pattern) {
+  constexpr std::size_t kCachedBytes = 16384;
+  const std::size_t width = region.size[0];
+  for (std::size_t z = 0; z < region.size[2]; ++z) {
+    for (std::size_t y = 0; y < region.size[1]; ++y) {
+      std::byte* row = region.row(y, z);
+      std::memcpy(row, pattern.data(), pattern.size());
+      for (std::size_t done = pattern.size(); done < width;) {
+        const std::size_t more = std::min({done, width - done, kCachedBytes});
+        std::memcpy(row + done, row, more);
+        done += more;
+      }
+    }
+  }
+}
+
+}  // namespace clscope::runtime

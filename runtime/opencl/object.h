@@ -1,0 +1,91 @@
+// What all OpenCL objects share: a handle that can be checked without being trusted, and the
+// host's reference count. An object lives while the host or another object refers to it.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <typeinfo>
+#include <utility>
+#include <vector>
+
+#include "runtime/opencl/api_error.h"
+
+namespace clscope::runtime {
+
+template <class T>
+using Ref = std::shared_ptr<T>;
+
+class Object : public std::enable_shared_from_this<Object> {
+ public:
+  Object();
+  virtual ~Object();
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+
+  // Null unless `handle` is that of a live object. It is never dereferenced.
+  static Object* find(const void* handle);
+
+  void retain();
+  cl_uint references() const { return references_; }
+
+ protected:
+  void* raw_handle() const { return handle_; }
+  void drop_reference();
+
+ private:
+  void* handle_;
+  cl_uint references_ = 0;
+  Ref<Object> self_;  // Set while the host holds a reference.
+};
+
+// `Derived` names itself in kNoun.
+template <class Derived, class HandleType, cl_int kInvalid>
+class ApiObject : public Object {
+ public:
+  using Handle = HandleType;
+
+  static Derived* find(Handle handle) {
+    Object* object = Object::find(handle);
+    if (object == nullptr || typeid(*object) != typeid(Derived)) return nullptr;
+    return static_cast<Derived*>(object);
+  }
+
+  static Ref<Derived> from(Handle handle, cl_int code = kInvalid) {
+    Derived* object = find(handle);
+    require(handle != nullptr, code, "the {} is null", Derived::kNoun);
+    require(object != nullptr, code, "the handle is not that of a live {}", Derived::kNoun);
+    return object->ref();
+  }
+
+  static void retain_handle(Handle handle) { from(handle)->retain(); }
+
+  static void release_handle(Handle handle) {
+    const Ref<Derived> object = from(handle);
+    require(object->references() > 0, kInvalid, "the {} was released more often than retained",
+            Derived::kNoun);
+    object->drop_reference();
+  }
+
+  Handle handle() const { return static_cast<Handle>(raw_handle()); }
+  Ref<Derived> ref() { return std::static_pointer_cast<Derived>(shared_from_this()); }
+
+  // Gives the host a reference.
+  Handle hand_out() {
+    retain();
+    return handle();
+  }
+
+ private:
+  ApiObject() = default;
+  friend Derived;
+};
+
+template <class T>
+std::vector<typename T::Handle> handles_of(const std::vector<Ref<T>>& objects) {
+  std::vector<typename T::Handle> handles;
+  handles.reserve(objects.size());
+  for (const Ref<T>& object : objects) handles.push_back(object->handle());
+  return handles;
+}
+
+}  // namespace clscope::runtime
