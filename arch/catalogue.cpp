@@ -6,7 +6,6 @@
 
 #include "arch/built_in.h"
 #include "arch/device_file.h"
-#include "arch/keys.h"
 #include "support/spelling.h"
 
 namespace clscope::arch {
@@ -72,28 +71,6 @@ std::string listed(const std::vector<std::string>& names) {
   }
   if (names.size() > kMostListed) text += fmt::format(" and {} more", names.size() - kMostListed);
   return text;
-}
-
-std::string quoted(std::string_view text) {
-  std::string result = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\' || (letter >= 0 && letter < ' ') || letter == '\x7f') {
-      result += fmt::format("\\u{:04x}", int{letter});
-    } else {
-      result += letter;
-    }
-  }
-  return result + '"';
-}
-
-std::string remark_on(const Provenance& from) {
-  switch (from.kind) {
-    case Provenance::Kind::estimate: return "estimate";
-    case Provenance::Kind::fitted: return "fitted to " + from.text;
-    case Provenance::Kind::user: return "set by the user";
-    case Provenance::Kind::sourced: break;
-  }
-  return from.text;
 }
 
 }  // namespace
@@ -182,25 +159,6 @@ std::vector<std::string> nearest_products(std::string_view name) {
   names.reserve(kCount);
   for (std::size_t i = 0; i < kCount; ++i) names.emplace_back(ranked[i].second);
   return names;
-}
-
-std::string resolved_toml(const Device& device) {
-  std::string text = fmt::format("format = {}\n", kDeviceFormat);
-  std::string_view table;
-  for (const Key& key : keys()) {
-    if (!key.applies_to(device.core)) continue;
-    const std::size_t dot = key.name.find('.');
-    if (dot != std::string_view::npos && key.name.substr(0, dot) != table) {
-      table = key.name.substr(0, dot);
-      text += fmt::format("\n[{}]\n", table);
-    }
-    const bool is_text = std::holds_alternative<std::string>(key.value(device));
-    const std::string line = fmt::format("{} = {}", key.name.substr(dot + 1),
-                                         is_text ? quoted(key.text(device)) : key.text(device));
-    const std::string remark = remark_on(device.provenance.find(key.name)->second);
-    text += remark.empty() ? line + "\n" : fmt::format("{:<36} # {}\n", line, remark);
-  }
-  return text;
 }
 
 }  // namespace clscope::arch

@@ -8,14 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "arch/families/family_rules.h"
 #include "program/build.h"
 
 namespace clscope::arch {
-
-// How a compute unit issues instructions.
-enum class Core : std::uint8_t { terascale, gcn, rdna };
-
-std::string_view name_of(Core core);
 
 struct Simd {
   std::uint32_t per_cu = 0;
@@ -39,8 +35,8 @@ struct Dispatch {
   bool cu_mode = false;
   double waves_per_clock = 0;
   std::uint32_t wave_start_clocks = 0;
-  std::uint32_t launch_ns = 0;      // Inside a kernel's own start and end.
-  std::uint32_t round_trip_ns = 0;  // The driver's, between QUEUED and START.
+  std::uint32_t launch_ns = 0;      // The fixed cost between a kernel's START and END.
+  std::uint32_t round_trip_ns = 0;  // The driver's cost, between QUEUED and START.
   bool concurrent_kernels = false;
   std::uint32_t compute_queues = 1;
 };
@@ -76,10 +72,10 @@ struct Cache {
   std::uint32_t size_kib = 0;
   std::uint32_t line_bytes = 64;
   std::uint32_t ways = 16;
-  std::uint32_t latency_clocks = 0;   // What this level adds.
+  std::uint32_t latency_clocks = 0;   // What this level adds to a read.
   std::uint32_t bytes_per_clock = 0;  // Of one cache; in L2 and the Infinity Cache, of one slice.
-  std::uint32_t shared_by_cus = 1;    // Before L2.
-  std::uint32_t slices = 1;           // From L2 on.
+  std::uint32_t shared_by_cus = 1;    // For the caches before L2.
+  std::uint32_t slices = 1;           // For L2 and the Infinity Cache.
 };
 
 struct LoadStore {
@@ -194,23 +190,29 @@ struct Device {
 
   std::map<std::string, Provenance, std::less<>> provenance;  // By key.
   std::vector<std::string> settings;    // The --set options applied, as "KEY=VALUE".
-  std::vector<std::string> held_fixed;  // Sentences on changes that LLVM's back end cannot follow.
+  std::vector<std::string> held_fixed;  // A sentence for each changed key that LLVM ignores.
 
+  const FamilyRules& rules() const { return rules_of(core); }
   bool is_apu() const { return kind == "apu"; }
   bool is_estimate(std::string_view key) const;  // Estimated or fitted.
   std::uint32_t lanes_per_cu() const;
-  // The CUs that one group spreads over: 2 on RDNA outside CU mode.
-  std::uint32_t cus_per_group() const;
+  std::uint32_t scalar_alus_per_cu() const;
+  // The compute units that one group spreads over: the two of a WGP, or one.
+  std::uint32_t cus_per_group() const {
+    return dispatch.cu_mode ? 1 : rules().residency.cus_per_wgp;
+  }
+  // How many such sets of compute units the chip has.
+  std::uint32_t group_processors() const { return compute_units / cus_per_group(); }
   std::uint32_t cl_compute_units() const;           // CL_DEVICE_MAX_COMPUTE_UNITS: WGPs on RDNA.
   std::uint32_t vector_registers_per_lane() const;  // That the waves of one SIMD share.
+  // The cache that a compute unit's vector loads look in first.
   const Cache& first_cache() const { return l0.size_kib > 0 ? l0 : l1; }
   std::uint32_t memory_channels() const;
   std::uint64_t memory_bytes() const;  // What is left after ECC.
   double fp32_gflops() const;
   double fp64_gflops() const;
-  double fp16_gflops() const;
   double bandwidth_gbs() const;  // The bus's peak, before ECC.
-  double link_gbs() const;       // Each way.
+  double link_gbs() const;       // Of the link to the host, in each direction.
 };
 
 // What the compiler must know. Its `extensions` and `opencl_version` are also what the driver

@@ -15,7 +15,7 @@
 
 #include "arch/catalogue.h"
 #include "arch/keys.h"
-#include "arch/rules.h"
+#include "arch/validation.h"
 #include "support/spelling.h"
 
 namespace clscope::arch {
@@ -31,6 +31,7 @@ constexpr int kMaxExtends = 16;
   throw DeviceError(fmt::format("{}: {}", place, problem));
 }
 
+// A number, or a fraction such as 1/16.
 std::optional<double> parse_number(std::string_view text) {
   if (const std::size_t slash = text.find('/'); slash != std::string_view::npos) {
     if (text.find('/', slash + 1) != std::string_view::npos) return std::nullopt;
@@ -86,9 +87,8 @@ void assign(Device& device, const Key& key, std::string_view text, std::string_v
       fail(place, fmt::format("{} takes true or false, not '{}'", key.name, text));
     }
   } else {
-    const std::array cores = {Core::terascale, Core::gcn, Core::rdna};
-    const auto* core = std::ranges::find(cores, word, [](Core each) { return name_of(each); });
-    if (core == cores.end()) fail(place, "core must be terascale, gcn or rdna");
+    const auto* core = std::ranges::find(kCores, word, [](Core each) { return name_of(each); });
+    if (core == kCores.end()) fail(place, "core must be terascale, gcn or rdna");
     if (device.provenance.contains("core") && *core != device.core) {
       fail(place, fmt::format("core cannot change: start from a card whose core is {}", word));
     }
@@ -111,6 +111,7 @@ void set(Device& device, const std::string& name, std::string_view text, const P
   device.provenance[name] = from;
 }
 
+// Reads one TOML file, a user's or a built-in one, on top of the card that it extends.
 class FileReader {
  public:
   FileReader(std::string_view text, std::string origin, bool is_users)
@@ -151,6 +152,7 @@ class FileReader {
     device.provenance["product"] = {};
   }
 
+  // Sets only the keys that the card does not have yet.
   void read_defaults(Device& device) const {
     Device defaults;
     read_layer(defaults, root_, {});
@@ -165,6 +167,7 @@ class FileReader {
     return fmt::format("{}:{}", origin_, node.source().begin.line);
   }
 
+  // A top-level key in any case, or null.
   const toml::node* top(std::string_view wanted) const {
     for (const auto& [name, node] : root_) {
       if (support::lower_case(name.str()) == wanted) return &node;
@@ -172,7 +175,7 @@ class FileReader {
     return nullptr;
   }
 
-  Device base(int depth) const;
+  Device base(int depth) const;  // The card that the file extends.
 
   // In built-in files the tables `sourced`, `estimated` and `fitted` group keys by their origin.
   void read_layer(Device& device, const toml::table& table, Provenance from) const {
@@ -309,7 +312,8 @@ void complete(Device& device) {
          fmt::format("memory.type '{}' is not one of:{}", device.memory.type, known));
   }
   built_in_reader(*memory).read_defaults(device);
-  if (device.core == Core::terascale) device.simd.per_cu = 1;
+  if (const std::uint32_t simds = device.rules().residency.only_simds_per_cu)
+    device.simd.per_cu = simds;
   // A smaller LDS takes the limit on one group down with it, unless the user set that too.
   const std::uint32_t reachable_kib = device.lds.size_kib * device.cus_per_group();
   const auto limit = device.provenance.find("lds.max_group_kib");
@@ -318,7 +322,7 @@ void complete(Device& device) {
     device.lds.max_group_kib = reachable_kib;
     limit->second = {Kind::user, "follows lds.size_kib"};
   }
-  check_rules(device);
+  check_possible(device);
 }
 
 }  // namespace clscope::arch

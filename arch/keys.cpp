@@ -9,11 +9,13 @@
 namespace clscope::arch {
 namespace {
 
-constexpr unsigned kT = 1;  // TeraScale
-constexpr unsigned kG = 2;  // GCN
-constexpr unsigned kR = 4;  // RDNA
+constexpr unsigned kT = Key::bit_of(Core::terascale);
+constexpr unsigned kG = Key::bit_of(Core::gcn);
+constexpr unsigned kR = Key::bit_of(Core::rdna);
 constexpr unsigned kAll = kT | kG | kR;
 
+// A row of the table is a NUMBER in a range, a POWER of two in a range, a CHOICE (a switch or a
+// word), or a LABEL, which only describes the card. `path` is both its name and its field.
 #define FIELD(path) #path, [](Device& device) -> KeyField { return &device.path; }
 #define NUMBER(path, cores, low, high, unit, meaning) \
   Key { FIELD(path), unit, meaning, cores, low, high }
@@ -192,8 +194,9 @@ constexpr std::array kKeys = {
 std::string cores_text(const Key& key) {
   if (key.cores == kAll) return "all";
   std::string text;
-  for (const auto& [bit, name] : {std::pair{kT, "TeraScale"}, {kG, "GCN"}, {kR, "RDNA"}}) {
-    if ((key.cores & bit) != 0) text += (text.empty() ? "" : ", ") + std::string(name);
+  for (const Core core : kCores) {
+    if (key.applies_to(core))
+      text += (text.empty() ? "" : ", ") + std::string(rules_of(core).title);
   }
   return text;
 }

@@ -26,7 +26,8 @@ struct Key {
   bool power_of_two = false;
   bool describes_only = false;  // It changes sheets and device queries, and no simulated result.
 
-  bool applies_to(Core core) const { return (cores >> static_cast<unsigned>(core) & 1U) != 0; }
+  static constexpr unsigned bit_of(Core core) { return 1U << static_cast<unsigned>(core); }
+  bool applies_to(Core core) const { return (cores & bit_of(core)) != 0; }
   KeyValue value(const Device& device) const;
   std::string text(const Device& device) const;  // As --set takes it.
 };

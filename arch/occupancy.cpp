@@ -30,7 +30,8 @@ class Limits {
   }
   std::uint64_t vector(std::uint64_t registers) const {
     std::uint32_t granule = device_.registers.vector_granule;
-    if (device_.core == Core::rdna && device_.wave_size == 64) granule = std::max(1U, granule / 2);
+    if (device_.rules().residency.wave64_halves_register_granule && device_.wave_size == 64)
+      granule = std::max(1U, granule / 2);
     const std::uint64_t taken = round_up(std::max<std::uint64_t>(registers, 1), granule);
     return device_.vector_registers_per_lane() / taken * simds_;
   }
@@ -54,7 +55,8 @@ class Limits {
   std::uint32_t waves_per_group_;
 };
 
-// The least to take from `amount` so that `waves_of` reaches `wanted`; all of it when none does.
+// How much of a resource must go for `waves_of` what is left to reach `wanted`. It is the whole
+// `amount` when nothing is enough.
 template <class Function>
 std::uint64_t to_shed(std::uint64_t amount, std::uint64_t wanted, Function waves_of) {
   std::uint64_t fits = 0;
@@ -66,7 +68,7 @@ std::uint64_t to_shed(std::uint64_t amount, std::uint64_t wanted, Function waves
 }
 
 std::string advice_for(const Occupancy& occupancy) {
-  const Occupancy::Step& next = occupancy.next;
+  const Occupancy::NextLevel& next = occupancy.next;
   if (next.waves_per_cu == 0) {
     if (occupancy.waves_per_cu >= occupancy.max_waves_per_cu) return "";
     if (occupancy.limited_by == Limiter::group_slots) return "Larger groups would give more waves.";
@@ -112,7 +114,7 @@ Occupancy occupancy_of(const Device& device, const GroupNeeds& needs) {
     bound(Limiter::chip_waves, limits.chip_waves());
     most_waves = std::min(most_waves, limits.chip_waves());
   }
-  if (device.core == Core::terascale || per_group > 1) {
+  if (device.rules().residency.every_group_takes_a_slot || per_group > 1) {
     bound(Limiter::group_slots, limits.group_slots());
   }
   const std::uint64_t most_groups = groups;
@@ -125,11 +127,11 @@ Occupancy occupancy_of(const Device& device, const GroupNeeds& needs) {
   result.groups = groups;
   result.waves_per_cu = static_cast<double>(groups * per_group) / cus;
   result.max_waves_per_cu = most_waves / device.cus_per_group();
-  result.resident_groups = groups * (device.compute_units / device.cus_per_group());
+  result.resident_groups = groups * device.group_processors();
 
   if (groups < most_groups) {
     const std::uint64_t wanted = (groups + 1) * per_group;
-    Occupancy::Step& next = result.next;
+    Occupancy::NextLevel& next = result.next;
     next.vector_registers =
         to_shed(needs.vector_registers, wanted, [&](auto count) { return limits.vector(count); });
     std::uint64_t waves = limits.vector(needs.vector_registers - next.vector_registers);

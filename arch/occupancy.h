@@ -11,6 +11,7 @@
 
 namespace clscope::arch {
 
+// The resources that waves need.
 enum class Limiter : std::uint8_t {
   wave_slots,
   vector_registers,
@@ -19,6 +20,7 @@ enum class Limiter : std::uint8_t {
   group_slots,
   chip_waves,
 };
+inline constexpr std::size_t kLimiters = static_cast<std::size_t>(Limiter::chip_waves) + 1;
 
 // The spelling that reports use, such as "vector-registers".
 std::string_view name_of(Limiter limiter);
@@ -37,9 +39,9 @@ struct Occupancy {
     Limiter limiter = Limiter::wave_slots;
     double waves_per_cu = 0;  // What this resource alone would allow.
   };
-  // What to give up for the next step. Amounts are 0 for resources that need not change.
-  struct Step {
-    double waves_per_cu = 0;  // 0 when shedding nothing would help.
+  // What the kernel must give up for one more group to fit; 0 of what need not change.
+  struct NextLevel {
+    double waves_per_cu = 0;  // That it would then reach. 0 when no saving would help.
     std::uint32_t vector_registers = 0;
     std::uint32_t scalar_registers = 0;
     std::uint64_t lds_bytes = 0;
@@ -52,7 +54,7 @@ struct Occupancy {
   std::uint64_t resident_groups = 0;  // On the whole chip.
   Limiter limited_by = Limiter::wave_slots;
   std::vector<Bound> bounds;
-  Step next;
+  NextLevel next;
   std::string advice;  // `next` as a sentence; empty at full occupancy.
 };
 

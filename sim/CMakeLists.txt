@@ -1,3 +1,4 @@
 add_subdirectory(exec)
 add_subdirectory(checks)
 add_subdirectory(timing)
+add_subdirectory(analysis)

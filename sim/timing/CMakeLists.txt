@@ -1,6 +1,16 @@
-clscope_library(timing
+# The model of the card, with sampling. It counts, and cannot include sim/analysis.
+clscope_library(timing_model
   SOURCES
-    cache.cpp chip.cpp coalescer.cpp dispatcher.cpp explain.cpp findings.cpp issue_rules.cpp lds.cpp
-    load_store.cpp machine.cpp memory_system.cpp profile.cpp run.cpp sampling.cpp timed_kernel.cpp
-    transfers.cpp video_memory.cpp
+    active_launch.cpp chip.cpp detail_recorder.cpp dispatcher.cpp timed_kernel.cpp
+    cu/barrier.cpp cu/coalescer.cpp cu/group_processor.cpp cu/issue_cost.cpp cu/lane_addresses.cpp
+    cu/lds.cpp cu/lds_banks.cpp cu/load_store_unit.cpp cu/scalar_memory_unit.cpp cu/sequencer.cpp
+    memory/cache.cpp memory/cache_hierarchy.cpp memory/dma.cpp memory/host_link.cpp
+    memory/uncached_paths.cpp memory/video_memory.cpp
+    sampling/cache_warming.cpp sampling/estimate_cache.cpp sampling/extrapolation.cpp
+    sampling/probes.cpp sampling/sample_windows.cpp sampling/sampler.cpp
   USES clscope_arch clscope_exec clscope_results)
+
+# The Machine, which runs jobs on the model and has sim/analysis explain what it counted.
+clscope_library(timing
+  SOURCES launch_job.cpp machine.cpp
+  USES clscope_analysis clscope_timing_model)

@@ -1,8 +1,14 @@
-// The compute units at work: starts groups, and moves each wave through its steps.
+// The simulated chip, wired together, and the loop that runs its events.
+//
+//   dispatcher --groups--> compute units (cu/) --requests--> memory system (memory/)
 #pragma once
 
+#include <deque>
+
+#include "sim/timing/cu/compute_unit.h"
+#include "sim/timing/cu/sequencer.h"
 #include "sim/timing/dispatcher.h"
-#include "sim/timing/load_store.h"
+#include "sim/timing/memory/memory_system.h"
 
 namespace clscope::sim::timing {
 
@@ -10,54 +16,29 @@ class Chip {
  public:
   explicit Chip(const arch::Device& device);
 
-  Tick now() const { return events_.now(); }
   MemorySystem& memory() { return memory_; }
-  const std::vector<Run*>& runs() const { return runs_; }
+  const Dispatcher& dispatcher() const { return dispatcher_; }
 
-  void start(Run& run, Tick time);
-  // Gives the next launch whose timed groups all end by `until`, if there is one. While
-  // `expects_company`, no launch starts sampling.
-  Run* advance(Tick until, bool expects_company);
-  void drop_all();
+  // Both must stay alive until the launch has ended or been dropped.
+  void start(ActiveLaunch& launch, GroupSource& groups, Tick time);
+  // Runs until the last wave of some launch has ended, and gives that launch. Null when none ends
+  // by `until`. `more_launches_wait` says that another launch is going to join those on the chip.
+  ActiveLaunch* advance(Tick until, bool more_launches_wait);
+  // Drops what a launch has written from the caches that nothing keeps coherent.
+  void invalidate_writes_of(const ActiveLaunch& launch);
+  void drop_launches();
 
  private:
-  // While a compute unit has all the misses in flight that it can, loads wait, and the oldest
-  // wave's goes first. Old waves thus use their lines again before young ones push them out.
-  struct Gate {
-    Wave* next = nullptr;
-    std::vector<Wave*> waiting;  // A heap.
-  };
-
-  bool load(Wave& wave, const Step& step);
-  void call_next(Gate& gate);
-  void wake_dispatcher(Tick time);
-  void dispatch();
-  void start_group(Run& run, std::uint32_t unit);
-  void resume(Wave& wave);
-  bool compute(Wave& wave, const Step& step, StepTally& tally);
-  void branch(Wave& wave, const Step& step, StepTally& tally) const;
-  void access(Wave& wave, const Step& step);
-  bool leave_block(Wave& wave, const Step& step);
-  static void enter_block(Wave& wave);
-  void release_barrier(Group& group, Tick time);
-  void retire(Wave& wave);
+  void reset(Tick time);
 
   const arch::Device& device_;
-  MemorySystem memory_;
-  LoadStoreUnits load_store_;
-  Dispatcher dispatcher_;
   EventQueue events_;
-  Event dispatch_event_;
-  bool dispatch_is_due_ = false;
-  Tick dispatcher_free_ = 0;
-  Tick wave_interval_;
-  bool may_skip_half_;       // RDNA runs a wave64 as two halves, and leaves out an idle one.
-  std::vector<Gate> gates_;  // By compute unit.
-  std::uint64_t waves_started_ = 0;
-  std::vector<Run*> runs_;
-  std::size_t next_run_ = 0;
-  Run* ended_ = nullptr;
-  bool expects_company_ = false;
+  MemorySystem memory_;
+  Server gds_;
+  Coalescer coalescer_;
+  std::deque<ComputeUnit> compute_units_;
+  Sequencer sequencer_;
+  Dispatcher dispatcher_;
 };
 
 }  // namespace clscope::sim::timing

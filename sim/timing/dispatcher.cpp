@@ -1,139 +1,139 @@
 #include "sim/timing/dispatcher.h"
 
+#include <utility>
+
 namespace clscope::sim::timing {
 namespace {
 
-constexpr std::uint64_t kWhole = 1ULL << 40;
+// How often the dispatcher looks at a launch that is still paying its fixed cost.
+constexpr Tick kPollInterval = 4 * kClock;
 
 }  // namespace
 
-template <class T>
-std::uint32_t Dispatcher::Slots<T>::take() {
-  if (free.empty()) {
-    items.push_back(std::make_unique<T>());
-    return items.size() - 1;
+Dispatcher::Dispatcher(const arch::Device& device, std::deque<ComputeUnit>& compute_units,
+                       EventQueue& events)
+    : device_(device),
+      events_(events),
+      wave_interval_(clocks(1 / device.dispatch.waves_per_clock)) {
+  for (std::uint32_t number = 0; number < device.group_processors(); ++number) {
+    std::vector<ComputeUnit*> cus(device.cus_per_group());
+    for (std::size_t i = 0; i < cus.size(); ++i) cus[i] = &compute_units[number * cus.size() + i];
+    processors_.emplace_back(device, number, std::move(cus));
   }
-  std::ranges::pop_heap(free, std::greater{});
-  const std::uint32_t slot = free.back();
-  free.pop_back();
-  return slot;
 }
 
-template <class T>
-void Dispatcher::Slots<T>::give_back(std::uint32_t slot) {
-  free.push_back(slot);
-  std::ranges::push_heap(free, std::greater{});
+// Groups that all meet at one barrier must all be resident, so once the first has started, nothing
+// else may take their room.
+bool Dispatcher::Entry::needs_whole_chip() const {
+  return groups->needs_whole_chip() ||
+         (launch->kernel().syncs_all_groups && launch->tally.groups > 0 && groups->has_more());
 }
 
-Dispatcher::Dispatcher(const arch::Device& device)
-    : device_(device), units_(device.compute_units / device.cus_per_group()) {
-  const std::uint32_t per_cu = device.simd.per_cu;
-  for (std::uint32_t number = 0; number < units_.size(); ++number) {
-    std::vector<Simd>& simds = units_[number].simds;
-    simds.resize(per_cu * device.cus_per_group());
-    for (std::uint32_t i = 0; i < simds.size(); ++i) {
-      simds[i].number = i;
-      simds[i].cu = number * device.cus_per_group() + i / per_cu;
-      simds[i].scalar = &simds[device.core == arch::Core::rdna ? i : 0].own_scalar;
+void Dispatcher::add(ActiveLaunch& launch, GroupSource& groups) {
+  launches_.push_back({&launch, &groups});
+  wake_at(launch.first_dispatch);
+}
+
+void Dispatcher::wake_at(Tick time) {
+  if (!std::exchange(is_in_event_queue_, true)) events_.push(*this, std::max(time, free_));
+}
+
+void Dispatcher::dispatch(bool more_launches_wait) {
+  is_in_event_queue_ = false;
+  const Tick now = events_.now();
+  const bool is_chip_taken = std::ranges::any_of(launches_, &Entry::needs_whole_chip);
+  bool must_poll = false;
+  for (std::size_t tried = 0; tried < launches_.size(); ++tried) {
+    const Entry& entry = launches_[next_launch_++ % launches_.size()];
+    ActiveLaunch& launch = *entry.launch;
+    if (!entry.has_more()) {
+      if (launch.tally.resident.count() == 0) ended_ = &launch;
+      continue;
+    }
+    if (is_chip_taken && !entry.needs_whole_chip()) continue;
+    if (launch.first_dispatch > now) {
+      must_poll = true;
+    } else if (GroupProcessor* processor = reserve_room(launch)) {
+      const bool is_alone = launches_.size() == 1 && !more_launches_wait;
+      start_group(launch, entry.groups->next_group(now, is_alone), *processor);
+      wake_at(now);
+      return;
     }
   }
+  // Otherwise only the end of a wave can make room, and that wakes the dispatcher.
+  if (must_poll) wake_at(now + kPollInterval);
 }
 
-Dispatcher::Shares Dispatcher::shares_of_wave(const Run& run) const {
-  Shares shares{};
-  for (const arch::Occupancy::Bound bound : run.occupancy.bounds) {
-    const auto waves = static_cast<std::uint64_t>(bound.waves_per_cu * device_.cus_per_group());
-    shares[static_cast<std::size_t>(bound.limiter)] = kWhole / waves;
+// Null when the chip is full.
+GroupProcessor* Dispatcher::reserve_room(const ActiveLaunch& launch) {
+  GroupProcessor::Shares needed = GroupProcessor::shares_of_one_wave(device_, launch.occupancy);
+  for (std::uint64_t& share : needed) share *= launch.occupancy.waves_per_group;
+  for (std::size_t left = processors_.size(); left > 0; --left) {
+    GroupProcessor& processor = processors_[next_processor_];
+    if (++next_processor_ == processors_.size()) next_processor_ = 0;
+    if (processor.try_reserve(needed)) return &processor;
   }
-  return shares;
+  return nullptr;
 }
 
-// From GCN on, a wave gives up its slot and its registers as soon as it ends.
-bool Dispatcher::is_held_by_group(std::size_t limiter) const {
-  const auto which = static_cast<arch::Limiter>(limiter);
-  return device_.core == arch::Core::terascale || which == arch::Limiter::lds ||
-         which == arch::Limiter::group_slots;
-}
+void Dispatcher::start_group(ActiveLaunch& launch, std::uint64_t number,
+                             GroupProcessor& processor) {
+  const Tick now = events_.now();
+  ResidentGroup& group = processor.add_group();
+  group.execution = launch.execution.start_group(number);
+  group.waves = group.resident_waves = group.execution->wave_count();
+  group.barrier.reset(group.waves, device_.alu.barrier_clocks * kClock);
+  ++launch.tally.groups;
+  launch.tally.waves += group.waves;
+  launch.tally.resident.add(now, group.waves);
+  if (launch.details) launch.details->group_started(group.processor, now);
 
-std::optional<std::uint32_t> Dispatcher::place_group(const Run& run) {
-  Shares needed = shares_of_wave(run);
-  for (std::uint64_t& share : needed) share *= run.occupancy.waves_per_group;
-  for (std::size_t tried = 0; tried < units_.size(); ++tried) {
-    const std::uint32_t number = next_unit_;
-    if (++next_unit_ == units_.size()) next_unit_ = 0;
-    Shares& used = units_[number].used;
-    if (!std::ranges::equal(used, needed, [](auto a, auto b) { return a + b <= kWhole; })) continue;
-    for (std::size_t i = 0; i < kLimiters; ++i) used[i] += needed[i];
-    return number;
+  free_ = std::max(free_, now);
+  for (std::uint32_t index = 0; index < group.waves; ++index) {
+    Wave& wave = processor.add_wave();
+    wave.start(launch, group, index, free_);
+    wave.start_order = ++waves_started_;
+    wave.traced_as = launch.details
+                         ? launch.details->trace_wave(group.processor, wave.simd->number, number)
+                         : program::kNone;
+    launch.tally.ops[TimedKernel::kWaveStart].elapsed += wave.time - now;
+    free_ += wave_interval_;
+    events_.push(wave, wave.time);
   }
-  return std::nullopt;
 }
 
-Group& Dispatcher::new_group(std::uint32_t unit) {
-  Slots<Group>& groups = units_[unit].groups;
-  const std::uint32_t slot = groups.take();
-  Group& group = *groups.items[slot];
-  group.unit = unit;
-  group.slot = slot * units_.size() + unit;
-
-  return group;
-}
-
-Wave& Dispatcher::new_wave(std::uint32_t number) {
-  Unit& unit = units_[number];
-  const std::uint32_t count = unit.simds.size();
-  std::uint32_t emptiest = unit.next_simd;
-  for (std::uint32_t i = 1; i < count; ++i) {
-    const std::uint32_t other = (unit.next_simd + i) % count;
-    if (unit.simds[other].waves < unit.simds[emptiest].waves) emptiest = other;
+void Dispatcher::retire(Wave& wave) {
+  ActiveLaunch& launch = *wave.launch;
+  launch.end = std::max(launch.end, wave.time);
+  launch.tally.resident.add(events_.now(), -1);
+  if (launch.details) launch.details->wave_ended(wave.group->processor, wave.time);
+  processors_[wave.group->processor].remove(wave);
+  if (launch.tally.resident.count() == 0 &&
+      !std::ranges::find(launches_, &launch, &Entry::launch)->has_more()) {
+    ended_ = &launch;
   }
-  unit.next_simd = (emptiest + 1) % count;
-  const std::uint32_t slot = unit.waves.take();
-  Wave& wave = *unit.waves.items[slot];
-  wave.slot = slot * units_.size() + number;
-  wave.simd = &unit.simds[emptiest];
-  ++wave.simd->waves;
-  return wave;
+  wake_at(events_.now());
 }
 
-void Dispatcher::remove(Wave& wave) {
-  Group& group = *wave.group;
-  Unit& unit = units_[group.unit];
-  --wave.simd->waves;
-  unit.waves.give_back(wave.slot / units_.size());
-  const bool is_last = --group.resident == 0;
-  const std::uint32_t planned = wave.run->occupancy.waves_per_group;
-  const Shares shares = shares_of_wave(*wave.run);
-  for (std::size_t i = 0; i < kLimiters; ++i) {
-    const std::uint32_t given_back = is_held_by_group(i) ? 0 : 1;
-    unit.used[i] -= shares[i] * (given_back + (is_last ? planned - given_back * group.waves : 0));
-  }
-  if (!is_last) return;
-  group.run.reset();
-  unit.groups.give_back(group.slot / units_.size());
+ActiveLaunch& Dispatcher::take_ended() {
+  std::erase_if(launches_, [&](const Entry& entry) { return entry.launch == ended_; });
+  wake_at(events_.now());
+  return *std::exchange(ended_, nullptr);
 }
 
-std::vector<const Wave*> Dispatcher::waves_of(const Run& run) const {
+std::vector<const Wave*> Dispatcher::unfinished_waves(const ActiveLaunch& launch) const {
   std::vector<const Wave*> waves;
-  for (const Unit& unit : units_) {
-    for (const std::unique_ptr<Wave>& wave : unit.waves.items) {
-      if (wave->step != nullptr && wave->run == &run) waves.push_back(wave.get());
-    }
-  }
+  for (const GroupProcessor& processor : processors_) processor.add_unfinished_waves(launch, waves);
   return waves;
 }
 
 void Dispatcher::reset() {
-  next_unit_ = 0;
-  for (Unit& unit : units_) {
-    unit.next_simd = 0;
-    for (Simd& simd : unit.simds) simd.vector.clear();
-    if (unit.used == Shares{}) continue;
-    unit.used = {};
-    unit.waves = {};
-    unit.groups = {};
-    for (Simd& simd : unit.simds) simd.waves = 0;
-  }
+  for (GroupProcessor& processor : processors_) processor.reset();
+  next_processor_ = 0;
+  launches_.clear();
+  next_launch_ = 0;
+  ended_ = nullptr;
+  is_in_event_queue_ = false;
 }
 
 }  // namespace clscope::sim::timing

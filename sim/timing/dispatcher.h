@@ -1,53 +1,60 @@
-// Finds room for groups. A unit is what one group spreads over: a compute unit, or a WGP. Units and
-// their SIMDs are filled in turn, and launches that run side by side share each resource.
+// The work-group dispatcher. It starts the groups of a launch in order, each on the next compute
+// unit or WGP that has room, and their waves at `dispatch.waves_per_clock`. Launches that are on
+// the chip together take turns.
 #pragma once
 
-#include <optional>
+#include <deque>
+#include <vector>
 
-#include "sim/timing/wave.h"
+#include "sim/timing/cu/group_processor.h"
+#include "sim/timing/group_source.h"
 
 namespace clscope::sim::timing {
 
-class Dispatcher {
+// It is also the event of its own next attempt to start a group.
+class Dispatcher : public Event {
  public:
-  explicit Dispatcher(const arch::Device& device);
+  Dispatcher(const arch::Device& device, std::deque<ComputeUnit>& compute_units,
+             EventQueue& events);
 
-  // Takes room for one group of the launch, and gives its unit.
-  std::optional<std::uint32_t> place_group(const Run& run);
-  Group& new_group(std::uint32_t unit);
-  Wave& new_wave(std::uint32_t unit);
-  // Frees the group too, after its last wave.
-  void remove(Wave& wave);
-  std::vector<const Wave*> waves_of(const Run& run) const;  // That have not finished.
-  // Empties the chip.
+  bool is_idle() const { return launches_.empty(); }
+  // Both must stay alive until take_ended() has given the launch back.
+  void add(ActiveLaunch& launch, GroupSource& groups);
+  // Starts at most one group. `more_launches_wait` is for GroupSource::next_group().
+  void dispatch(bool more_launches_wait);
+  void retire(Wave& wave);
+
+  bool has_ended_launch() const { return ended_ != nullptr; }
+  ActiveLaunch& take_ended();
+
+  std::vector<const Wave*> unfinished_waves(const ActiveLaunch& launch) const;
+  // Drops all launches and their waves. The event queue must be restarted with it.
   void reset();
 
  private:
-  static constexpr std::size_t kLimiters = 6;
-  using Shares = std::array<std::uint64_t, kLimiters>;  // By arch::Limiter.
+  struct Entry {
+    ActiveLaunch* launch;
+    GroupSource* groups;
 
-  // The lowest free slot goes first, so that a launch's scratch does not depend on earlier ones.
-  template <class T>
-  struct Slots {
-    std::vector<std::unique_ptr<T>> items;
-    std::vector<std::uint32_t> free;  // A heap.
-    std::uint32_t take();
-    void give_back(std::uint32_t slot);
-  };
-  struct Unit {
-    Shares used{};
-    std::vector<Simd> simds;
-    std::uint32_t next_simd = 0;
-    Slots<Wave> waves;
-    Slots<Group> groups;
+    bool has_more() const { return groups->has_more() && !launch->execution.abandoned(); }
+    bool needs_whole_chip() const;
   };
 
-  Shares shares_of_wave(const Run& run) const;
-  bool is_held_by_group(std::size_t limiter) const;
+  void wake_at(Tick time);
+  GroupProcessor* reserve_room(const ActiveLaunch& launch);
+  void start_group(ActiveLaunch& launch, std::uint64_t number, GroupProcessor& processor);
 
   const arch::Device& device_;
-  std::vector<Unit> units_;
-  std::uint32_t next_unit_ = 0;
+  EventQueue& events_;
+  Tick wave_interval_;
+  std::vector<GroupProcessor> processors_;
+  std::size_t next_processor_ = 0;
+  std::vector<Entry> launches_;
+  std::size_t next_launch_ = 0;
+  ActiveLaunch* ended_ = nullptr;
+  bool is_in_event_queue_ = false;
+  Tick free_ = 0;  // When it can start its next wave.
+  std::uint64_t waves_started_ = 0;
 };
 
 }  // namespace clscope::sim::timing

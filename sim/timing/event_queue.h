@@ -1,5 +1,9 @@
-// Orders events by their clock, and those of one clock by their arrival. Near events go on a wheel
-// with a list for each clock, so that adding and taking one costs the same however many wait.
+// The simulation's agenda. Events come out in the order of their clocks, and those of one clock in
+// the order in which they were added.
+//
+// It is a timing wheel: a ring with a list for each of the next 8192 clocks, so that adding and
+// taking an event cost the same however many wait. Later events wait in a heap until the ring
+// reaches them.
 #pragma once
 
 #include <array>
@@ -12,88 +16,95 @@
 
 namespace clscope::sim::timing {
 
+// The base of whatever can be scheduled. It can be in the queue only once at a time.
 struct Event {
   Event* next_event = nullptr;
 };
 
 class EventQueue {
  public:
+  // The clock of the event that was taken last.
   Tick now() const { return clock_ * kClock; }
 
   // An event in the past happens now.
   void push(Event& event, Tick time) {
     const std::uint64_t clock = std::max(time / kClock, clock_);
-    if (clock - clock_ < kSpokes) {
-      link(event, clock);
+    if (clock - clock_ < kBuckets) {
+      add_to_wheel(event, clock);
     } else {
-      far_.emplace(clock, ++arrivals_, &event);
+      overflow_.emplace(clock, ++arrivals_, &event);
     }
   }
 
-  // Null when no event comes by `until`.
+  // Takes the next event, and moves the clock to it. Null when none comes by `until`.
   Event* pop(Tick until) {
-    if (spokes_[clock_ % kSpokes].first == nullptr && !turn(until / kClock)) return nullptr;
-    const std::uint64_t at = clock_ % kSpokes;
-    Event* event = spokes_[at].first;
-    spokes_[at].first = event->next_event;
+    if (buckets_[clock_ % kBuckets].first == nullptr && !advance_clock(until / kClock))
+      return nullptr;
+    const std::uint64_t at = clock_ % kBuckets;
+    Event* event = buckets_[at].first;
+    buckets_[at].first = event->next_event;
     __builtin_prefetch(event->next_event);
-    if (event->next_event == nullptr) used_[at / 64] &= ~(1ULL << at % 64);
-    --near_;
+    if (event->next_event == nullptr) occupied_[at / 64] &= ~(1ULL << at % 64);
+    --on_wheel_;
     return event;
   }
 
   // Forgets all events, and sets the clock.
   void restart(Tick time) {
-    for (std::uint64_t word = 0; word < used_.size(); ++word) {
-      if (used_[word] != 0) std::fill_n(&spokes_[word * 64], 64, Spoke{});
+    for (std::uint64_t word = 0; word < occupied_.size(); ++word) {
+      if (occupied_[word] != 0) std::fill_n(&buckets_[word * 64], 64, Bucket{});
     }
-    used_.fill(0);
-    far_ = {};
-    near_ = 0;
+    occupied_.fill(0);
+    overflow_ = {};
+    on_wheel_ = 0;
     clock_ = time / kClock;
   }
 
  private:
-  static constexpr std::uint64_t kSpokes = 8192;
+  static constexpr std::uint64_t kBuckets = 8192;
 
-  struct Spoke {
+  struct Bucket {
     Event* first = nullptr;
     Event* last = nullptr;
   };
-  using FarEvent = std::tuple<std::uint64_t, std::uint64_t, Event*>;  // Clock, arrival.
+  // Its clock, its number in the order of arrival, and the event.
+  using LateEvent = std::tuple<std::uint64_t, std::uint64_t, Event*>;
 
-  void link(Event& event, std::uint64_t clock) {
-    const std::uint64_t at = clock % kSpokes;
-    Spoke& spoke = spokes_[at];
+  void add_to_wheel(Event& event, std::uint64_t clock) {
+    const std::uint64_t at = clock % kBuckets;
+    Bucket& bucket = buckets_[at];
     event.next_event = nullptr;
-    (spoke.first == nullptr ? spoke.first : spoke.last->next_event) = &event;
-    spoke.last = &event;
-    used_[at / 64] |= 1ULL << at % 64;
-    ++near_;
+    (bucket.first == nullptr ? bucket.first : bucket.last->next_event) = &event;
+    bucket.last = &event;
+    occupied_[at / 64] |= 1ULL << at % 64;
+    ++on_wheel_;
   }
 
-  bool turn(std::uint64_t last_clock) {
-    if (near_ == 0 && far_.empty()) return false;
-    std::uint64_t clock = near_ == 0 ? std::get<0>(far_.top()) : clock_;
-    while (near_ != 0) {
-      const std::uint64_t ahead = used_[clock % kSpokes / 64] >> clock % 64;
+  // Moves on to the next clock that has an event. Gives false, and stays, if that is after
+  // `last_clock`.
+  bool advance_clock(std::uint64_t last_clock) {
+    if (on_wheel_ == 0 && overflow_.empty()) return false;
+    std::uint64_t clock = on_wheel_ == 0 ? std::get<0>(overflow_.top()) : clock_;
+    while (on_wheel_ != 0) {
+      const std::uint64_t ahead = occupied_[clock % kBuckets / 64] >> clock % 64;
       clock += ahead != 0 ? std::countr_zero(ahead) : 64 - clock % 64;
       if (ahead != 0) break;
     }
     if (clock > last_clock) return false;
     clock_ = clock;
-    for (; !far_.empty() && std::get<0>(far_.top()) - clock_ < kSpokes; far_.pop()) {
-      link(*std::get<2>(far_.top()), std::get<0>(far_.top()));
+    while (!overflow_.empty() && std::get<0>(overflow_.top()) - clock_ < kBuckets) {
+      add_to_wheel(*std::get<2>(overflow_.top()), std::get<0>(overflow_.top()));
+      overflow_.pop();
     }
     return true;
   }
 
   std::uint64_t clock_ = 0;
-  std::uint64_t near_ = 0;
+  std::uint64_t on_wheel_ = 0;
   std::uint64_t arrivals_ = 0;
-  std::vector<Spoke> spokes_{kSpokes};
-  std::array<std::uint64_t, kSpokes / 64> used_{};
-  std::priority_queue<FarEvent, std::vector<FarEvent>, std::greater<>> far_;
+  std::vector<Bucket> buckets_{kBuckets};
+  std::array<std::uint64_t, kBuckets / 64> occupied_{};  // A bit for each bucket with an event.
+  std::priority_queue<LateEvent, std::vector<LateEvent>, std::greater<>> overflow_;
 };
 
 }  // namespace clscope::sim::timing

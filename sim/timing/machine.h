@@ -1,5 +1,6 @@
-// One simulated chip, alive for as long as its device. Launches and transfers are jobs in it, and
-// its caches stay warm from one to the next. Times are nanoseconds on the platform's clock.
+// The timeline of one simulated chip, and the way into sim/timing. Launches and transfers are its
+// jobs, and it decides when each starts. It lives as long as its device, so the chip's caches stay
+// warm from one job to the next. Times are nanoseconds on the platform's clock.
 //
 // The caller submits each job once what it depends on has finished, and calls advance() to learn
 // which job finishes next. Jobs that are in the machine together overlap as far as the card lets
@@ -14,30 +15,10 @@
 #include "arch/device.h"
 #include "results/timing.h"
 #include "sim/exec/launch/execution.h"
+#include "sim/timing/memory/transfer.h"
+#include "sim/timing/timing_options.h"
 
 namespace clscope::sim {
-
-struct TimingOptions {
-  bool estimate = false;  // Execute only the groups that are timed: buffers are then not valid.
-  bool sampling = true;
-  bool details = false;  // Also record what only the HTML report and traces show.
-};
-
-enum class TransferKind : std::uint8_t {
-  to_device,
-  to_host,
-  on_device,  // A copy within video memory.
-  fill,
-  to_peer,  // Straight to another device. Submit it to the source's machine.
-};
-
-struct Transfer {
-  TransferKind kind = TransferKind::to_device;
-  std::uint64_t bytes = 0;
-  bool pinned = false;  // Whether the host's side is.
-  // Where it writes on this device, so that the caches drop what they hold of it.
-  std::uint64_t device_address = 0;
-};
 
 using JobId = std::uint64_t;
 

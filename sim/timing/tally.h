@@ -1,15 +1,19 @@
-// What is counted while a launch runs, for each step of its kernel.
+// What the hardware counts while a launch runs. Sampling extends these raw counts to the groups
+// that were not timed, and sim/analysis turns them into a launch's results.
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "results/timing.h"
+#include "sim/exec/launch/execution.h"
 #include "sim/timing/ticks.h"
 
 namespace clscope::sim::timing {
 
-// X(name, spelling, what sentences call it). The parts whose share of their peak is reported.
-#define CLSCOPE_UNITS(X)                                               \
+// The kinds of hardware whose busy time is counted.
+// X(name, its spelling in results, what sentences call it)
+#define CLSCOPE_COMPONENTS(X)                                          \
   X(vector_alu, "vector-alu", "the vector ALUs")                       \
   X(transcendental, "transcendental-unit", "the transcendental units") \
   X(scalar_alu, "scalar-alu", "the scalar ALUs")                       \
@@ -28,40 +32,79 @@ namespace clscope::sim::timing {
   X(dispatcher, "dispatcher", "the circuits that start waves")
 
 #define CLSCOPE_X(name, ...) name,
-enum class Part : std::uint8_t { CLSCOPE_UNITS(CLSCOPE_X) };
+enum class Component : std::uint8_t { CLSCOPE_COMPONENTS(CLSCOPE_X) };
 #undef CLSCOPE_X
 #define CLSCOPE_X(name, spelling, phrase) Described{spelling, phrase},
-inline constexpr std::array kParts = {CLSCOPE_UNITS(CLSCOPE_X)};
+inline constexpr std::array kComponents = {CLSCOPE_COMPONENTS(CLSCOPE_X)};
 #undef CLSCOPE_X
 
-using PartCounts = Counts<Part, kParts.size()>;
+constexpr const Described& describe(Component component) {
+  return kComponents[static_cast<std::size_t>(component)];
+}
 
-struct StepTally {
+using ComponentTicks = Counts<Component, kComponents.size()>;
+
+// Of one TimedOp, summed over the waves that ran it.
+struct OpTally {
   std::uint64_t runs = 0;
-  Tick elapsed = 0;  // That waves spent at this step.
-  // What waves lost to this step beyond its fixed length, wherever they waited for it.
+  Tick elapsed = 0;  // The time that waves spent at this op.
+  // The time that waves lost to this op beyond its fixed length. A load's is counted here even
+  // though the wave loses it later, at the instruction that waits for the data.
   Tick waited = 0;
-  Tick contended = 0;  // More of the same, lost to bank conflicts or in queues.
+  Tick contended = 0;  // Further time of that kind, which bank conflicts or queues caused.
 };
 
-// L2 and the Infinity Cache: large enough to stay warm for long.
-inline constexpr unsigned kFarCaches = 2;
+// The caches that the whole chip shares are large enough to stay warm for long. These index what
+// is counted for each of them.
+inline constexpr unsigned kL2 = 0;
+inline constexpr unsigned kInfinityCache = 1;
+inline constexpr unsigned kChipCaches = 2;
 
+// Of one TimedOp that accesses memory, summed over the waves that ran it.
 struct MemoryTally {
-  std::uint32_t object = program::kNone;
+  std::uint32_t object = program::kNone;  // In Kernel::objects: the last one that it accessed.
   bool is_scratch = false;
   std::uint64_t lanes = 0;
   std::uint64_t bytes = 0;
-  std::uint64_t cost = 0;  // LDS clocks, or requests.
-  std::uint64_t ideal_cost = 0;
-  std::uint64_t repeated_lanes = 0;  // Of atomics: those whose address an earlier lane has too.
-  Tick channel_wait = 0;
-  Tick balanced_wait = 0;  // The same, had all channels shared the work evenly.
-  std::array<std::uint64_t, kFarCaches> filled_bytes{};
+  std::uint64_t cost = 0;            // Clocks of the LDS, or requests to memory.
+  std::uint64_t ideal_cost = 0;      // The same with no bank conflicts, or with perfect coalescing.
+  std::uint64_t repeated_lanes = 0;  // Of atomics: lanes whose address an earlier lane has too.
+  Tick channel_wait = 0;             // Spent queueing for memory channels.
+  Tick balanced_wait = 0;            // The same, had all channels shared the work evenly.
+  std::array<std::uint64_t, kChipCaches> filled_bytes{};  // Of the lines that it allocated.
   Counters counters;
-  LevelBytes served;
-  LevelBytes passed;
-  PartCounts busy;  // In ticks.
+  LevelBytes served;  // The bytes that lanes read, by the level that had them.
+  LevelBytes passed;  // The bytes that went through each level.
+  ComponentTicks busy;
+};
+
+// The number of resident waves, and its integral over time.
+class ResidentWaves {
+ public:
+  std::uint64_t count() const { return count_; }
+  double wave_ticks() const { return wave_ticks_; }  // Up to the last call of add().
+
+  void add(Tick now, int change) {
+    wave_ticks_ += static_cast<double>(count_ * (now - counted_until_));
+    counted_until_ = now;
+    count_ += change;
+  }
+
+ private:
+  std::uint64_t count_ = 0;
+  double wave_ticks_ = 0;
+  Tick counted_until_ = 0;
+};
+
+// Of the groups of one launch that the chip has started so far.
+struct LaunchTally {
+  std::uint64_t groups = 0;
+  std::uint64_t waves = 0;
+  std::uint64_t instructions = 0;  // Counted for each wave.
+  ResidentWaves resident;
+  std::vector<OpTally> ops;         // By TimedKernel::ops.
+  std::vector<MemoryTally> memory;  // By TimedOp::memory_index.
+  std::vector<BlockCount> blocks;
 };
 
 }  // namespace clscope::sim::timing

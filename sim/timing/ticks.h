@@ -9,7 +9,8 @@
 
 namespace clscope::sim::timing {
 
-// Whole ticks keep cycles exact, while a channel can still take a fraction of a clock.
+// Time is counted in whole ticks, 256 to a clock of the card. Whole numbers keep cycles exact,
+// while a memory channel can still be busy for a fraction of a clock.
 using Tick = std::uint64_t;
 inline constexpr Tick kClock = 256;
 
@@ -18,14 +19,15 @@ inline Tick nanoseconds(const arch::Device& device, double ns) {
   return clocks(ns * device.clock_mhz / 1000);
 }
 
+// A server as in queueing theory: it does one thing at a time, first come, first served.
 struct Server {
-  Tick free = 0;
+  Tick free = 0;  // When it has done all that it was given.
 
-  // Gives the time at which the request has been served.
+  // Queues work that takes `service`, and gives the time at which that work is done.
   Tick take(Tick now, Tick service) { return free = std::max(free, now) + service; }
 };
 
-// Spreads the bits of `value` over the result.
+// A hash: every bit of `value` affects every bit of the result.
 constexpr std::uint32_t scramble(std::uint64_t value) {
   value *= 0x9e3779b97f4a7c15;
   return (value ^ value >> 29) * 0xbf58476d1ce4e5b9 >> 32;

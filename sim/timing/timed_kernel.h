@@ -1,87 +1,100 @@
-// A kernel's machine code, prepared for one card. What a wave would do alone is worked out once,
-// and each run of ALU instructions becomes a single step, so that the running machine need only
-// settle what waves share.
+// A kernel's machine code, decoded for one card into the ops that waves go through.
+//
+// Whatever a wave would do alone is worked out here, once: the time that each instruction takes to
+// issue, and its stalls for earlier results. Consecutive ALU instructions are fused into one op.
+// The running chip then has to settle only what waves share.
 #pragma once
 
 #include <vector>
 
 #include "program/program.h"
 #include "results/timing.h"
-#include "sim/timing/issue_rules.h"
+#include "sim/timing/cu/issue_cost.h"
 
 namespace clscope::sim::timing {
+
+// What the sequencer does for a wave in one go: a run of ALU instructions, one memory access, one
+// wait or branch, or the end of a block.
+struct TimedOp {
+  enum class Kind : std::uint8_t {
+    wait,
+    branch,
+    alu,
+    vector_memory,
+    scalar_memory,
+    constants,  // A TeraScale ALU clause locks one line of constants into the constant cache.
+    lds,
+    block_end,
+  };
+
+  // Other waves can delay such an op, so its wave may not run far ahead of theirs.
+  bool uses_shared_hardware() const { return kind > Kind::branch; }
+
+  Kind kind = Kind::alu;
+  bool continues_instruction = false;  // A further access of the previous op's LDS instruction.
+  bool is_compare_exchange = false;
+  bool is_texture = false;
+  program::Exit exit = program::Exit::jump;  // Of a block's end.
+  program::WaitCounts wait;
+  std::uint32_t length = 0;  // The ticks that it takes a wave that is alone.
+  // The ticks for which it occupies each ALU. An LDS op of TeraScale has in `vector_busy` its share
+  // of its bundle's time, which the bundle's own op has paid for.
+  std::uint32_t vector_busy = 0;
+  std::uint32_t transcendental_busy = 0;
+  std::uint32_t scalar_busy = 0;
+  // By its kind: one of WaveCode::accesses, the block that a branch leads to, or the byte offset of
+  // a line of constants.
+  std::uint32_t operand = program::kNone;
+  std::uint32_t memory_index = program::kNone;  // Among the ops that have `memory`.
+  const program::MemoryOperation* memory = nullptr;
+  program::BlockId block = program::kNone;
+  std::uint32_t instruction = program::kNone;  // The one that its waits are charged to.
+  std::uint32_t line = 0;
+};
+
+// What a wave that is held up by the op is said to be doing.
+inline Cause cause_of(const TimedOp& op, bool is_contended) {
+  switch (op.kind) {
+    case TimedOp::Kind::branch: return Cause::branch;
+    case TimedOp::Kind::scalar_memory:
+    case TimedOp::Kind::constants: return Cause::scalar_memory;
+    case TimedOp::Kind::lds: return is_contended ? Cause::bank_conflict : Cause::lds;
+    case TimedOp::Kind::block_end: return Cause::barrier;
+    case TimedOp::Kind::vector_memory:
+      if (op.memory->kind == program::AccessKind::atomic) return Cause::atomic;
+      return is_contended ? Cause::memory_queue : Cause::memory_latency;
+    default:
+      if (op.block == program::kNone) return Cause::launch;
+      return op.vector_busy == 0 && op.scalar_busy != 0 ? Cause::scalar : Cause::alu;
+  }
+}
 
 struct TimedInstruction {
   const program::MachineInstruction* machine = nullptr;
   IssueCost cost;
-  Tick stall = 0;  // For an earlier result.
-  Tick clause_switch = 0;
-  std::uint32_t step = 0;  // That it is part of.
+  Tick stall = 0;          // For the result of an earlier instruction.
+  Tick clause_switch = 0;  // When it opens a TeraScale clause.
+  std::uint32_t op = 0;    // That it is part of.
 };
-
-struct Step {
-  enum class Kind : std::uint8_t {
-    wait,
-    branch,
-    // The rest use something that waves share, so a wave must not be ahead of the clock.
-    compute,
-    vector_memory,
-    scalar_memory,
-    constants,  // A TeraScale ALU clause locks a line of constants.
-    lds,
-    leave,  // The end of a block.
-  };
-  Kind kind = Kind::compute;
-  bool joins_previous = false;  // A further access of the same LDS instruction.
-  bool compares = false;
-  bool is_texture = false;
-  program::Exit exit = program::Exit::jump;
-  program::WaitCounts wait;
-  std::uint32_t length = 0;  // In ticks, like the next three.
-  std::uint32_t vector = 0;  // In a TeraScale LDS step, the time that its bundle already has.
-  std::uint32_t side = 0;
-  std::uint32_t scalar = 0;
-  std::uint32_t operand = program::kNone;  // An access, a branch's target, or a constant's offset.
-  std::uint32_t memory_index = program::kNone;
-  const program::MemoryOperation* memory = nullptr;
-  program::BlockId block = program::kNone;
-  std::uint32_t instruction = program::kNone;  // That its waits are charged to.
-  std::uint32_t line = 0;
-};
-
-// What a wave that is held up by the step is said to be doing.
-inline Cause cause_of(const Step& step, bool is_contended) {
-  switch (step.kind) {
-    case Step::Kind::branch: return Cause::branch;
-    case Step::Kind::scalar_memory:
-    case Step::Kind::constants: return Cause::scalar_memory;
-    case Step::Kind::lds: return is_contended ? Cause::bank_conflict : Cause::lds;
-    case Step::Kind::leave: return Cause::barrier;
-    case Step::Kind::vector_memory:
-      if (step.memory->kind == program::AccessKind::atomic) return Cause::atomic;
-      return is_contended ? Cause::memory_queue : Cause::memory_latency;
-    default:
-      if (step.block == program::kNone) return Cause::launch;
-      return step.vector == 0 && step.scalar != 0 ? Cause::scalar : Cause::alu;
-  }
-}
 
 struct TimedBlock {
-  std::uint32_t first_step = 0;
+  std::uint32_t first_op = 0;
   std::uint32_t instructions = 0;
-  std::uint32_t flops = 0;  // Of one lane.
 };
 
-// It points into the kernel. Every wave begins at step 0, which belongs to no block.
+// It points into the kernel, which must outlive it.
 struct TimedKernel {
   TimedKernel(const arch::Device& device, const program::Kernel& kernel);
 
-  static constexpr std::uint32_t kNextBlock = 1;  // A step that only goes on to the next block.
+  // Two ops belong to no block. Every wave begins at the first, which is the time that it takes to
+  // start. The second only leads on to the wave's next block.
+  static constexpr std::uint32_t kWaveStart = 0;
+  static constexpr std::uint32_t kNextBlock = 1;
 
-  std::vector<Step> steps;
+  std::vector<TimedOp> ops;
   std::vector<TimedInstruction> instructions;
-  std::vector<TimedBlock> blocks;
-  std::uint32_t memory_steps = 0;
+  std::vector<TimedBlock> blocks;  // By the wave code's blocks.
+  std::uint32_t memory_ops = 0;
 };
 
 }  // namespace clscope::sim::timing

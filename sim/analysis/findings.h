@@ -1,0 +1,42 @@
+// Looks through a launch's profile for what slows it down. A finding names the line and the
+// variable, estimates the cycles that are lost, and suggests a cure.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/analysis/profile.h"
+
+namespace clscope::sim::analysis {
+
+// Collects findings, and keeps those that matter.
+class FindingList {
+ public:
+  struct Site {
+    std::uint32_t line = 0;
+    std::string variable;
+  };
+
+  // `running_cycles` are the launch's, less its fixed cost.
+  explicit FindingList(double running_cycles) : running_cycles_(running_cycles) {}
+
+  // One that costs under 2% of the running cycles is left out.
+  void add(const Site& site, std::string_view kind, double cycles, std::string message,
+           std::string cure);
+  // The twelve costliest, the costliest first.
+  std::vector<Finding> ranked() &&;
+
+ private:
+  double running_cycles_;
+  std::vector<Finding> findings_;
+};
+
+// Each of these has a file of its own.
+void find_memory_problems(const Profile& profile, FindingList& findings);
+void find_alu_problems(const Profile& profile, FindingList& findings);
+void find_occupancy_problems(const Profile& profile, FindingList& findings);
+
+// All of them, ranked.
+std::vector<Finding> find_problems(const Profile& profile);
+
+}  // namespace clscope::sim::analysis

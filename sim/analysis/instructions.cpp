@@ -1,0 +1,95 @@
+#include "sim/analysis/instructions.h"
+
+#include <numeric>
+
+#include "sim/analysis/rounder.h"
+
+namespace clscope::sim::analysis {
+namespace {
+
+using program::Unit;
+
+// These are counted in the wave code, so that a kernel has the same count on every card: a division
+// is one operation, however many instructions a card needs for it.
+unsigned flops_of(program::Op op) {
+  using enum program::Op;
+  switch (op) {
+    case fma:
+    case fmad: return 2;
+    case fadd:
+    case fsub:
+    case fmul:
+    case fdiv:
+    case fmin:
+    case fmax:
+    case sqrt:
+    case rcp:
+    case rsqrt:
+    case exp2:
+    case log2:
+    case sin:
+    case cos: return 1;
+    default: return 0;
+  }
+}
+
+double flops_of(const Profile& profile) {
+  const std::vector<program::Block>& blocks = profile.launch.kernel().code.blocks;
+  double flops = 0;
+  for (std::size_t block = 0; block < blocks.size(); ++block) {
+    unsigned per_lane = 0;
+    for (const program::Instruction& each : blocks[block].instructions)
+      per_lane += flops_of(each.op);
+    flops += 1.0 * per_lane * profile.totals.blocks[block].lanes;
+  }
+  return flops;
+}
+
+void count(const program::MachineInstruction& machine, const BlockCount& visits,
+           Counters& counters) {
+  const auto add = [&](Counter counter) { counters[counter] += visits.waves; };
+  switch (machine.unit) {
+    case Unit::vector_alu:
+      add(Counter::vector_alu_instructions);
+      counters[Counter::active_lanes] += visits.lanes;
+      if (machine.alu == program::AluClass::transcendental) add(Counter::transcendental_operations);
+      break;
+    case Unit::scalar_alu: add(Counter::scalar_alu_instructions); break;
+    case Unit::scalar_memory: add(Counter::scalar_memory_instructions); break;
+    case Unit::texture: add(Counter::texture_instructions); [[fallthrough]];
+    case Unit::vector_memory: add(Counter::vector_memory_instructions); break;
+    case Unit::lds: add(Counter::lds_instructions); break;
+    case Unit::branch: add(Counter::branch_instructions); break;
+    case Unit::barrier: add(Counter::barriers); break;
+    default: break;
+  }
+  if (machine.opens_clause != program::Clause::none) add(Counter::clauses);
+  if (machine.memory.path == program::MemoryPath::complete) add(Counter::complete_path_accesses);
+  for (const program::VliwSlot& slot : machine.slots) {
+    add(Counter::vliw_operations);
+    if (slot.slot >= 4) add(Counter::transcendental_operations);
+    if (slot.memory.source != program::AddressSource::none) add(Counter::lds_instructions);
+  }
+}
+
+}  // namespace
+
+void add_instructions(const Profile& profile, LaunchTiming& result) {
+  Rounder rounder(result.cycles);
+  for (std::size_t i = 0; i < profile.instructions.size(); ++i) {
+    const TimedInstruction& each = profile.code.instructions[i];
+    const BlockCount& visits = profile.visits_of(each);
+    result.wave_instructions += visits.waves;
+    count(*each.machine, visits, result.counters);
+    if (!profile.launch.details || visits.waves == 0) continue;
+    const auto& causes = profile.instructions[i].values;
+    result.instructions.push_back(
+        {each.machine->position, visits.waves,
+         rounder.take(std::accumulate(causes.begin(), causes.end(), 0.0)),
+         static_cast<Cause>(std::ranges::max_element(causes) - causes.begin())});
+  }
+  std::ranges::sort(result.instructions, {}, &InstructionCycles::position);
+  result.flops = flops_of(profile);
+}
+
+}  // namespace clscope::sim::analysis

@@ -1,0 +1,103 @@
+#include "sim/analysis/traffic.h"
+
+#include <map>
+
+namespace clscope::sim::analysis {
+namespace {
+
+using program::AccessKind;
+
+// One op's tally, extended to the whole launch.
+struct ScaledTally {
+  const MemoryTally& tally;
+  double scale;
+
+  std::uint64_t whole(std::uint64_t count) const { return std::llround(count * scale); }
+  bool is_in_lds() const { return tally.busy[Component::lds] != 0; }
+
+  template <class Id, std::size_t N>
+  void add_whole(const Counts<Id, N>& counts, Counts<Id, N>& total) const {
+    for (std::size_t i = 0; i < N; ++i) {
+      if (counts.values[i] != 0) total.values[i] += whole(counts.values[i]);
+    }
+  }
+};
+
+void count_lanes(const TimedOp& op, const ScaledTally& scaled, Counters& counters,
+                 LevelBytes& passed) {
+  const MemoryTally& tally = scaled.tally;
+  if (scaled.is_in_lds()) {
+    counters[Counter::lds_clocks] += scaled.whole(tally.cost);
+    counters[Counter::lds_conflict_clocks] += scaled.whole(tally.cost - tally.ideal_cost);
+    passed[Level::lds] += scaled.whole(tally.bytes);
+  } else if (op.kind != TimedOp::Kind::lds) {  // Which would be an access of the GDS.
+    counters[Counter::requested_bytes] += scaled.whole(tally.bytes);
+    counters[Counter::memory_requests] += scaled.whole(tally.cost);
+    if (op.memory->kind == AccessKind::atomic)
+      counters[Counter::atomic_operations] += scaled.whole(tally.lanes);
+    if (tally.is_scratch) counters[Counter::scratch_bytes] += scaled.whole(tally.bytes);
+  }
+}
+
+void add_to_object(AccessKind kind, const ScaledTally& scaled, ObjectTraffic& object) {
+  const std::uint64_t bytes = scaled.whole(scaled.tally.bytes);
+  (kind == AccessKind::load    ? object.reads
+   : kind == AccessKind::store ? object.writes
+                               : object.atomics) += scaled.whole(scaled.tally.lanes);
+  if (kind != AccessKind::store) object.read_bytes += bytes;
+  if (kind != AccessKind::load) object.written_bytes += bytes;
+  scaled.add_whole(scaled.tally.served, object.served);
+  if (scaled.is_in_lds() && kind != AccessKind::store) object.served[Level::lds] += bytes;
+}
+
+// The levels that the card has, and host memory if the launch used it.
+std::vector<LevelUse> levels_of(const arch::Device& device, const LevelBytes& passed,
+                                const Counters& counters) {
+  std::vector<LevelUse> levels;
+  const auto add_memory = [&](bool is_present, Level level) {
+    if (is_present) levels.push_back({level, passed[level]});
+  };
+  const auto add_cache = [&](const arch::Cache& cache, Level level, Counter hits, Counter misses) {
+    if (cache.size_kib > 0)
+      levels.push_back({level, passed[level], counters[hits], counters[misses]});
+  };
+  using enum Counter;
+  add_memory(device.lds.holds_local, Level::lds);
+  add_cache(device.scalar_cache, Level::scalar_cache, scalar_cache_hits, scalar_cache_misses);
+  add_cache(device.l0, Level::l0, l0_hits, l0_misses);
+  add_cache(device.l1, Level::l1, l1_hits, l1_misses);
+  add_cache(device.l2, Level::l2, l2_hits, l2_misses);
+  add_cache(device.infinity_cache, Level::infinity_cache, infinity_cache_hits,
+            infinity_cache_misses);
+  add_memory(true, Level::vram);
+  add_memory(passed[Level::host_memory] > 0, Level::host_memory);
+  return levels;
+}
+
+}  // namespace
+
+void add_traffic(const Profile& profile, LaunchTiming& result) {
+  std::map<std::uint32_t, ObjectTraffic> objects;
+  LevelBytes passed;
+  for (const TimedOp& op : profile.code.ops) {
+    if (op.memory == nullptr) continue;
+    const MemoryTally& tally = profile.memory_tally_of(op);
+    const ScaledTally scaled{tally, profile.scale_of(op)};
+    scaled.add_whole(tally.counters, result.counters);
+    scaled.add_whole(tally.passed, passed);
+    if (tally.lanes == 0) continue;
+    count_lanes(op, scaled, result.counters, passed);
+    // What is neither a spill nor an access of the source, such as a shuffle, has no object.
+    if (op.memory->source == program::AddressSource::spill || op.operand != program::kNone)
+      add_to_object(op.memory->kind, scaled, objects[tally.object]);
+  }
+  for (auto& [id, object] : objects) {
+    object.object = id;
+    object.name =
+        id == program::kNone ? "(spills and unknown pointers)" : profile.launch.name_of(id);
+    result.objects.push_back(std::move(object));
+  }
+  result.levels = levels_of(profile.device, passed, result.counters);
+}
+
+}  // namespace clscope::sim::analysis

@@ -1,0 +1,58 @@
+#include "sim/timing/active_launch.h"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+namespace clscope::sim::timing {
+namespace {
+
+arch::Occupancy occupancy_of(const arch::Device& device, const Launch& launch,
+                             const Execution& execution) {
+  const program::Kernel& kernel = execution.kernel();
+  const std::uint64_t of_arguments = execution.local_bytes_per_group() - kernel.local_bytes;
+  const std::uint32_t size = launch.group_size[0] * launch.group_size[1] * launch.group_size[2];
+  arch::Occupancy occupancy = arch::occupancy_of(
+      device, {kernel.resources.vector_registers, kernel.resources.scalar_registers,
+               kernel.resources.lds_bytes + of_arguments, size});
+  if (occupancy.groups == 0) {
+    throw std::invalid_argument(
+        fmt::format("a group of {} work-items of kernel {} does not fit on a compute unit of the "
+                    "{}: it is limited by {}",
+                    size, kernel.name, device.product, name_of(occupancy.limited_by)));
+  }
+  return occupancy;
+}
+
+}  // namespace
+
+ActiveLaunch::ActiveLaunch(const arch::Device& device, const Launch& launch,
+                           std::shared_ptr<const TimedKernel> code, bool records_details)
+    : launch(launch),
+      execution(launch),
+      code(std::move(code)),
+      occupancy(occupancy_of(device, launch, execution)) {
+  tally.ops.resize(this->code->ops.size());
+  tally.memory.resize(this->code->memory_ops);
+  tally.blocks.resize(this->code->blocks.size());
+  if (records_details) details = std::make_unique<DetailRecorder>(device, *this);
+}
+
+std::optional<AddressRange> ActiveLaunch::range_of(std::uint32_t object) const {
+  if (object >= kernel().objects.size() ||
+      kernel().objects[object].kind != program::ObjectKind::parameter) {
+    return std::nullopt;
+  }
+  const Argument& argument = launch.arguments.at(kernel().objects[object].index);
+  const auto* image = std::get_if<ImageBinding>(&argument);
+  const BufferBinding* buffer =
+      image != nullptr ? &image->memory : std::get_if<BufferBinding>(&argument);
+  if (buffer == nullptr || buffer->in_host_memory) return std::nullopt;
+  return AddressRange{buffer->device_address, buffer->size};
+}
+
+std::string ActiveLaunch::name_of(std::uint32_t object) const {
+  return object < kernel().objects.size() ? kernel().objects[object].name : "";
+}
+
+}  // namespace clscope::sim::timing

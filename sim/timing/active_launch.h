@@ -1,0 +1,45 @@
+// One launch as the hardware sees it: its code, the room that its groups need, the executor that
+// says what its waves do, and the place where its counts are kept.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "arch/occupancy.h"
+#include "sim/timing/detail_recorder.h"
+#include "sim/timing/memory/address_range.h"
+#include "sim/timing/tally.h"
+#include "sim/timing/timed_kernel.h"
+
+namespace clscope::sim::timing {
+
+struct ActiveLaunch {
+  // Throws std::invalid_argument when not even one group fits on a compute unit.
+  ActiveLaunch(const arch::Device& device, const Launch& launch,
+               std::shared_ptr<const TimedKernel> code, bool records_details);
+
+  const program::Kernel& kernel() const { return execution.kernel(); }
+  // Where one of Kernel::objects lies in video memory, if it is a buffer or an image there.
+  std::optional<AddressRange> range_of(std::uint32_t object) const;
+  std::string name_of(std::uint32_t object) const;
+  // The launch's fixed cost, during which no wave runs.
+  Tick overhead() const { return first_dispatch - start; }
+
+  std::uint32_t index_of(const TimedOp& op) const { return &op - code->ops.data(); }
+  OpTally& tally_of(const TimedOp& op) { return tally.ops[index_of(op)]; }
+
+  const Launch& launch;
+  Execution execution;
+  std::shared_ptr<const TimedKernel> code;
+  arch::Occupancy occupancy;
+
+  Tick start = 0;
+  Tick first_dispatch = 0;  // When its first group may start.
+  Tick end = 0;             // Of the last wave that has ended.
+
+  LaunchTally tally;
+  std::unique_ptr<DetailRecorder> details;  // Null unless they were asked for.
+};
+
+}  // namespace clscope::sim::timing

@@ -1,0 +1,27 @@
+// Branches on GCN and RDNA. One that is not taken costs its issue slot, and one that is taken holds
+// its wave for `alu.branch_clocks`. The executor has decided where the wave goes, so the branch
+// that is taken is the first of the block that leads there.
+#pragma once
+
+#include "sim/timing/cu/wave.h"
+
+namespace clscope::sim::timing {
+
+class BranchUnit {
+ public:
+  explicit BranchUnit(const arch::Device& device) : taken_(device.alu.branch_clocks * kClock) {}
+
+  void execute(Wave& wave, const TimedOp& op, OpTally& tally) const {
+    const bool is_taken =
+        !wave.has_branched && op.operand != program::kNone && op.operand == wave.visit->next;
+    const Tick length = is_taken ? std::max<Tick>(taken_, op.length) : op.length;
+    wave.has_branched |= is_taken;
+    tally.waited += length - op.length;
+    wave.advance_to(wave.time + length, Cause::branch, op.line);
+  }
+
+ private:
+  Tick taken_;
+};
+
+}  // namespace clscope::sim::timing

@@ -1,0 +1,49 @@
+// A wave's count of its memory accesses in flight, such as vmcnt. The accesses behind one counter
+// complete in order, and a wait instruction holds the wave until at most so many are left.
+#pragma once
+
+#include <array>
+
+#include "sim/timing/memory/request.h"
+
+namespace clscope::sim::timing {
+
+// An access that has been issued. Its time is known from then on.
+struct PendingAccess {
+  Tick done = 0;
+  std::uint32_t op = 0;  // In TimedKernel::ops: the one that a wait for it is charged to.
+  float contended = 0;   // The share of its time that it lost to bank conflicts or in queues.
+};
+
+inline PendingAccess pending_access(const RequestBatch& batch, std::uint32_t op) {
+  const Tick queued = std::min(batch.served, batch.done) - batch.issued;
+  return {batch.done, op,
+          static_cast<float>(queued) / std::max<Tick>(batch.done - batch.issued, 1)};
+}
+
+template <unsigned kCapacity>
+class WaitCounter {
+ public:
+  // The access that must complete so that at most `count` are left.
+  PendingAccess all_but(unsigned count) const {
+    return count < std::min(added_, kCapacity) ? pending_[(added_ - 1 - count) % kCapacity]
+                                               : PendingAccess{};
+  }
+  // The access that must complete before the counter can take another.
+  PendingAccess until_room() const { return all_but(kCapacity - 1); }
+
+  // With `merges_with_last`, this access and the one before it count as one.
+  void add(Tick now, PendingAccess access, bool merges_with_last = false) {
+    const PendingAccess last = all_but(0);
+    if (last.done <= now) added_ = 0;
+    if (merges_with_last && added_ > 0) --added_;
+    pending_[added_++ % kCapacity] = last.done > access.done ? last : access;
+  }
+  void clear() { added_ = 0; }
+
+ private:
+  unsigned added_ = 0;
+  std::array<PendingAccess, kCapacity> pending_;  // A ring.
+};
+
+}  // namespace clscope::sim::timing

@@ -1,0 +1,82 @@
+#include "sim/timing/detail_recorder.h"
+
+#include <bit>
+#include <iterator>
+
+#include "sim/timing/active_launch.h"
+
+namespace clscope::sim::timing {
+namespace {
+
+constexpr std::size_t kMostSpans = 4000;  // Which bounds the size of a report.
+
+}  // namespace
+
+DetailRecorder::DetailRecorder(const arch::Device& device, const ActiveLaunch& launch)
+    : device_(device),
+      launch_(launch),
+      dram_map_(device.memory, device.memory_channels()),
+      accesses_(launch.kernel().code.accesses.size()),
+      processors_(device.group_processors()) {}
+
+std::uint64_t DetailRecorder::cycle_of(Tick time) const { return (time - launch_.start) / kClock; }
+
+void DetailRecorder::group_started(std::uint32_t processor, Tick now) {
+  if (processors_[processor].groups++ == 0) processors_[processor].start = cycle_of(now);
+}
+
+void DetailRecorder::wave_ended(std::uint32_t processor, Tick time) {
+  processors_[processor].end = cycle_of(time);
+}
+
+std::uint32_t DetailRecorder::trace_wave(std::uint32_t processor, std::uint32_t simd,
+                                         std::uint64_t group) {
+  if (processor != 0 || spans_.size() == kMostSpans) return program::kNone;
+  waves_.push_back({simd, group});
+  return waves_.size() - 1;
+}
+
+void DetailRecorder::add_span(std::uint32_t traced_wave, Tick from, Tick to, Cause cause,
+                              std::uint32_t line) {
+  const std::uint64_t start = cycle_of(from);
+  const std::uint64_t end = cycle_of(to);
+  if (start == end || spans_.size() == kMostSpans) return;
+  TracedWave& wave = waves_[traced_wave];
+  if (wave.last_span != program::kNone && spans_[wave.last_span].cause == cause) {
+    spans_[wave.last_span].end = end;
+    return;
+  }
+  wave.last_span = spans_.size();
+  spans_.push_back({traced_wave, wave.simd, wave.group, start, end, cause, line});
+}
+
+void DetailRecorder::add_access(const TimedOp& op, const AccessRecord& access, std::uint32_t cost,
+                                std::uint32_t ideal_cost, bool in_lds) {
+  if (op.operand >= accesses_.size() || accesses_[op.operand].cost >= cost) return;
+  AccessSample& sample = accesses_[op.operand];
+  sample = {.access = op.operand,
+            .line = op.line,
+            .variable = launch_.name_of(access.object),
+            .kind = op.memory->kind,
+            .in_lds = in_lds,
+            .bytes = access.bytes,
+            .line_bytes = device_.first_cache().line_bytes,
+            .cost = cost,
+            .ideal_cost = ideal_cost};
+  for (std::uint64_t lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
+    const std::uint32_t lane = std::countr_zero(lanes);
+    const std::uint64_t address = access.address(lane);
+    const DramLocation at = dram_map_.locate(address);
+    const auto lds_bank = static_cast<std::uint32_t>(address / 4 % device_.lds.banks);
+    sample.lanes.push_back({lane, address, in_lds ? lds_bank : at.bank, in_lds ? 0 : at.channel});
+  }
+}
+
+void DetailRecorder::copy_to(LaunchTiming& timing) const {
+  std::ranges::copy_if(accesses_, std::back_inserter(timing.accesses),
+                       [](const AccessSample& sample) { return sample.cost > 0; });
+  timing.waves = spans_;
+  timing.compute_units = processors_;
+}
+
+}  // namespace clscope::sim::timing

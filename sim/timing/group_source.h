@@ -1,0 +1,23 @@
+// Tells the dispatcher which groups of a launch to start. This is all that the hardware knows of
+// sampling: it runs whichever groups it is given.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/timing/ticks.h"
+
+namespace clscope::sim::timing {
+
+class GroupSource {
+ public:
+  virtual ~GroupSource() = default;
+
+  virtual bool has_more() const = 0;
+  // While this holds, the dispatcher starts no group of another launch.
+  virtual bool needs_whole_chip() const = 0;
+  // The number of the group that starts now. `is_alone` says that no other launch is on the chip
+  // or waiting to join it.
+  virtual std::uint64_t next_group(Tick now, bool is_alone) = 0;
+};
+
+}  // namespace clscope::sim::timing

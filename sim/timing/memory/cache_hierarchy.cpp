@@ -1,0 +1,225 @@
+#include "sim/timing/memory/cache_hierarchy.h"
+
+#include <utility>
+
+namespace clscope::sim::timing {
+namespace {
+
+// Device addresses that no buffer has, for the arguments and constants of a launch.
+constexpr AddressRange kConstants{1ULL << 61, 1ULL << 32};
+
+}  // namespace
+
+CacheHierarchy::CacheHierarchy(const arch::Device& device, VideoMemory& video_memory)
+    : device_(device), video_memory_(video_memory), tlb_(device) {
+  using enum Counter;
+  infinity_cache_ =
+      add_cache(device.infinity_cache, Level::infinity_cache, Component::infinity_cache,
+                infinity_cache_hits, infinity_cache_misses, nullptr);
+  l2_ = add_cache(device.l2, Level::l2, Component::l2, l2_hits, l2_misses, infinity_cache_);
+  const bool has_l0 = device.l0.size_kib > 0;
+  Node* second = l2_;  // What the first cache and the scalar cache miss into.
+  Node* scalar = nullptr;
+  for (std::uint32_t cu = 0; cu < device.compute_units; ++cu) {
+    if (has_l0 && cu % device.l1.shared_by_cus == 0)
+      second = add_cache(device.l1, Level::l1, Component::l1, l1_hits, l1_misses, l2_);
+    if (cu % device.scalar_cache.shared_by_cus == 0) {
+      scalar = add_cache(device.scalar_cache, Level::scalar_cache, Component::scalar_cache,
+                         scalar_cache_hits, scalar_cache_misses, second);
+    }
+    Node* first =
+        has_l0 ? add_cache(device.l0, Level::l0, Component::load_store, l0_hits, l0_misses, second)
+               : add_cache(device.l1, Level::l1, Component::load_store, l1_hits, l1_misses, second);
+    first->slices.clear();
+    ports_.push_back({first, scalar, Mshrs(device.load_store.misses_in_flight)});
+  }
+  latency_before_l2_ = ports_[0].first_cache->latency + (second != l2_ ? second->latency : 0);
+}
+
+// Gives `next` when the card lacks this level.
+CacheHierarchy::Node* CacheHierarchy::add_cache(const arch::Cache& cache, Level level,
+                                                Component component, Counter hits, Counter misses,
+                                                Node* next) {
+  if (cache.size_kib == 0) return next;
+  return &caches_.emplace_back(
+      Node{Cache(cache.size_kib * 1024ULL, cache.line_bytes, cache.ways), level, component, hits,
+           misses, clocks(cache.latency_clocks), 1.0 * kClock / cache.bytes_per_clock,
+           Interleave(device_.memory, cache.slices), std::vector<Server>(cache.slices), next});
+}
+
+// Takes the cache's latency and bandwidth, whether the request then hits or not.
+inline CacheHierarchy::Progress CacheHierarchy::pass_through(Node& cache, RequestBatch& batch,
+                                                             std::uint64_t address,
+                                                             std::uint32_t bytes, Progress so_far) {
+  batch.tally.passed[cache.level] += bytes;
+  so_far.latency += cache.latency;
+  if (cache.slices.empty()) return so_far;
+  const auto service = static_cast<Tick>(bytes * cache.ticks_per_byte);
+  Server& slice =
+      cache.slices[cache.slices.size() == 1 ? 0 : cache.interleave.target_of(address).index];
+  batch.tally.busy[cache.component] += service;
+  so_far.served = std::max(so_far.served, slice.take(batch.issued, service));
+  return so_far;
+}
+
+// Reads bytes that lie within one line of the cache.
+CacheHierarchy::Reply CacheHierarchy::fetch_line(Node& cache, RequestBatch& batch,
+                                                 std::uint64_t address, std::uint32_t bytes,
+                                                 Progress so_far) {
+  so_far = pass_through(cache, batch, address, bytes, so_far);
+  if (&cache == l2_) so_far.latency += tlb_.translate(address);
+  const auto [line, hit, evicted] = cache.tags.touch(address);
+  ++batch.tally.counters[hit ? cache.hits : cache.misses];
+  if (hit) {
+    batch.served = std::max(batch.served, so_far.served);
+    return {std::max(so_far.served + so_far.latency, line.ready), cache.level};
+  }
+  const std::uint32_t line_bytes = cache.tags.line_bytes();
+  if (&cache == l2_ || &cache == infinity_cache_)
+    batch.tally.filled_bytes[&cache == l2_ ? kL2 : kInfinityCache] += line_bytes;
+  const bool is_first_cache = cache.slices.empty();
+  Tick* mshr_free = is_first_cache ? &ports_[batch.cu].mshrs.allocate() : nullptr;
+  if (mshr_free != nullptr) so_far.served = std::max(so_far.served, *mshr_free);
+  const Reply reply =
+      fetch(cache.next, batch, address & ~std::uint64_t{line_bytes - 1}, line_bytes, so_far);
+  if (mshr_free != nullptr) *mshr_free = reply.done - so_far.latency;
+  line.ready = reply.done;
+  return reply;
+}
+
+// Reads any bytes through a cache, or from video memory when `cache` is null.
+CacheHierarchy::Reply CacheHierarchy::fetch(Node* cache, RequestBatch& batch, std::uint64_t address,
+                                            std::uint32_t bytes, Progress so_far) {
+  if (cache == nullptr) {
+    const Tick served = std::max(
+        so_far.served, video_memory_.access(batch.issued, address, bytes, false, batch.tally));
+    batch.served = std::max(batch.served, served);
+    return {served + so_far.latency + video_memory_.latency(), Level::vram};
+  }
+  const std::uint32_t line_bytes = cache->tags.line_bytes();
+  Reply latest{0, cache->level};
+  while (bytes > 0) {
+    const std::uint32_t taken =
+        std::min<std::uint32_t>(bytes, line_bytes - (address & (line_bytes - 1)));
+    const Reply reply = fetch_line(*cache, batch, address, taken, so_far);
+    latest = {std::max(latest.done, reply.done), std::max(latest.level, reply.level)};
+    address += taken;
+    bytes -= taken;
+  }
+  return latest;
+}
+
+void CacheHierarchy::read(RequestBatch& batch, const Request& request, bool starts_at_l2) {
+  Node& first = *ports_[batch.cu].first_cache;
+  const std::uint32_t bytes = first.tags.line_bytes();
+  const Reply reply =
+      starts_at_l2 ? fetch(l2_, batch, request.address, bytes, {batch.sent, latency_before_l2_})
+                   : fetch_line(first, batch, request.address, bytes, {batch.sent, 0});
+  batch.tally.served[reply.level] += request.bytes;
+  batch.add_request(batch.sent, reply.done);
+}
+
+void CacheHierarchy::read_scalar(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes) {
+  const Reply reply = fetch(ports_[batch.cu].scalar_cache, batch, address, bytes, {batch.sent, 0});
+  batch.tally.served[reply.level] += bytes;
+  batch.add_request(batch.sent, reply.done);
+}
+
+void CacheHierarchy::read_constants(RequestBatch& batch, std::uint64_t offset,
+                                    std::uint32_t bytes) {
+  Node& cache = *ports_[batch.cu].scalar_cache;
+  const Progress so_far = pass_through(cache, batch, offset, bytes, {batch.sent, 0});
+  const auto [line, hit, evicted] = cache.tags.touch(kConstants.first + offset);
+  ++batch.tally.counters[hit ? cache.hits : cache.misses];
+  if (!hit) line.ready = so_far.served + so_far.latency + l2_->latency;
+  batch.add_request(so_far.served, std::max(so_far.served + so_far.latency, line.ready));
+}
+
+// Passes written sectors of a line of L2 on, and gives the time at which that has been served.
+//
+// L2 merges a launch's writes, and must have passed them all on when the launch ends. So each burst
+// is paid for once in a launch, when it is first written. The Infinity Cache keeps what it gets:
+// video memory is written only for lines that had to evict another.
+Tick CacheHierarchy::write_back(RequestBatch& batch, Cache::Line& line, std::uint64_t address,
+                                unsigned sectors) {
+  if (std::exchange(line.written_in_launch, launch_number_) != launch_number_)
+    line.written_sectors = 0;
+  const std::uint32_t line_bytes = l2_->tags.line_bytes();
+  const std::uint32_t offset = address & (line_bytes - 1);
+  sectors <<= offset / kSectorBytes;
+  // A line that is written all at once goes as one access, and any other a burst at a time.
+  const bool is_whole_line =
+      line.written_sectors == 0 && sectors + 1 == 1U << line_bytes / kSectorBytes &&
+      (infinity_cache_ == nullptr || infinity_cache_->tags.line_bytes() >= line_bytes);
+  const std::uint32_t bytes =
+      is_whole_line ? line_bytes : std::min(device_.memory.burst_bytes, line_bytes);
+  Tick served = 0;
+  for (std::uint32_t at = 0; at < line_bytes; at += bytes) {
+    const unsigned covered = ((1U << bytes / kSectorBytes) - 1) << at / kSectorBytes;
+    if ((sectors & covered) == 0 || (line.written_sectors & covered) != 0) continue;
+    line.written_sectors |= covered;
+    const std::uint64_t start = address - offset + at;
+    if (infinity_cache_ != nullptr) {
+      served = std::max(served, pass_through(*infinity_cache_, batch, start, bytes, {}).served);
+      const auto [kept, hit, evicted] = infinity_cache_->tags.touch(start);
+      if (!hit) {
+        if (evicted) kept.written_in_launch = launch_number_;
+        batch.tally.filled_bytes[kInfinityCache] += infinity_cache_->tags.line_bytes();
+      }
+      if (kept.written_in_launch != launch_number_) continue;
+    }
+    served = std::max(served, video_memory_.access(batch.issued, start, bytes, true, batch.tally));
+  }
+  return served;
+}
+
+void CacheHierarchy::write(RequestBatch& batch, const Request& request,
+                           std::uint32_t segment_bytes) {
+  // A slice takes a segment of over 64 bytes in two halves, and leaves out an untouched half.
+  const unsigned half_sectors = segment_bytes / kSectorBytes / 2;
+  const bool is_in_one_half =
+      request.sectors >> half_sectors == 0 || request.sectors % (1U << half_sectors) == 0;
+  const std::uint32_t bytes =
+      is_in_one_half && segment_bytes > 64 ? segment_bytes / 2 : segment_bytes;
+  const Progress so_far = pass_through(*l2_, batch, request.address, bytes * request.copies,
+                                       {batch.sent, latency_before_l2_});
+  const auto [line, hit, evicted] = l2_->tags.touch(request.address);
+  if (!hit) batch.tally.filled_bytes[kL2] += l2_->tags.line_bytes();
+  const Tick served =
+      std::max(so_far.served, write_back(batch, line, request.address, request.sectors));
+  batch.add_request(served, served + so_far.latency);
+}
+
+void CacheHierarchy::read_and_write(RequestBatch& batch, const Request& request, Tick served) {
+  const Reply reply = fetch_line(*l2_, batch, request.address, atomic_segment_bytes(device_),
+                                 {std::max(served, batch.sent), latency_before_l2_});
+  const Tick written =
+      write_back(batch, l2_->tags.touch(request.address).line, request.address, request.sectors);
+  batch.add_request(written, std::max(written, reply.done));
+}
+
+void CacheHierarchy::start_launch() {
+  if (++launch_number_ == 0) ++launch_number_;
+  if (infinity_cache_ != nullptr) infinity_cache_->tags.assume_full(false);
+  for (Node& cache : caches_) {
+    if (cache.level == Level::scalar_cache) cache.tags.invalidate(kConstants);
+  }
+}
+
+void CacheHierarchy::invalidate_incoherent(AddressRange range) {
+  const bool is_l2_stale = device_.rules().memory.writes_bypass_l2;
+  for (Node& cache : caches_) {
+    if (cache.level < Level::l2 || (&cache == l2_ && is_l2_stale)) cache.tags.invalidate(range);
+  }
+}
+
+void CacheHierarchy::invalidate_all(AddressRange range) {
+  for (Node& cache : caches_) cache.tags.invalidate(range);
+}
+
+Cache* CacheHierarchy::chip_cache(unsigned index) {
+  Node* cache = index == kL2 ? l2_ : infinity_cache_;
+  return cache != nullptr ? &cache->tags : nullptr;
+}
+
+}  // namespace clscope::sim::timing

@@ -1,0 +1,34 @@
+// Extends a sample's time to the groups that were not timed. For each op, the time that a wave
+// spent at it while the chip was full is multiplied by how often the other groups run it. The sum
+// is shared among as many waves as were resident.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/timing/cu/wave.h"
+#include "sim/timing/sampling/launch_totals.h"
+
+namespace clscope::sim::timing {
+
+// A launch's tally at one moment.
+struct TallySnapshot {
+  Tick time = 0;
+  double wave_ticks = 0;
+  std::vector<OpTally> ops;
+};
+
+TallySnapshot take_snapshot(ActiveLaunch& launch, std::span<const Wave* const> unfinished_waves,
+                            Tick now);
+
+// The part of a sample during which the chip was full.
+struct SteadyState {
+  TallySnapshot from;
+  TallySnapshot to;
+};
+
+// `totals` must have its `blocks` and `waves`. This sets `untimed`, and adds to `wave_ticks`.
+void extrapolate(const arch::Device& device, const ActiveLaunch& launch, const SteadyState& steady,
+                 LaunchTotals& totals);
+
+}  // namespace clscope::sim::timing

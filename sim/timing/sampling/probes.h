@@ -1,0 +1,25 @@
+// Executes a few groups from all over a launch without timing them, to learn whether its groups do
+// about the same amount of work.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/timing/active_launch.h"
+#include "sim/timing/sampling/sample_windows.h"
+
+namespace clscope::sim::timing {
+
+struct Probes {
+  std::vector<std::uint64_t> groups;  // In rising order. Having run, they cannot be timed any more.
+  std::vector<BlockCount> blocks;     // Summed over them.
+  double mean_instructions = 0;       // Of a group, counted for each wave.
+  bool is_uneven = false;
+};
+
+// The probes lie outside the windows, because a hole in a window would disturb the order in which
+// its groups reach memory. There are none if fewer than `count` groups lie outside.
+Probes probe_groups(ActiveLaunch& launch, std::span<const SampleWindow> windows,
+                    std::uint64_t count);
+
+}  // namespace clscope::sim::timing

@@ -1,0 +1,56 @@
+// Decides which groups of a launch are timed, and hands them to the dispatcher.
+//
+// Groups are timed from the first on, until the chip is full and the caches are warm. If most of
+// the launch is then still to come, a few groups are probed, and only some windows of the rest are
+// timed: far more of them if the probes were uneven. The other groups are executed afterwards, and
+// their time is extrapolated.
+#pragma once
+
+#include <vector>
+
+#include "sim/timing/chip.h"
+#include "sim/timing/group_source.h"
+#include "sim/timing/sampling/cache_warming.h"
+#include "sim/timing/sampling/extrapolation.h"
+#include "sim/timing/sampling/probes.h"
+#include "sim/timing/timing_options.h"
+
+namespace clscope::sim::timing {
+
+class Sampler final : public GroupSource {
+ public:
+  Sampler(const arch::Device& device, Chip& chip, ActiveLaunch& launch,
+          const TimingOptions& options);
+
+  bool has_more() const override { return window_ < windows_.size(); }
+  // Another launch's groups would be taken for part of the sample.
+  bool needs_whole_chip() const override { return is_sampling_; }
+  std::uint64_t next_group(Tick now, bool is_alone) override;
+
+  // Once the timed groups have ended: executes the others, unless this is an estimate, and leaves
+  // the caches as the whole launch would.
+  LaunchTotals finish(ExecutionResult& result);
+
+ private:
+  void consider_sampling(Tick now);
+  TallySnapshot snapshot(Tick now) const;
+  std::vector<BlockCount> estimate_all_blocks() const;
+  void execute_other_groups();
+
+  const arch::Device& device_;
+  const Dispatcher& dispatcher_;
+  ActiveLaunch& launch_;
+  bool is_estimate_;
+  GroupCounts groups_;
+  CacheWarming caches_;
+
+  std::vector<SampleWindow> windows_;  // Until sampling starts, one that is the whole launch.
+  std::size_t window_ = 0;
+  std::uint64_t next_ = 0;    // The next group to start.
+  std::uint64_t checkpoint_;  // The group at which to consider sampling again.
+  bool is_sampling_ = false;
+  Probes probes_;
+  SteadyState steady_;
+};
+
+}  // namespace clscope::sim::timing
