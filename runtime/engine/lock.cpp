@@ -24,14 +24,15 @@ LockState& state() {
   return instance;
 }
 
-// A plain pointer, since a thread's own destructors may call the driver too.
+// What after_unlock() was given. A plain pointer stays usable while the thread's other variables
+// are destroyed, and their destructors may call the driver.
 thread_local std::vector<std::function<void()>>* deferred = nullptr;
 
 }  // namespace
 
-DriverLock::DriverLock() { state().mutex.lock(); }
+EngineLock::EngineLock() { state().mutex.lock(); }
 
-DriverLock::~DriverLock() {
+EngineLock::~EngineLock() {
   state().mutex.unlock();
   const std::unique_ptr<std::vector<std::function<void()>>> callbacks(deferred);
   deferred = nullptr;
@@ -50,13 +51,13 @@ void after_unlock(std::function<void()> callback) {
 void wait_for_change() {
   std::unique_lock lock(state().mutex, std::adopt_lock);
   state().changed.wait(lock);
-  lock.release();  // NOLINT(bugprone-unused-return-value): the caller's DriverLock owns it.
+  lock.release();  // NOLINT(bugprone-unused-return-value): the caller's EngineLock owns it.
 }
 
 void wait_for_change(std::chrono::steady_clock::time_point deadline) {
   std::unique_lock lock(state().mutex, std::adopt_lock);
   state().changed.wait_until(lock, deadline);
-  lock.release();  // NOLINT(bugprone-unused-return-value): the caller's DriverLock owns it.
+  lock.release();  // NOLINT(bugprone-unused-return-value): the caller's EngineLock owns it.
 }
 
 void announce_change() { state().changed.notify_all(); }
@@ -71,11 +72,11 @@ void start_thread(std::function<void()> body) {
   std::thread(std::move(body)).detach();
 }
 
-void guard_against_fork(void (*in_child)()) {
+void install_fork_handlers(void (*in_child)()) {
   state().in_child = in_child;
   pthread_atfork([] { state().mutex.lock(); }, [] { state().mutex.unlock(); },
                  [] {
-                   // The old one counts waiters that did not come along.
+                   // The inherited one counts waiting threads that the child lacks.
                    std::construct_at(&state().changed);
                    state().in_child();
                    state().mutex.unlock();

@@ -1,5 +1,10 @@
-// One lock guards all of the driver's objects. Every API call holds it, and gives it up only while
-// it compiles, simulates or waits. The host's callbacks never run under it.
+// One lock guards every engine and every OpenCL object of the process. A caller holds it throughout
+// a call, and gives it up only to compile, to simulate or to wait. The host's callbacks never run
+// under it.
+//
+// It is not a member of an engine for two reasons. An OpenCL call needs it before it can tell what
+// a handle refers to. And fork() needs every engine at rest, through handlers that belong to the
+// process and cannot be removed.
 #pragma once
 
 #include <chrono>
@@ -7,13 +12,13 @@
 
 namespace clscope::runtime {
 
-class DriverLock {
+class EngineLock {
  public:
-  DriverLock();
-  // Runs what after_unlock() was given.
-  ~DriverLock();
-  DriverLock(const DriverLock&) = delete;
-  DriverLock& operator=(const DriverLock&) = delete;
+  EngineLock();
+  // Releases the lock, and then runs what after_unlock() was given.
+  ~EngineLock();
+  EngineLock(const EngineLock&) = delete;
+  EngineLock& operator=(const EngineLock&) = delete;
 };
 
 // Gives up the lock that this thread holds, for a scope.
@@ -25,18 +30,20 @@ class Unlocked {
   Unlocked& operator=(const Unlocked&) = delete;
 };
 
-// Calls `callback` on this thread, as soon as its DriverLock ends.
+// Calls `callback` on this thread, as soon as its EngineLock ends.
 void after_unlock(std::function<void()> callback);
 
-// Gives up the lock until announce_change() is called. It may return sooner.
+// The lock's condition variable. A wait gives up the lock until announce_change() is called, and
+// may return sooner.
 void wait_for_change();
 void wait_for_change(std::chrono::steady_clock::time_point deadline);
 void announce_change();
 
-// Starts a detached thread that takes none of the host's signals.
+// Starts a detached thread with all signals blocked, so that the host's handlers never run on it.
 void start_thread(std::function<void()> body);
 
-// Keeps the lock usable across fork(). `in_child` runs under it, in the new process.
-void guard_against_fork(void (*in_child)());
+// Makes fork() take the lock, so that both processes can use it afterwards. `in_child` runs under
+// it in the new process. Call this once.
+void install_fork_handlers(void (*in_child)());
 
 }  // namespace clscope::runtime

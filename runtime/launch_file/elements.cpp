@@ -1,14 +1,11 @@
 #include "runtime/launch_file/elements.h"
 
+#include <CL/cl_half.h>
 #include <fmt/core.h>
 
 #include <array>
 #include <cmath>
 #include <cstring>
-
-#include "runtime/opencl/cl.h"
-// After cl.h, which chooses the version.
-#include <CL/cl_half.h>
 
 namespace clscope::launch_file {
 namespace {

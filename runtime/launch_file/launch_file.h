@@ -5,31 +5,40 @@
 #include <filesystem>
 
 #include "program/build.h"
+#include "runtime/images/layout.h"
 #include "runtime/launch_file/data.h"
 #include "runtime/launch_file/expression.h"
-#include "runtime/opencl/cl.h"
 #include "sim/exec/launch/launch.h"
 
 namespace clscope::launch_file {
 
 inline constexpr int kLaunchFormat = 1;
 
-// A buffer, or an image if `image.image_type` is set.
+enum class Access : std::uint8_t { read_write, read_only, write_only };  // By kernels.
+
+struct Image {
+  runtime::ImageType type;
+  runtime::ImageFormat format;
+};
+
+// A table under [buffers] or [images]. Here and below, `place` is "file.toml:12", for messages.
 struct Buffer {
   std::string name;
   std::string place;
   std::optional<ElementType> type;
-  std::vector<std::size_t> shape;  // Empty when its data gives the size.
-  cl_mem_flags flags = 0;
-  std::uint64_t address = 0;
-  cl_image_desc image{};
-  cl_image_format format{};
+  // In elements, with the slowest axis first, as in NumPy. Empty when its data gives the size.
+  std::vector<std::size_t> shape;
+  std::optional<Image> image;
+  Access access = Access::read_write;
+  bool in_host_memory = false;
+  std::uint64_t address = 0;  // The device address that it asks for, or 0.
   DataSource data;
   DataSource expected;
   double tolerance = 0;
-  std::string save;
+  std::string save;  // The file that its results go to, if any.
 };
 
+// `kind` says which of the later fields count.
 struct Argument {
   enum class Kind : std::uint8_t { numbers, buffer, local, bytes, sampler, null };
   Kind kind = Kind::numbers;
@@ -41,8 +50,11 @@ struct Argument {
   std::size_t offset = 0;
   std::size_t size = 0;  // Of a part of a buffer, or of local memory.
   std::string bytes;
+
+  bool is_whole_buffer() const { return offset == 0 && size == 0; }
 };
 
+// One launch, which may be repeated.
 struct Step {
   std::string kernel;  // May be empty if the source has one.
   std::string place;
@@ -61,7 +73,7 @@ struct LaunchFile {
   Defines defines;
   std::vector<Buffer> buffers;
   std::vector<Step> steps;
-  std::vector<std::string> input_files;
+  std::vector<std::string> input_files;  // The launch file itself, then all that it reads.
 };
 
 bool is_launch_file(const std::string& path);
@@ -73,6 +85,7 @@ LaunchFile parse_launch_file(std::string_view text, const std::string& path,
 std::vector<std::size_t> parse_sizes(const std::string& text);  // "16x16"
 // As one word of OpenCL's build options.
 std::string option_word(std::string_view word);
+// The build option that searches this folder for headers.
 std::string include_option(const std::filesystem::path& folder);
 
 }  // namespace clscope::launch_file

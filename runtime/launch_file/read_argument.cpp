@@ -81,12 +81,11 @@ void read_table(const Node& value, const std::vector<Buffer>& buffers, Argument&
   } else if (const Node sampler = value["sampler"]) {
     sampler.allow_only({"normalized", "addressing", "filter"});
     argument.kind = Kind::sampler;
-    argument.sampler = {sampler["normalized"].is_true(),
-                        sampler["addressing"]
-                            ? sampler["addressing"].choice(runtime::kAddressingModes).value
-                            : CL_ADDRESS_CLAMP_TO_EDGE,
-                        sampler["filter"] ? sampler["filter"].choice(runtime::kFilterModes).value
-                                          : CL_FILTER_NEAREST};
+    argument.sampler = {
+        sampler["normalized"].is_true(),
+        sampler["addressing"] ? sampler["addressing"].choice(kAddressingModes).value
+                              : CL_ADDRESS_CLAMP_TO_EDGE,
+        sampler["filter"] ? sampler["filter"].choice(kFilterModes).value : CL_FILTER_NEAREST};
   } else {
     argument.kind = Kind::null;
   }

@@ -4,21 +4,14 @@
 
 #include "runtime/launch_file/parts.h"
 #include "runtime/launch_file/vocabulary.h"
-#include "runtime/opencl/memory/image_format.h"
 #include "support/spelling.h"
 
 namespace clscope::launch_file {
 namespace {
 
 using Kind = DataSource::Kind;
-using runtime::Named;
 
 constexpr Number kMostBytes = 0x1p36L;
-constexpr auto kAccesses = std::to_array<Named>({{"read_write", CL_MEM_READ_WRITE},
-                                                 {"read_only", CL_MEM_READ_ONLY},
-                                                 {"write_only", CL_MEM_WRITE_ONLY}});
-constexpr auto kMemories = std::to_array<Named>({{"vram", 0}, {"host", CL_MEM_ALLOC_HOST_PTR}});
-constexpr auto kDecimals = std::to_array<Named>({{".", '.'}, {",", ','}});
 
 std::vector<std::string> with_data_keys(std::vector<std::string> keys) {
   keys.insert(keys.end(),
@@ -51,12 +44,11 @@ DataSource read_data(const Node& table) {
   if (const Node file = pick("file", Kind::file)) source.path = file.path();
   if (table["column"]) source.csv.column = table["column"].spelling();
   if (table["skip_rows"]) source.csv.skip_rows = table["skip_rows"].whole(0);
-  if (table["decimal"])
-    source.csv.decimal = static_cast<char>(table["decimal"].choice(kDecimals).value);
+  if (table["decimal"]) source.csv.decimal = table["decimal"].choice(kDecimalMarks).value;
   return source;
 }
 
-// Rather than being an expression, where a digit follows any point.
+// Tells a file's name from an expression, in which a point is followed by a digit.
 bool names_a_file(const std::string& text) {
   const std::string extension = std::filesystem::path(text).extension();
   return extension.size() > 2 && std::isalpha(static_cast<unsigned char>(extension[1])) != 0;
@@ -83,8 +75,8 @@ Buffer read_memory(const Node& table, std::vector<std::string> own_keys) {
   own_keys.insert(own_keys.end(), {"access", "memory", "address", "expect", "tolerance", "save"});
   table.allow_only(with_data_keys(std::move(own_keys)));
   Buffer buffer{.name = table.key(), .place = table.place(), .data = read_data(table)};
-  buffer.flags = table["access"] ? table["access"].choice(kAccesses).value : CL_MEM_READ_WRITE;
-  if (table["memory"]) buffer.flags |= table["memory"].choice(kMemories).value;
+  if (table["access"]) buffer.access = table["access"].choice(kAccesses).value;
+  if (table["memory"]) buffer.in_host_memory = table["memory"].choice(kIsHostMemory).value;
   if (table["address"]) buffer.address = table["address"].whole(0);
   if (table["expect"]) buffer.expected = read_expected(table["expect"]);
   buffer.tolerance = table["tolerance"].number_or(0);
@@ -122,23 +114,21 @@ Buffer read_buffer(const Node& table) {
 Buffer read_image(const Node& table) {
   Buffer image = read_memory(table, {"kind", "size", "order", "channel"});
   const std::vector<std::size_t> size = table["size"].sizes(1);
-  const Named& kind = table["kind"] ? table["kind"].choice(runtime::kImageKinds)
-                                    : runtime::kImageKinds.at(size.size() - 1);
-  const std::string_view kind_name = kind.name;
-  const std::size_t sides = kind_name[0] - '0' + (kind_name.ends_with("array") ? 1 : 0);
-  if (size.size() != sides)
-    table["size"].fail(fmt::format("an image of kind {} has {} sizes", kind_name, sides));
-  image.image = {kind.value, size[0], size.size() > 1 ? size[1] : 1, size.back(), size.back()};
+  const ImageKindWord& kind =
+      table["kind"] ? table["kind"].choice(kImageKinds) : kImageKinds.at(size.size() - 1);
+  if (size.size() != kind.sizes)
+    table["size"].fail(fmt::format("an image of kind {} has {} sizes", kind.name, kind.sizes));
   image.shape.assign(size.rbegin(), size.rend());
 
-  const Named& channel = table["channel"] ? table["channel"].choice(runtime::kChannelTypeNames)
-                                          : runtime::kChannelTypeNames[0];
-  image.format = {table["order"] ? table["order"].choice(runtime::kChannelOrders).value : CL_RGBA,
-                  channel.value};
-  if (!runtime::is_supported(image.format))
+  const ChannelTypeWord& channel =
+      table["channel"] ? table["channel"].choice(kChannelTypes) : kChannelTypes[0];
+  const runtime::ImageFormat format{
+      table["order"] ? table["order"].choice(kChannelOrders).value : CL_RGBA, channel.value};
+  if (!runtime::is_supported(format))
     table.fail("the cards have no image format of this order and channel");
+  image.image = {kind.value, format};
   image.type = ElementType::named(channel.element);
-  image.type->lanes = runtime::pixel_bytes(image.format) / image.type->bytes;
+  image.type->lanes = runtime::pixel_bytes(format) / image.type->bytes;
   check_size(image, table);
   return image;
 }

@@ -4,7 +4,7 @@
 
 #include "runtime/opencl/entry.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 namespace {
 
 template <CallName name, CallName feature, cl_int code, class Slot>
@@ -14,7 +14,7 @@ template <CallName name, CallName feature, cl_int code, class Result, class... A
 struct Absent<name, feature, code, Result (*)(Args...)> {
   static Result call(Args... args) {
     [[maybe_unused]] const cl_int answer = guarded(
-        name.text, [] { refuse(code, "clscope's devices do not offer {}", &feature.text[0]); });
+        name.text, [] { reject(code, "clscope's devices do not offer {}", &feature.text[0]); });
     if constexpr (std::is_pointer_v<Result>) {
       const auto last = std::get<sizeof...(Args) - 1>(std::tuple(args...));
       if constexpr (std::is_same_v<decltype(last), cl_int* const>) {
@@ -76,4 +76,4 @@ void add_absent_entries(cl_icd_dispatch& table) {
   }
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

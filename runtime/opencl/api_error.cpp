@@ -1,9 +1,9 @@
 #include "runtime/opencl/api_error.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 
-void throw_refusal(cl_int code, fmt::string_view reason, fmt::format_args values) {
-  throw Refusal(code, fmt::vformat(reason, values));
+void throw_api_error(cl_int code, fmt::string_view reason, fmt::format_args values) {
+  throw ApiError(code, fmt::vformat(reason, values));
 }
 
 std::string_view name_of_code(cl_int code) {
@@ -78,4 +78,4 @@ std::string_view name_of_code(cl_int code) {
 #undef CLSCOPE_CODE
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

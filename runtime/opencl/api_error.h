@@ -1,4 +1,5 @@
-// A refused API call: the specification's code, and the reason in words.
+// The exception with which an API call fails: the specification's error code, and the reason in
+// words.
 #pragma once
 
 #include <fmt/core.h>
@@ -9,30 +10,32 @@
 
 #include "runtime/opencl/cl.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 
-class Refusal : public std::runtime_error {
+class ApiError : public std::runtime_error {
  public:
-  Refusal(cl_int code, const std::string& reason) : std::runtime_error(reason), code_(code) {}
+  ApiError(cl_int code, const std::string& reason) : std::runtime_error(reason), code_(code) {}
   cl_int code() const { return code_; }
 
  private:
   cl_int code_;
 };
 
-[[noreturn]] void throw_refusal(cl_int code, fmt::string_view reason, fmt::format_args values);
+[[noreturn]] void throw_api_error(cl_int code, fmt::string_view reason, fmt::format_args values);
 
+// Fails the call.
 template <class... Values>
-[[noreturn]] void refuse(cl_int code, fmt::format_string<Values...> reason, Values&&... values) {
-  throw_refusal(code, reason, fmt::make_format_args(values...));
+[[noreturn]] void reject(cl_int code, fmt::format_string<Values...> reason, Values&&... values) {
+  throw_api_error(code, reason, fmt::make_format_args(values...));
 }
 
+// Fails the call unless the condition holds. The reason is formatted only then.
 template <class... Values>
 void require(bool holds, cl_int code, fmt::format_string<Values...> reason, Values&&... values) {
-  if (!holds) throw_refusal(code, reason, fmt::make_format_args(values...));
+  if (!holds) throw_api_error(code, reason, fmt::make_format_args(values...));
 }
 
 // Such as "CL_INVALID_VALUE".
 std::string_view name_of_code(cl_int code);
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

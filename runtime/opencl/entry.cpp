@@ -4,17 +4,19 @@
 #include <cstdio>
 #include <new>
 
+#include "runtime/engine/error.h"
 #include "runtime/opencl/driver.h"
 #include "runtime/opencl/platform/platform.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 namespace {
 
 // Of fixed size, so that a reason can be kept when memory has run out.
 thread_local std::array<char, 1024> latest_reason{};
 thread_local bool is_silent = false;
 
-// A limit of the simulated card is always explained, since the program may never have met it.
+// The first few errors that a limit of the simulated card may have caused are explained even
+// without --explain, since the program may never have met that limit on a real card.
 bool should_explain(cl_int code) {
   constexpr unsigned kMostUnasked = 10;
   static unsigned unasked = 0;
@@ -39,15 +41,31 @@ cl_int explain(const char* call, cl_int code, const char* reason) {
   return code;
 }
 
+cl_int code_for(Cause cause) {
+  switch (cause) {
+    case Cause::out_of_resources: return CL_OUT_OF_RESOURCES;
+    case Cause::allocation_failure: return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    case Cause::out_of_host_memory: return CL_OUT_OF_HOST_MEMORY;
+    case Cause::invalid_global_size: return CL_INVALID_GLOBAL_WORK_SIZE;
+    case Cause::invalid_global_offset: return CL_INVALID_GLOBAL_OFFSET;
+    case Cause::invalid_group_size: return CL_INVALID_WORK_GROUP_SIZE;
+    case Cause::invalid_group_side: return CL_INVALID_WORK_ITEM_SIZE;
+    case Cause::invalid_arguments: return CL_INVALID_KERNEL_ARGS;
+  }
+  return CL_OUT_OF_RESOURCES;
+}
+
 }  // namespace
 
 cl_int explain_exception(const char* call) noexcept {
   try {
     throw;
-  } catch (const Refusal& refusal) {
-    return explain(call, refusal.code(), refusal.what());
-  } catch (const std::bad_alloc&) {
-    return explain(call, CL_OUT_OF_HOST_MEMORY, "the host has run out of memory");
+  } catch (const ApiError& error) {
+    return explain(call, error.code(), error.what());
+  } catch (const EngineError& error) {
+    return explain(call, code_for(error.cause()), error.what());
+  } catch (const std::bad_alloc& error) {
+    return explain(call, CL_OUT_OF_HOST_MEMORY, reason_of(error));
   } catch (const std::exception& error) {
     return explain(call, CL_OUT_OF_RESOURCES, error.what());
   } catch (...) {
@@ -55,8 +73,8 @@ cl_int explain_exception(const char* call) noexcept {
   }
 }
 
-void explain_nothing() { is_silent = true; }
-std::string last_refusal() { return latest_reason.data(); }
+void suppress_error_reasons() { is_silent = true; }
+std::string last_error_reason() { return latest_reason.data(); }
 
 const cl_icd_dispatch& dispatch_table() {
   static const cl_icd_dispatch kTable = [] {
@@ -74,4 +92,4 @@ const cl_icd_dispatch& dispatch_table() {
   return kTable;
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

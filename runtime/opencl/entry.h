@@ -8,14 +8,16 @@
 #include "runtime/engine/lock.h"
 #include "runtime/opencl/api_error.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 
-// The code for the exception being handled. It also keeps the reason, and prints it if asked to.
+// The one place where exceptions become error codes. It takes the exception being handled, keeps
+// its reason for last_error_reason(), and prints that if the settings ask.
 cl_int explain_exception(const char* call) noexcept;
 
+// Runs the body of an API call under the lock, and gives its error code.
 template <class Body>
 cl_int guarded(const char* call, const Body& body) noexcept {
-  const DriverLock lock;
+  const EngineLock lock;
   try {
     body();
     return CL_SUCCESS;
@@ -24,6 +26,7 @@ cl_int guarded(const char* call, const Body& body) noexcept {
   }
 }
 
+// A call's name as a template argument.
 template <std::size_t N>
 struct CallName {
   constexpr CallName(const char (&name)[N]) { std::copy_n(name, N, text); }
@@ -52,6 +55,7 @@ struct Entry<name, function> {
 
 #define CLSCOPE_ENTRY(name, ...) (table.name = &Entry<#name, &__VA_ARGS__>::call)
 
+// Each fills the slots of one source file's entry points.
 void add_platform_entries(cl_icd_dispatch& table);
 void add_device_entries(cl_icd_dispatch& table);
 void add_device_info_entries(cl_icd_dispatch& table);
@@ -71,4 +75,4 @@ void add_svm_entries(cl_icd_dispatch& table);
 void add_pipe_entries(cl_icd_dispatch& table);
 void add_absent_entries(cl_icd_dispatch& table);
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

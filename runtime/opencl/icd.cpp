@@ -1,7 +1,7 @@
 // The three symbols that ICD loaders look for. exports.map hides all others.
 #include "runtime/opencl/driver.h"
 
-using clscope::runtime::dispatch_table;
+using clscope::runtime::opencl::dispatch_table;
 
 #pragma GCC visibility push(default)
 extern "C" {

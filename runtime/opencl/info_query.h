@@ -1,4 +1,5 @@
-// The last three parameters of every clGet*Info call.
+// Answers a clGet*Info call through its last three parameters: the capacity of the host's buffer,
+// the buffer, and a place for the answer's size. Either pointer may be null.
 #pragma once
 
 #include <cstring>
@@ -8,17 +9,17 @@
 
 #include "runtime/opencl/api_error.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 
 struct Answer {
-  std::size_t room;
+  std::size_t capacity;
   void* destination;
   std::size_t* size_out;
 
   void bytes(const void* source, std::size_t size) const {
     if (destination != nullptr) {
-      require(room >= size, CL_INVALID_VALUE, "the answer takes {} bytes, but there is room for {}",
-              size, room);
+      require(capacity >= size, CL_INVALID_VALUE,
+              "the answer takes {} bytes, but there is room for {}", size, capacity);
       if (size > 0) std::memcpy(destination, source, size);
     }
     if (size_out != nullptr) *size_out = size;
@@ -38,8 +39,8 @@ struct Answer {
   void text(const std::string& value) const { bytes(value.c_str(), value.size() + 1); }
 };
 
-[[noreturn]] inline void refuse_query(cl_uint name) {
-  refuse(CL_INVALID_VALUE, "{:#x} is not a query that this call answers", name);
+[[noreturn]] inline void reject_query(cl_uint name) {
+  reject(CL_INVALID_VALUE, "{:#x} is not a query that this call answers", name);
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

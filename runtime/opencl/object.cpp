@@ -5,16 +5,16 @@
 
 #include "runtime/opencl/driver.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 namespace {
 
 // The loader reads the dispatch table through a handle before we can check it, so a handle's
-// memory is never freed. It is reused late, so that a stale handle is refused.
+// memory is never freed. It is reused only after many others, so that a stale handle is rejected.
 class HandleTable {
  public:
   void* add(Object* object) {
     void* handle = nullptr;
-    if (retired_.size() > kRestingHandles) {
+    if (retired_.size() > kQuarantinedHandles) {
       handle = retired_.front();
       retired_.pop_front();
     } else {
@@ -35,7 +35,7 @@ class HandleTable {
   }
 
  private:
-  static constexpr std::size_t kRestingHandles = 4096;
+  static constexpr std::size_t kQuarantinedHandles = 4096;
   std::deque<const cl_icd_dispatch*> slots_;
   std::deque<void*> retired_;
   boost::unordered_flat_map<const void*, Object*> live_;
@@ -60,4 +60,4 @@ void Object::drop_reference() {
   if (--references_ == 0) self_.reset();
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

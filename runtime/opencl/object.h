@@ -8,12 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/engine/ref.h"
 #include "runtime/opencl/api_error.h"
 
-namespace clscope::runtime {
-
-template <class T>
-using Ref = std::shared_ptr<T>;
+namespace clscope::runtime::opencl {
 
 class Object : public std::enable_shared_from_this<Object> {
  public:
@@ -38,7 +36,8 @@ class Object : public std::enable_shared_from_this<Object> {
   Ref<Object> self_;  // Set while the host holds a reference.
 };
 
-// `Derived` names itself in kNoun.
+// The handle of one class of object. `kInvalid` is the error code for a bad handle, and
+// `Derived::kNoun` is what messages call the object.
 template <class Derived, class HandleType, cl_int kInvalid>
 class ApiObject : public Object {
  public:
@@ -50,6 +49,7 @@ class ApiObject : public Object {
     return static_cast<Derived*>(object);
   }
 
+  // Fails the call unless the handle is that of a live object of this class.
   static Ref<Derived> from(Handle handle, cl_int code = kInvalid) {
     Derived* object = find(handle);
     require(handle != nullptr, code, "the {} is null", Derived::kNoun);
@@ -69,7 +69,7 @@ class ApiObject : public Object {
   Handle handle() const { return static_cast<Handle>(raw_handle()); }
   Ref<Derived> ref() { return std::static_pointer_cast<Derived>(shared_from_this()); }
 
-  // Gives the host a reference.
+  // Gives the handle, with a reference that the host must release.
   Handle hand_out() {
     retain();
     return handle();
@@ -80,12 +80,4 @@ class ApiObject : public Object {
   friend Derived;
 };
 
-template <class T>
-std::vector<typename T::Handle> handles_of(const std::vector<Ref<T>>& objects) {
-  std::vector<typename T::Handle> handles;
-  handles.reserve(objects.size());
-  for (const Ref<T>& object : objects) handles.push_back(object->handle());
-  return handles;
-}
-
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

@@ -1,38 +1,40 @@
-// A program built for one device, with its variables in that device's memory.
+// A program built for one device, with its program-scope variables in that device's memory.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 
 #include "program/build.h"
-#include "runtime/engine/memory/storage.h"
+#include "runtime/engine/memory/address_space.h"
 #include "sim/exec/launch/loaded_program.h"
 
 namespace clscope::runtime {
 
 // What the recorder remembers of a kernel that it has described.
 struct RecordedKernel {
-  int process = 0;
-  std::uint64_t index = 0;
+  int process = 0;          // The process that described it. A forked child must do so again.
+  std::uint64_t index = 0;  // Among the kernel records of that process.
+  // The global and group sizes that were recorded in detail, and the work-items of the largest.
   std::set<std::pair<std::array<std::uint64_t, 3>, std::array<std::uint32_t, 3>>> sizes;
   std::uint64_t most_items = 0;
 };
 
 struct Executable {
-  Executable(program::BuildRequest built_from, program::Program compiled)
+  Executable(AddressSpace& addresses, program::BuildRequest built_from, program::Program compiled)
       : request(std::move(built_from)),
-        range(sim::LoadedProgram::data_bytes(compiled)),
+        range(addresses, sim::LoadedProgram::data_bytes(compiled)),
         loaded(std::make_shared<sim::LoadedProgram>(
             std::make_shared<const program::Program>(std::move(compiled)), range.address())) {}
 
   const program::Program& program() const { return loaded->program(); }
 
   program::BuildRequest request;
-  DeviceRange range;
+  AddressRange range;  // Of its variables and constants.
   std::shared_ptr<sim::LoadedProgram> loaded;
-  // The compile for --check, once it has been tried. Null if it failed.
+  // The separate build for --check, once it has been tried. Null if that failed.
   std::optional<std::shared_ptr<sim::LoadedProgram>> checked;
-  std::map<std::uint32_t, RecordedKernel> recorded;  // By the kernel's index.
+  std::map<std::uint32_t, RecordedKernel> recorded;  // By the kernel's index in the program.
 };
 
 }  // namespace clscope::runtime

@@ -1,52 +1,39 @@
-// The bytes behind a memory object. They exist once, in the host's memory; which device holds a
-// current copy, and at which address, is kept only for timing.
+// The bytes behind a memory object. They always lie in the host's memory, whether they stand for
+// video memory or for pinned host memory; the difference is in what accesses and copies cost.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <map>
-#include <memory>
+
+#include "runtime/engine/device.h"
+#include "runtime/engine/memory/address_space.h"
+#include "runtime/engine/memory/residency.h"
+#include "runtime/engine/ref.h"
 
 namespace clscope::runtime {
 
-// Hands out device addresses. They depend only on the order and sizes of the requests.
-class AddressSpace {
+struct Event;
+
+// The host memory that is pinned, which a DMA engine can reach without a staging copy.
+class PinnedRanges {
  public:
-  std::uint64_t reserve(std::uint64_t size);
-  void release(std::uint64_t address, std::uint64_t size);
-  // Makes the next reserve() give `address`, if that range is free. A replay needs this.
-  void prefer(std::uint64_t address) { preferred_ = address; }
+  void add(const std::byte* start, std::size_t size) { sizes_[start] = size; }
+  void remove(const std::byte* start) { sizes_.erase(start); }
+  bool contains(const std::byte* pointer) const;
 
  private:
-  static constexpr std::uint64_t kFirst = std::uint64_t{1} << 32;
-  std::map<std::uint64_t, std::uint64_t> free_{{kFirst, std::uint64_t{1} << 47}};  // Start to end.
-  std::uint64_t preferred_ = 0;
+  std::map<const std::byte*, std::size_t> sizes_;  // By start.
 };
 
-// A range of the platform's device addresses.
-class DeviceRange {
- public:
-  explicit DeviceRange(std::uint64_t size);
-  ~DeviceRange();
-  DeviceRange(const DeviceRange&) = delete;
-  DeviceRange& operator=(const DeviceRange&) = delete;
-  std::uint64_t address() const { return address_; }
-
- private:
-  std::uint64_t size_;
-  std::uint64_t address_;
-};
-
-class Device;
-class Event;
-
+// Engine::allocate_video_memory() and Engine::allocate_host_memory() make these.
 class Storage {
  public:
   static constexpr std::size_t kAlignment = 256;
 
-  // Uses `borrowed` if it is not null, and otherwise allocates zeros. It is in the video memory of
-  // `charged`, or without one, in pinned host memory.
-  Storage(std::size_t size, void* borrowed, Device* charged);
+  // Video memory, which counts against the capacity of `charged`.
+  Storage(AddressSpace& addresses, std::size_t size, Device& charged);
+  // Pinned host memory. It is the host's own if `borrowed` is not null.
+  Storage(AddressSpace& addresses, std::size_t size, PinnedRanges& pinned, void* borrowed);
   ~Storage();
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
@@ -54,21 +41,22 @@ class Storage {
   std::byte* data() const { return data_; }
   std::size_t size() const { return size_; }
   std::uint64_t device_address() const { return range_.address(); }
+  // If so, kernels reach it over the bus, and it never migrates.
+  bool in_host_memory() const { return pinned_ != nullptr; }
 
-  static bool is_pinned(const std::byte* host);
-
-  const bool in_host_memory;  // Kernels reach it over the bus.
-  bool has_contents = false;
-  std::uint64_t current_on = 0;    // A bit for each device. With none, the host has the contents.
-  std::shared_ptr<Event> arrival;  // The latest copy that the driver added to bring it somewhere.
+  Residency residency;
+  Ref<Event> last_migration;  // Commands that use the storage must not start before it ends.
 
  private:
+  void allocate_zeros();
+
   std::size_t size_;
-  DeviceRange range_;
-  Device* charged_;
+  AddressRange range_;
+  Device* charged_ = nullptr;
+  PinnedRanges* pinned_ = nullptr;
   std::byte* data_ = nullptr;
   void* allocation_ = nullptr;
-  std::size_t mapped_bytes_ = 0;
+  std::size_t mapped_bytes_ = 0;  // 0 unless the allocation came from mmap().
 };
 
 }  // namespace clscope::runtime

@@ -1,38 +1,45 @@
-// Saves chosen launches as launch files with their source and data, to be studied without the
-// program that made them.
+// --capture: saves chosen launches as launch files, each in a folder with its source and data, to
+// be studied without the program that made them.
 #pragma once
 
 #include <filesystem>
 #include <map>
 
-#include "runtime/opencl/commands/event.h"
+#include "runtime/engine/scheduler/event.h"
+#include "runtime/engine/settings.h"
+#include "runtime/launch_file/writer.h"
 
 namespace clscope::runtime {
 
 class Capture {
  public:
-  // These save the inputs, and then the results. Each throws std::runtime_error.
+  explicit Capture(const Settings& settings) : settings_(settings) {}
+
+  // The first saves the inputs and a launch file, so that a launch that never ends is captured too.
+  // The second adds the results. Each throws std::runtime_error.
   void before_launch(const Event& event);
   void after_launch(const Event& event, bool completed);
 
  private:
-  struct Block {
-    std::string name;
-    Ref<Memory> memory;  // A whole buffer, or an image.
-    std::string keys;
+  // A whole buffer or an image that the launch uses.
+  struct Object {
+    Ref<Memory> memory;
     bool is_written = false;
   };
+  // A launch that has been saved and is still running.
   struct Pending {
     std::filesystem::path folder;
-    std::string launch;  // The part of the launch file before its buffers.
-    std::vector<Block> blocks;
+    launch_file::SavedLaunch file;
+    std::vector<Object> objects;  // One for each of file.buffers.
   };
 
-  static std::string describe_argument(const Event& event, std::size_t index, Pending& pending);
-  static void write_launch_file(const Pending& pending, bool with_results);
+  static launch_file::Argument save_memory_argument(const Command& command, std::size_t index,
+                                                    Pending& pending);
+  bool is_chosen(const std::string& kernel, std::uint64_t launch) const;
 
-  std::map<std::string, std::uint64_t> launches_;  // By kernel.
-  std::map<std::uint64_t, Pending> pending_;       // By event.
+  const Settings& settings_;
+  std::map<std::string, std::uint64_t> launches_;  // How many there have been, by kernel.
+  std::map<std::uint64_t, Pending> pending_;       // By the number of the event.
 };
 
 }  // namespace clscope::runtime

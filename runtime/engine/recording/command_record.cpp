@@ -1,38 +1,32 @@
 #include "runtime/engine/recording/command_record.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "report/records.h"
-#include "runtime/opencl/commands/queue.h"
-#include "runtime/opencl/platform/platform.h"
+#include "runtime/engine/scheduler/queue.h"
 
 namespace clscope::runtime {
 namespace {
 
 namespace json = report::json;
 
-const char* name_of_command(cl_command_type type) {
-  switch (type) {
-    case CL_COMMAND_READ_BUFFER:
-    case CL_COMMAND_READ_BUFFER_RECT:
-    case CL_COMMAND_READ_IMAGE: return "read";
-    case CL_COMMAND_WRITE_BUFFER:
-    case CL_COMMAND_WRITE_BUFFER_RECT:
-    case CL_COMMAND_WRITE_IMAGE: return "write";
-    case CL_COMMAND_FILL_BUFFER:
-    case CL_COMMAND_FILL_IMAGE:
-    case CL_COMMAND_SVM_MEMFILL: return "fill";
-    case CL_COMMAND_MAP_BUFFER:
-    case CL_COMMAND_MAP_IMAGE:
-    case CL_COMMAND_SVM_MAP: return "map";
-    case CL_COMMAND_UNMAP_MEM_OBJECT:
-    case CL_COMMAND_SVM_UNMAP: return "unmap";
-    case CL_COMMAND_MIGRATE_MEM_OBJECTS: return "migrate";
-    case CL_COMMAND_MARKER: return "marker";
-    case CL_COMMAND_BARRIER: return "barrier";
-    case CL_COMMAND_SVM_FREE: return "free";
-    default: return "copy";
+const char* name_of_command(CommandKind kind) {
+  switch (kind) {
+    case CommandKind::marker: return "marker";
+    case CommandKind::barrier: return "barrier";
+    case CommandKind::launch: return "launch";
+    case CommandKind::read: return "read";
+    case CommandKind::write: return "write";
+    case CommandKind::copy: return "copy";
+    case CommandKind::fill: return "fill";
+    case CommandKind::map: return "map";
+    case CommandKind::unmap: return "unmap";
+    case CommandKind::migrate: return "migrate";
+    case CommandKind::free: return "free";
   }
+  return "";
 }
 
 json::array buffer_records(const KernelLaunch& work) {
@@ -76,13 +70,12 @@ void add_launch_activity(json::object& record, const sim::LaunchTiming& timing, 
 
 }  // namespace
 
-json::object launch_record(const Event& event, const sim::FinishedJob& job) {
+json::object launch_record(const Event& event, const sim::FinishedJob& job, Mode mode) {
   const KernelLaunch& work = *event.command.launch;
   const sim::Launch& launch = work.launch;
   const auto axes = [&](const auto& sizes) {
     return json::array(sizes.begin(), sizes.begin() + launch.dimensions);
   };
-  const Mode mode = platform().settings.mode;
   json::object record{{"kernel", work.kernel().name},
                       {"device", event.device->product()},
                       {"device_index", event.device->index},
@@ -111,7 +104,7 @@ json::object timeline_record(const Event& event, const sim::FinishedJob& job) {
   const Command& command = event.command;
   json::object record{
       {"id", event.number},
-      {"name", command.launch ? command.launch->kernel().name : name_of_command(event.type)},
+      {"name", command.launch ? command.launch->kernel().name : name_of_command(command.kind)},
       {"device_index", event.device->index},
       {"queued_ns", event.queued_ns},
       {"start_ns", job.start_ns},

@@ -1,10 +1,10 @@
 #include "runtime/engine/recording/recorder.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <set>
 
 #include "report/kernel_text.h"
@@ -13,18 +13,18 @@
 #include "report/text.h"
 #include "runtime/engine/recording/capture.h"
 #include "runtime/engine/recording/command_record.h"
-#include "runtime/opencl/platform/platform.h"
 
 namespace clscope::runtime {
 namespace {
 
 namespace json = report::json;
 
-constexpr std::size_t kSizesInDetail = 8;  // For each kernel.
+constexpr std::size_t kSizesInDetail =
+    8;  // Of one kernel, the launch sizes whose details are kept.
 constexpr std::size_t kMostErrorsPrinted = 50;
 
-bool is_suppressed(const sim::KernelError& error) {
-  return std::ranges::any_of(platform().settings.suppressions, [&](const Suppression& rule) {
+bool is_suppressed(const sim::KernelError& error, const Settings& settings) {
+  return std::ranges::any_of(settings.suppressions, [&](const Suppression& rule) {
     return error.kind < sim::ErrorKind::deadlock &&
            (rule.kind.empty() || rule.kind == name_of(error.kind)) &&
            (rule.kernel.empty() || rule.kernel == error.kernel) &&
@@ -45,7 +45,8 @@ const program::SourceUnit& unit_of(const KernelLaunch& work) {
 
 class Recorder::Output {
  public:
-  explicit Output(bool is_forked) : settings_(platform().settings), owner_(getpid()) {
+  Output(const Settings& settings, HostInterface& host, const Devices& devices, bool is_forked)
+      : settings_(settings), host_(host), owner_(getpid()), capture_(settings) {
     const bool has_files = !(settings_.json + settings_.html + settings_.trace).empty();
     if (!settings_.journal.empty()) {
       // Names sort in the order in which processes began.
@@ -59,7 +60,7 @@ class Recorder::Output {
     }
     wants_launches_ = has_files || !settings_.quiet;
     wants_details_ = !(settings_.json + settings_.html).empty();
-    for (const Ref<Device>& device : platform().devices) {
+    for (const std::unique_ptr<Device>& device : devices) {
       json::object record = report::device_record(device->card, true);
       record["number"] = device->index;
       emit("devices", std::move(record));
@@ -91,11 +92,11 @@ class Recorder::Output {
     const KernelLaunch* work = event.command.launch.get();
     try_to_capture([&] { capture_.after_launch(event, job.execution.completed); });
     for (const sim::KernelError& error : job.execution.errors) {
-      if (!is_suppressed(error)) add_error(error, *work);
+      if (!is_suppressed(error, settings_)) add_error(error, *work);
     }
     if (!wants_launches_) return;
     if (work != nullptr) {
-      json::object launch = launch_record(event, job);
+      json::object launch = launch_record(event, job, settings_.mode);
       launch["kernel_index"] = work->executable->recorded[work->launch.kernel].index;
       launch["first_of_its_size"] = work->is_first_of_its_size;
       if (!work->is_first_of_its_size || !wants_details_) launch.erase("details");
@@ -107,16 +108,16 @@ class Recorder::Output {
   void finish() {
     if (!results_) return;
     const json::value run = results_->finish();
-    if (!settings_.quiet && kernels_ > 0) std::fputs(report::run_text(run).c_str(), stderr);
+    if (!settings_.quiet && kernels_ > 0) host_.log(report::run_text(run));
   }
 
  private:
   template <class Step>
-  static void try_to_capture(const Step& step) {
+  void try_to_capture(const Step& step) {
     try {
       step();
     } catch (const std::runtime_error& error) {
-      warn(fmt::format("a launch was not captured: {}", error.what()));
+      host_.warn(fmt::format("a launch was not captured: {}", error.what()));
     }
   }
 
@@ -159,13 +160,14 @@ class Recorder::Output {
       }
       if (journal_ < 0 && error_places_.size() <= kMostErrorsPrinted) {
         const json::value errors = json::array{record};
-        std::fputs(("clscope: " + report::errors_text(errors)).c_str(), stderr);
+        host_.log("clscope: " + report::errors_text(errors));
       }
     }
     emit("errors", std::move(record));
   }
 
   const Settings& settings_;
+  HostInterface& host_;
   pid_t owner_;
   Capture capture_;
   std::string journal_path_;
@@ -178,7 +180,9 @@ class Recorder::Output {
   std::set<std::string> error_places_;
 };
 
-Recorder::Recorder() = default;
+Recorder::Recorder(const Settings& settings, HostInterface& host, const Devices& devices)
+    : settings_(settings), host_(host), devices_(devices) {}
+
 Recorder::~Recorder() = default;
 
 // A report that cannot be written must not disturb the program.
@@ -186,12 +190,12 @@ template <class Step>
 void Recorder::attempt(const Step& step) {
   if (has_ended_) return;
   try {
-    if (!output_) output_ = std::make_unique<Output>(is_forked_);
+    if (!output_) output_ = std::make_unique<Output>(settings_, host_, devices_, is_forked_);
     step(*output_);
   } catch (const std::exception& error) {
-    warn(fmt::format("{}. Nothing more is recorded.", error.what()));
+    host_.warn(fmt::format("{}. Nothing more is recorded.", error.what()));
     std::error_code no_folder;
-    std::filesystem::permissions(platform().settings.journal, kJournalFailed,
+    std::filesystem::permissions(settings_.journal, kJournalFailed,
                                  std::filesystem::perm_options::add, no_folder);
     has_ended_ = true;
     output_.reset();
@@ -215,7 +219,7 @@ void Recorder::finish() {
 
 void Recorder::after_fork() {
   if (!output_) return;
-  std::ignore = output_.release();  // Its files are the parent's.
+  std::ignore = output_.release();  // Destroying it would touch the parent's files.
   is_forked_ = true;
 }
 

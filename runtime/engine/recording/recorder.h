@@ -1,16 +1,19 @@
-// Passes what the devices did to the reports. Under the clscope command it appends to a journal,
-// so that nothing is lost if the program dies; otherwise it writes the reports itself, at exit.
+// Passes what the devices did to the reports. Under the clscope command it appends records to a
+// journal, so that nothing is lost if the program dies; otherwise it keeps them, and writes the
+// reports itself at the end. A failure to record is a warning, and never disturbs the program.
 #pragma once
 
 #include <memory>
 
-#include "runtime/opencl/commands/event.h"
+#include "runtime/engine/host_interface.h"
+#include "runtime/engine/scheduler/event.h"
+#include "runtime/engine/settings.h"
 
 namespace clscope::runtime {
 
 class Recorder {
  public:
-  Recorder();
+  Recorder(const Settings& settings, HostInterface& host, const Devices& devices);
   ~Recorder();
 
   // Says whether the launch's timing should keep its details.
@@ -24,7 +27,11 @@ class Recorder {
   template <class Step>
   void attempt(const Step& step);
 
-  std::unique_ptr<Output> output_;
+  const Settings& settings_;
+  HostInterface& host_;
+  const Devices& devices_;
+  std::unique_ptr<Output>
+      output_;  // Made on first use, so a program that runs nothing leaves none.
   bool has_ended_ = false;
   bool is_forked_ = false;
 };

@@ -1,99 +1,98 @@
 #include "runtime/engine/scheduler/scheduler.h"
 
-#include <thread>
+#include <utility>
 
-#include "runtime/opencl/commands/queue.h"
-#include "runtime/opencl/entry.h"
-#include "runtime/opencl/platform/platform.h"
+#include "runtime/engine/lock.h"
 
 namespace clscope::runtime {
 namespace {
 
 // Beyond this many unfinished commands, enqueueing runs the oldest, which bounds memory.
 constexpr std::size_t kMostUnfinished = 1024;
-// Hosts that wait for a callback without flushing work on other drivers, so they must here.
-constexpr std::chrono::milliseconds kUnflushedPatience{200};
+// Other drivers run a command that was never flushed, and some hosts wait for its callback.
+constexpr std::chrono::milliseconds kUnflushedDelay{200};
 
 }  // namespace
 
-class Scheduler::Driving {
+// Marks this thread as the one that drives the devices, also while it gives up the lock.
+class CommandScheduler::Driving {
  public:
-  explicit Driving(Scheduler& scheduler) : scheduler_(scheduler) { scheduler_.driving_ = true; }
+  explicit Driving(CommandScheduler& scheduler) : scheduler_(scheduler) {
+    scheduler_.is_driven_ = true;
+  }
   ~Driving() {
-    scheduler_.driving_ = false;
+    scheduler_.is_driven_ = false;
     announce_change();
   }
   Driving(const Driving&) = delete;
   Driving& operator=(const Driving&) = delete;
 
  private:
-  Scheduler& scheduler_;
+  CommandScheduler& scheduler_;
 };
 
-Ref<Event> Scheduler::new_event(cl_command_type type, Device& device, Command command) {
-  auto event = std::make_shared<Event>();
-  event->type = type;
-  event->device = &device;
-  event->command = std::move(command);
-  event->number = ++events_made_;
-  event->queued_ns = event->ready_ns = host_ns_;
+CommandScheduler::CommandScheduler(const Settings& settings, HostInterface& host,
+                                   const Devices& devices, Recorder& recorder)
+    : host_(host),
+      devices_(devices),
+      is_timed_(settings.mode != Mode::fast),
+      runner_(settings, host, devices, recorder) {}
+
+CommandScheduler::~CommandScheduler() {
+  for (;;) {
+    if (step()) continue;
+    if (!has_background_thread_ && callbacks_.idle()) return;
+    wait_for_change();
+  }
+}
+
+Ref<Event> CommandScheduler::enqueue(const Ref<Queue>& queue, Command command,
+                                     std::span<const Ref<Event>> wait_list, Ref<Event> event) {
+  Device& device = command.device != nullptr ? *command.device : queue->device;
+  initialise(*event, device, std::move(command));
+  event->queue = queue;
+  for (const Ref<Event>& earlier : wait_list)
+    add_dependence(*earlier, event, Dependence::on_success);
+  queue->append(event, !wait_list.empty());
+  if (event->command.on_enqueue) event->command.on_enqueue(event);
+  admit(event);
+  start_ready();
+  if (unfinished_ > kMostUnfinished && needing_background_ > 0) {
+    // A kernel that waits for the host must not run on the host's own thread.
+    run_in_background();
+  } else {
+    while (unfinished_ > kMostUnfinished && step()) {
+    }
+  }
   return event;
 }
 
-void Scheduler::order(Event& earlier, const Ref<Event>& later, bool shares_failure) {
-  if (shares_failure && earlier.number != 0) later->follows.push_back(earlier.number);
-  if (earlier.finished()) {
-    later->ready_ns = std::max(later->ready_ns, earlier.end_ns);
-    later->doomed = later->doomed || (shares_failure && earlier.status < 0);
-  } else {
-    earlier.dependants.push_back({later, shares_failure});
-    ++later->waiting_for;
-  }
-}
-
-void Scheduler::add(const Ref<Event>& event) {
-  ++unfinished_;
-  if (event->command.is_watched) await(*event);
-  if (event->waiting_for == 0) ready_.push_back(event);
-  start_ready();
-  // A kernel that waits for the host must not run on the host's own thread.
-  if (unfinished_ > kMostUnfinished && awaited_ > 0) return hurry();
-  while (unfinished_ > kMostUnfinished && step()) {
-  }
-}
-
-void Scheduler::resolve(const Ref<Event>& event, cl_int status) {
+void CommandScheduler::finish_user_event(const Ref<Event>& event, Status status) {
   event->end_ns = host_ns_;
-  finish(event, status);
+  complete(event, status);
   start_ready();
-  if (awaited_ > 0) hurry();
+  if (needing_background_ > 0) run_in_background();
   announce_change();
 }
 
-void Scheduler::add_callback(const Ref<Event>& event, const Event::Callback& callback) {
-  event->callbacks.push_back(callback);
+void CommandScheduler::add_callback(const Ref<Event>& event, Event::Callback callback) {
+  event->callbacks.push_back(std::move(callback));
   set_status(event, event->status);
-  if (event->callbacks.empty() || !event->queue) return;
-  await(*event);
+  if (!event->callbacks.empty() && event->queue) keep_running_for(*event);
 }
 
-void Scheduler::await(Event& event) {
-  if (!std::exchange(event.awaited, true)) ++awaited_;
-  hurry(event.number <= event.queue->flushed ? std::chrono::milliseconds() : kUnflushedPatience);
-}
-
-void Scheduler::wait(const Ref<Event>& event) {
+void CommandScheduler::wait(const Ref<Event>& event) {
   while (!event->finished()) {
     if (!step()) wait_for_change();
   }
   observe(event->end_ns);
-  if (event->queue) event->queue->flushed = events_made_;
-  notifier_.let_catch_up();
+  if (event->queue) event->queue->flushed_ = events_made_;
+  callbacks_.wait_briefly();
 }
 
-void Scheduler::poll(const Ref<Event>& event) {
-  if (event->queue && awaited_ > 0) {
-    if (!event->finished()) hurry();
+void CommandScheduler::poll(const Ref<Event>& event) {
+  if (event->queue && needing_background_ > 0) {
+    if (!event->finished()) run_in_background();
   } else if (event->queue) {
     while (!event->finished() && step()) {
     }
@@ -101,52 +100,77 @@ void Scheduler::poll(const Ref<Event>& event) {
   if (event->finished()) observe(event->end_ns);
 }
 
-void Scheduler::flush(Queue& queue) {
-  queue.flushed = events_made_;
-  if (awaited_ > 0) hurry();
+void CommandScheduler::finish(Queue& queue) {
+  const auto& unfinished = queue.unfinished_;
+  const std::uint64_t last = unfinished.empty() ? 0 : unfinished.rbegin()->first;
+  // The reference is copied, because the queue drops its own when the command finishes.
+  while (!unfinished.empty() && unfinished.begin()->first <= last)
+    wait(Ref<Event>(unfinished.begin()->second));
+  observe(queue.latest_end_ns_);
 }
 
-void Scheduler::catch_up() {
-  if (awaited_ > 0) return hurry();
+void CommandScheduler::flush(Queue& queue) {
+  queue.flushed_ = events_made_;
+  if (needing_background_ > 0) run_in_background();
+}
+
+void CommandScheduler::run_all() {
+  if (needing_background_ > 0) return run_in_background();
   while (step()) {
   }
 }
 
-void Scheduler::hurry(std::chrono::milliseconds delay) {
+void CommandScheduler::run_in_background(std::chrono::milliseconds delay) {
   const auto when = std::chrono::steady_clock::now() + delay;
-  hurry_at_ = std::min(when, hurry_at_.value_or(when));
-  if (!has_background_thread_) start_thread([this] { run_in_background(); });
+  background_start_ = std::min(when, background_start_.value_or(when));
+  if (!has_background_thread_) {
+    start_thread([this] {
+      while (background_step()) {
+      }
+    });
+  }
   has_background_thread_ = true;
   announce_change();
 }
 
-void Scheduler::run_in_background() {
-  for (bool more = true; more;) {
-    // The lock is taken anew for each step, so that destructor callbacks run between them.
-    guarded("running commands", [&] {
-      if (!hurry_at_) {
-        more = has_background_thread_ = false;
-      } else if (*hurry_at_ > std::chrono::steady_clock::now()) {
-        wait_for_change(*hurry_at_);
-      } else if (driving_) {
-        wait_for_change();
-      } else if (!step()) {
-        hurry_at_.reset();
-      }
-    });
+void CommandScheduler::after_fork() {
+  runner_.after_fork(is_driven_);
+  callbacks_.after_fork();
+  is_driven_ = has_background_thread_ = false;
+  background_start_.reset();
+}
+
+// Takes the lock anew for each step, so that what after_unlock() was given runs between steps.
+// False when the thread is to end.
+bool CommandScheduler::background_step() {
+  const EngineLock lock;
+  if (!background_start_) {
+    has_background_thread_ = false;
+    announce_change();
+    return false;
   }
+  try {
+    if (*background_start_ > std::chrono::steady_clock::now()) {
+      wait_for_change(*background_start_);
+    } else if (is_driven_) {
+      wait_for_change();
+    } else if (!step()) {
+      background_start_.reset();
+    }
+  } catch (...) {
+    host_.report_background_exception();
+  }
+  return true;
 }
 
-void Scheduler::after_fork() {
-  if (driving_) jobs_.abandon();
-  driving_ = has_background_thread_ = false;
-  hurry_at_.reset();
-  jobs_.after_fork();
-  notifier_.after_fork();
+void CommandScheduler::keep_running_for(Event& event) {
+  if (!std::exchange(event.needs_background, true)) ++needing_background_;
+  const bool is_flushed = event.number <= event.queue->flushed_;
+  run_in_background(is_flushed ? std::chrono::milliseconds() : kUnflushedDelay);
 }
 
-void Scheduler::start_ready() {
-  if (driving_ || ready_.empty()) return;
+void CommandScheduler::start_ready() {
+  if (is_driven_ || ready_.empty()) return;
   const Driving driving(*this);
   while (!ready_.empty()) {
     const Ref<Event> event = std::move(ready_.front());
@@ -155,91 +179,104 @@ void Scheduler::start_ready() {
   }
 }
 
-bool Scheduler::step() {
-  if (driving_) return false;
+bool CommandScheduler::step() {
+  if (is_driven_) return false;
   if (ready_.empty()) {
-    if (jobs_.idle()) return false;
+    if (runner_.idle()) return false;
     const Driving driving(*this);
-    for (const auto& [event, status] : jobs_.advance()) finish(event, status);
+    for (const auto& [event, status] : runner_.advance()) complete(event, status);
   }
   start_ready();
   return true;
 }
 
-void Scheduler::start(const Ref<Event>& event) {
+void CommandScheduler::initialise(Event& event, Device& device, Command command) {
+  event.device = &device;
+  event.command = std::move(command);
+  event.number = ++events_made_;
+  event.queued_ns = event.ready_ns = host_ns_;
+}
+
+// The event has all its dependences by now.
+void CommandScheduler::admit(const Ref<Event>& event) {
+  ++unfinished_;
+  if (event->command.is_host_visible) keep_running_for(*event);
+  if (event->unmet_dependences == 0) ready_.push_back(event);
+}
+
+// A command that must first wait for migrations comes here a second time.
+void CommandScheduler::start(const Ref<Event>& event) {
   event->start_ns = event->end_ns = event->ready_ns;
-  if (event->doomed) return finish(event, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-  if (fetch_contents(event)) return;
-  for (const Use& use : event->command.uses) {
-    if (!use.writes) continue;
-    use.storage->has_contents = true;
-    use.storage->current_on = (use.device != nullptr ? use.device : event->device)->bit();
+  if (event->has_failed_dependency) return complete(event, Status::dependency_failed);
+  if (is_timed_) wait_for_migrations(event);
+  if (event->unmet_dependences > 0) return;
+  for (const StorageUse& use : event->command.uses) {
+    if (use.writes)
+      use.storage->residency.written_on(
+          (use.device != nullptr ? use.device : event->device)->index);
   }
-  set_status(event, CL_SUBMITTED);
-  if (const std::optional<cl_int> status = jobs_.start(event)) finish(event, *status);
+  set_status(event, Status::submitted);
+  if (const std::optional<Status> status = runner_.start(event)) complete(event, *status);
 }
 
-// Adds the copies that bring the command's memory to its device. True if it must wait for some.
-bool Scheduler::fetch_contents(const Ref<Event>& event) {
-  if (platform().settings.mode == Mode::fast) return false;
-  const auto add_copy = [&](Device& device, sim::TransferKind kind, Storage& storage) {
-    Command command;
-    command.transfer = {kind, storage.size(), true, storage.device_address()};
-    const Ref<Event> copy = new_event(CL_COMMAND_MIGRATE_MEM_OBJECTS, device, std::move(command));
-    copy->queued_ns = event->queued_ns;
-    copy->ready_ns = event->ready_ns;
-    if (storage.arrival) order(*storage.arrival, copy, true);
-    storage.arrival = copy;
-    ++unfinished_;
-    if (copy->waiting_for == 0) ready_.push_back(copy);
-  };
-  for (const Use& use : event->command.uses) {
+// Adds the migrations that bring the command's memory to its device, and makes it wait for those
+// and for any that are already under way.
+void CommandScheduler::wait_for_migrations(const Ref<Event>& event) {
+  for (const StorageUse& use : event->command.uses) {
     Storage& storage = *use.storage;
-    if (storage.in_host_memory) continue;
-    Device& device = use.device != nullptr ? *use.device : *event->device;
-    if (use.reads && storage.has_contents && (storage.current_on & device.bit()) == 0) {
-      if (storage.current_on != 0) {
-        add_copy(*platform().devices[std::countr_zero(storage.current_on)],
-                 sim::TransferKind::to_host, storage);
-      }
-      add_copy(device, sim::TransferKind::to_device, storage);
-      storage.current_on |= device.bit();
+    if (storage.in_host_memory()) continue;
+    if (use.needs_contents) {
+      const Device& device = use.device != nullptr ? *use.device : *event->device;
+      for (const Migration& migration : storage.residency.bring_to(device.index))
+        add_migration(migration, storage, *event);
     }
-    if (storage.arrival && storage.arrival->end_ns <= host_ns_ && storage.arrival->finished()) {
-      event->ready_ns = std::max(event->ready_ns, storage.arrival->end_ns);
-      storage.arrival.reset();
-    }
-    if (storage.arrival) order(*storage.arrival, event, !storage.arrival->finished());
+    Ref<Event>& last = storage.last_migration;
+    if (!last) continue;
+    const bool is_over = last->finished();
+    add_dependence(*last, event, is_over ? Dependence::on_order : Dependence::on_success);
+    // Once the host's clock has passed its end, it cannot delay any command to come.
+    if (is_over && last->end_ns <= host_ns_) last.reset();
   }
-  // Having been brought here once is enough, even if another device writes it meanwhile.
-  if (event->waiting_for > 0) {
-    for (Use& use : event->command.uses) use.reads = false;
+  // One migration is enough, even if another device writes the memory while this command waits.
+  if (event->unmet_dependences > 0) {
+    for (StorageUse& use : event->command.uses) use.needs_contents = false;
   }
-  return event->waiting_for > 0;
 }
 
-void Scheduler::set_status(const Ref<Event>& event, cl_int status) {
+void CommandScheduler::add_migration(const Migration& migration, Storage& storage,
+                                     const Event& user) {
+  Command command{.kind = CommandKind::migrate};
+  command.transfer = {migration.direction, storage.size(), true, storage.device_address()};
+  const auto event = std::make_shared<Event>();
+  initialise(*event, *devices_[migration.device], std::move(command));
+  event->queued_ns = user.queued_ns;
+  event->ready_ns = user.ready_ns;
+  if (storage.last_migration)
+    add_dependence(*storage.last_migration, event, Dependence::on_success);
+  storage.last_migration = event;
+  admit(event);
+}
+
+void CommandScheduler::set_status(const Ref<Event>& event, Status status) {
   event->status = status;
   std::erase_if(event->callbacks, [&](const Event::Callback& callback) {
-    if (status > callback.status) return false;
-    notifier_.post([=] {
-      callback.function(event->handle(), status < 0 ? status : callback.status, callback.data);
-    });
+    if (status < callback.status) return false;
+    // The event is captured so that it lives until the callback has returned.
+    callbacks_.post([event, function = callback.function, status] { function(status); });
     return true;
   });
 }
 
-void Scheduler::finish(const Ref<Event>& event, cl_int status) {
-  if (event->command.on_end) notifier_.post(std::move(event->command.on_end));
+void CommandScheduler::complete(const Ref<Event>& event, Status status) {
+  if (event->command.on_finish) callbacks_.post(std::move(event->command.on_finish));
   set_status(event, status);
   if (event->device != nullptr) --unfinished_;
-  if (std::exchange(event->awaited, false)) --awaited_;
+  if (std::exchange(event->needs_background, false)) --needing_background_;
   if (event->queue) event->queue->retire(*event);
   event->command = {};
-  for (const auto& [later, shares_failure] : std::exchange(event->dependants, {})) {
-    later->ready_ns = std::max(later->ready_ns, event->end_ns);
-    later->doomed = later->doomed || (shares_failure && status < 0);
-    if (--later->waiting_for == 0) ready_.push_back(later);
+  for (const auto& [later, dependence] : std::exchange(event->dependants, {})) {
+    inherit_outcome(*event, *later, dependence);
+    if (--later->unmet_dependences == 0) ready_.push_back(later);
   }
 }
 

@@ -1,12 +1,11 @@
 #include "runtime/engine/scheduler/watchdog.h"
 
-#include <unistd.h>
+#include <fmt/core.h>
 
-#include <cstdio>
 #include <thread>
+#include <utility>
 
 #include "runtime/engine/lock.h"
-#include "runtime/opencl/platform/platform.h"
 
 namespace clscope::runtime {
 namespace {
@@ -14,62 +13,78 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::chrono::milliseconds kTick{100};
-// A program that catches Ctrl-C may only want to finish its step.
+// A program that catches Ctrl-C may only want to finish its step, so launches get this long.
 constexpr std::chrono::seconds kGrace{1};
-constexpr double kQuietSeconds = 2;
+constexpr double kSecondsBeforeProgress = 2;
 constexpr const char* kClearLine = "\r\033[K";
 
 }  // namespace
 
 Watchdog::Watch::Watch(Watchdog& watchdog, KernelLaunch* launch) : watchdog_(watchdog) {
   if (launch == nullptr) return;
-  if (!watchdog.has_thread_) {
+  State& state = watchdog.state_;
+  if (!state.has_thread) {
     start_thread([&watchdog] {
       do {
         std::this_thread::sleep_for(kTick);
-      } while (watchdog.look());
+      } while (watchdog.tick());
     });
   }
-  watchdog.has_thread_ = true;
-  watchdog.launch_ = launch;
-  watchdog.since_ = std::chrono::steady_clock::now();
+  state.has_thread = true;
+  state.launch = launch;
+  state.since = std::chrono::steady_clock::now();
   watchdog.stop_if_interrupted();
 }
 
 Watchdog::Watch::~Watch() {
-  if (KernelLaunch* launch = std::exchange(watchdog_.launch_, nullptr)) {
-    launch->real_time += std::chrono::steady_clock::now() - watchdog_.since_;
-  }
-  if (std::exchange(watchdog_.has_drawn_, false)) std::fputs(kClearLine, stderr);
+  State& state = watchdog_.state_;
+  if (KernelLaunch* launch = std::exchange(state.launch, nullptr))
+    launch->real_time += std::chrono::steady_clock::now() - state.since;
+  if (std::exchange(state.shows_progress, false)) watchdog_.host_.log(kClearLine);
 }
 
-void Watchdog::stop_if_interrupted() {
-  if (launch_->enqueued < interrupted_) launch_->stop = launch_->was_interrupted = true;
+Watchdog::~Watchdog() {
+  while (state_.has_thread) wait_for_change();
 }
 
-bool Watchdog::look() {
-  const DriverLock lock;
-  has_thread_ = launch_ != nullptr;
-  if (launch_ == nullptr) return false;
-  const Settings& settings = platform().settings;
-  if (std::error_code none; !settings.journal.empty()) {
-    const auto time = fs::last_write_time(fs::path(settings.journal) / kInterruptFile, none);
-    // An older one came while nothing was running, and the program has gone on since.
-    const auto now = fs::file_time_type::clock::now();
-    if (!none && time + kGrace < now && now < time + 3 * kGrace) interrupted_ = time;
-    stop_if_interrupted();
+// False when there is nothing to watch, and the thread is to end.
+bool Watchdog::tick() {
+  const EngineLock lock;
+  KernelLaunch* launch = state_.launch;
+  if (launch == nullptr) {
+    state_.has_thread = false;
+    announce_change();
+    return false;
   }
-  const double seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - since_ + launch_->real_time)
-          .count();
-  if (settings.time_limit_s > 0 && seconds > settings.time_limit_s) {
-    launch_->stop = true;
-  } else if (seconds > kQuietSeconds && !settings.quiet && isatty(STDERR_FILENO) != 0) {
-    std::fprintf(stderr, "%sclscope: simulating %.40s, %.0f s", kClearLine,
-                 launch_->kernel().name.c_str(), seconds);
-    has_drawn_ = true;
+  look_for_interrupt();
+  const std::chrono::duration<double> spent =
+      std::chrono::steady_clock::now() - state_.since + launch->real_time;
+  const double seconds = spent.count();
+  if (settings_.time_limit_s > 0 && seconds > settings_.time_limit_s) {
+    launch->stop = true;
+  } else if (seconds > kSecondsBeforeProgress && !settings_.quiet && host_.log_is_terminal()) {
+    host_.log(fmt::format("{}clscope: simulating {}, {:.0f} s", kClearLine,
+                          launch->kernel().name.substr(0, 40), seconds));
+    state_.shows_progress = true;
   }
   return true;
+}
+
+// The engine installs no signal handler in another's program. The clscope command gets Ctrl-C too,
+// and touches a file in the journal's folder.
+void Watchdog::look_for_interrupt() {
+  if (settings_.journal.empty()) return;
+  std::error_code no_file;
+  const auto time = fs::last_write_time(fs::path(settings_.journal) / kInterruptFile, no_file);
+  // An older one came while nothing was running, and the program has gone on since.
+  const auto now = fs::file_time_type::clock::now();
+  if (!no_file && time + kGrace < now && now < time + 3 * kGrace) state_.interrupt = time;
+  stop_if_interrupted();
+}
+
+void Watchdog::stop_if_interrupted() const {
+  KernelLaunch& launch = *state_.launch;
+  if (launch.enqueued < state_.interrupt) launch.stop = launch.was_interrupted = true;
 }
 
 }  // namespace clscope::runtime

@@ -1,16 +1,18 @@
-// Watches the launch that is being simulated: shows that a long one is alive, on a terminal, and
-// stops it at the time limit or after Ctrl-C.
+// Watches the launch that is being simulated, from a thread of its own. It stops the launch at the
+// time limit or after Ctrl-C, and shows on a terminal that a long one is still running.
 #pragma once
 
 #include <chrono>
 
-#include "runtime/engine/commands/command.h"
+#include "runtime/engine/commands/kernel_launch.h"
+#include "runtime/engine/host_interface.h"
+#include "runtime/engine/settings.h"
 
 namespace clscope::runtime {
 
 class Watchdog {
  public:
-  // Made and destroyed under the driver's lock. A null launch is not watched.
+  // Watches a launch for a scope, which starts and ends under the lock. A null one is not watched.
   class Watch {
    public:
     Watch(Watchdog& watchdog, KernelLaunch* launch);
@@ -22,17 +24,31 @@ class Watchdog {
     Watchdog& watchdog_;
   };
 
-  void after_fork() { *this = {}; }
+  Watchdog(const Settings& settings, HostInterface& host) : settings_(settings), host_(host) {}
+  // Waits for its thread to end.
+  ~Watchdog();
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+
+  void after_fork() { state_ = {}; }
 
  private:
-  bool look();
-  void stop_if_interrupted();
+  struct State {
+    KernelLaunch* launch = nullptr;
+    std::chrono::steady_clock::time_point since;  // When the current Watch began.
+    // The latest Ctrl-C. It stops every launch that was enqueued before it.
+    std::filesystem::file_time_type interrupt = std::filesystem::file_time_type::min();
+    bool has_thread = false;
+    bool shows_progress = false;
+  };
 
-  KernelLaunch* launch_ = nullptr;
-  std::chrono::steady_clock::time_point since_;
-  std::filesystem::file_time_type interrupted_ = std::filesystem::file_time_type::min();
-  bool has_thread_ = false;
-  bool has_drawn_ = false;
+  bool tick();
+  void look_for_interrupt();
+  void stop_if_interrupted() const;
+
+  const Settings& settings_;
+  HostInterface& host_;
+  State state_;
 };
 
 }  // namespace clscope::runtime

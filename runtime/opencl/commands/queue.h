@@ -1,45 +1,39 @@
-// cl_command_queue: turns the order of commands into dependences between their events.
+// cl_command_queue: one of the engine's queues, with its context and its properties.
 #pragma once
 
-#include <map>
-
+#include "runtime/engine/scheduler/queue.h"
 #include "runtime/opencl/commands/event.h"
+#include "runtime/opencl/memory/memory.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 
-class Queue final : public ApiObject<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
+class ApiQueue final : public Queue,
+                       public ApiObject<ApiQueue, cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
  public:
   static constexpr const char* kNoun = "command queue";
 
-  bool is_on_device() const { return (properties & CL_QUEUE_ON_DEVICE) != 0; }
+  ApiQueue(Device& owner, std::uint32_t number_in_engine, std::uint32_t hardware)
+      : Queue(owner, number_in_engine, hardware) {}
 
-  // Each refuses an object of another kind or another context.
-  Ref<Memory> memory(cl_mem handle) const;
-  Ref<Memory> buffer(cl_mem handle) const;
-  Ref<Memory> image(cl_mem handle) const;
+  cl_command_queue_properties properties() const { return properties_; }
+  void set_properties(cl_command_queue_properties properties);
+  // If so, only kernels enqueue to it.
+  bool is_on_device() const { return (properties_ & CL_QUEUE_ON_DEVICE) != 0; }
 
-  void enqueue(cl_command_type type, Command command, const Waits& waits,
+  // Each rejects an object of another kind or another context.
+  Ref<ApiMemory> memory(cl_mem handle) const;
+  Ref<ApiMemory> buffer(cl_mem handle) const;
+  Ref<ApiMemory> image(cl_mem handle) const;
+
+  // Checks the wait list, hands the command to the engine, and gives the host its event.
+  void enqueue(cl_command_type type, Command command, const EventParameters& events,
                cl_bool blocking = CL_FALSE);
-  // The scheduler calls this when one of the queue's commands has finished.
-  void retire(const Event& event);
-  void finish();
 
   Ref<Context> context;
-  Ref<Device> device;
-  cl_command_queue_properties properties = 0;
   cl_uint device_queue_bytes = 0;
-  std::uint32_t number_in_context = 0;  // It picks the hardware queue and the DMA engine.
-  std::uint32_t number = 0;             // In the process.
-  std::uint64_t flushed = 0;            // Commands up to this number have been flushed.
 
  private:
-  std::map<std::uint64_t, Ref<Event>> unfinished_;  // By number.
-  std::uint64_t barrier_ = 0;                       // The command that all later ones follow.
-  std::uint64_t barrier_end_ns_ = 0;
-  std::uint64_t latest_end_ns_ = 0;
+  cl_command_queue_properties properties_ = 0;
 };
 
-// Refuses if the event ended with an error.
-void require_success(const Event& event);
-
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

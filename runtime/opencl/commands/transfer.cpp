@@ -4,53 +4,40 @@
 
 #include "runtime/opencl/commands/queue.h"
 #include "runtime/opencl/entry.h"
-#include "runtime/opencl/memory/image_format.h"
+#include "runtime/opencl/platform/platform.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 namespace {
 
 using std::size_t;
 
-bool on_device(const Region& region) {
-  return region.memory && !region.memory->storage->in_host_memory;
+void read(ApiQueue& queue, cl_command_type type, const ApiMemory& memory, const Region& from,
+          const Region& host, cl_bool blocking, const EventParameters& events) {
+  memory.require_host_read();
+  queue.enqueue(type, copy_command(from, host, engine().pinned()), events, blocking);
 }
 
-void add_target(Command& command, const Region& to) {
-  if (to.memory) command.use(to.memory, to.bytes() < to.memory->storage->size(), true);
+void write(ApiQueue& queue, cl_command_type type, const ApiMemory& memory, const Region& to,
+           const Region& host, cl_bool blocking, const EventParameters& events) {
+  memory.require_host_write();
+  queue.enqueue(type, copy_command(host, to, engine().pinned()), events, blocking);
 }
 
-std::uint64_t device_address(const Region& region) {
-  if (!on_device(region)) return 0;
-  const Storage& storage = *region.memory->storage;
-  return storage.device_address() + (region.start - storage.data());
-}
-
-void read(Queue& queue, cl_command_type type, const Region& from, const Region& host,
-          cl_bool blocking, const Waits& waits) {
-  from.memory->require_host_read();
-  queue.enqueue(type, copy_command(from, host), waits, blocking);
-}
-
-void write(Queue& queue, cl_command_type type, const Region& to, const Region& host,
-           cl_bool blocking, const Waits& waits) {
-  to.memory->require_host_write();
-  queue.enqueue(type, copy_command(host, to), waits, blocking);
-}
-
-void copy_apart(Queue& queue, cl_command_type type, const Region& from, const Region& to,
-                const Waits& waits) {
+void copy_without_overlap(ApiQueue& queue, cl_command_type type, const Region& from,
+                          const Region& to, const EventParameters& events) {
   require(from.memory->storage != to.memory->storage || !overlap(from, to), CL_MEM_COPY_OVERLAP,
           "the source and the target overlap");
-  queue.enqueue(type, copy_command(from, to), waits);
+  queue.enqueue(type, copy_command(from, to, engine().pinned()), events);
 }
 
 // A read and a write differ only in their direction and in the constness of the host's pointer.
 template <auto move, cl_command_type type, class Pointer>
 void move_buffer(cl_command_queue handle, cl_mem buffer, cl_bool blocking, size_t offset,
                  size_t size, Pointer host, cl_uint count, const cl_event* list, cl_event* out) {
-  const Ref<Queue> queue = Queue::from(handle);
-  const Region range = buffer_range(queue->buffer(buffer), offset, size);
-  move(*queue, type, range, host_range(host, size), blocking, {count, list, out});
+  const Ref<ApiQueue> queue = ApiQueue::from(handle);
+  const Ref<ApiMemory> memory = queue->buffer(buffer);
+  const Region range = buffer_range(memory, offset, size);
+  move(*queue, type, *memory, range, host_range(host, size), blocking, {count, list, out});
 }
 
 template <auto move, cl_command_type type, class Pointer>
@@ -58,94 +45,97 @@ void move_box(cl_command_queue handle, cl_mem buffer, cl_bool blocking, const si
               const size_t* host_origin, const size_t* size, size_t row_pitch, size_t slice_pitch,
               size_t host_row_pitch, size_t host_slice_pitch, Pointer host, cl_uint count,
               const cl_event* list, cl_event* out) {
-  const Ref<Queue> queue = Queue::from(handle);
-  const Region box = buffer_box(queue->buffer(buffer), origin, size, row_pitch, slice_pitch);
-  move(*queue, type, box, host_box(host, host_origin, size, host_row_pitch, host_slice_pitch),
-       blocking, {count, list, out});
+  const Ref<ApiQueue> queue = ApiQueue::from(handle);
+  const Ref<ApiMemory> memory = queue->buffer(buffer);
+  const Region box = buffer_box(memory, origin, size, row_pitch, slice_pitch);
+  move(*queue, type, *memory, box,
+       host_box(host, host_origin, size, host_row_pitch, host_slice_pitch), blocking,
+       {count, list, out});
 }
 
 template <auto move, cl_command_type type, class Pointer>
 void move_image(cl_command_queue handle, cl_mem image, cl_bool blocking, const size_t* origin,
                 const size_t* size, size_t row_pitch, size_t slice_pitch, Pointer host,
                 cl_uint count, const cl_event* list, cl_event* out) {
-  const Ref<Queue> queue = Queue::from(handle);
-  const Region box = image_box(queue->image(image), origin, size);
-  move(*queue, type, box, host_pixels(host, *box.memory->image, box.size, row_pitch, slice_pitch),
-       blocking, {count, list, out});
+  const Ref<ApiQueue> queue = ApiQueue::from(handle);
+  const Ref<ApiMemory> memory = queue->image(image);
+  const Region box = image_box(memory, origin, size);
+  move(*queue, type, *memory, box,
+       host_pixels(host, *box.memory->image, box.size, row_pitch, slice_pitch), blocking,
+       {count, list, out});
 }
 
 void copy_buffer(cl_command_queue handle, cl_mem from, cl_mem to, size_t from_offset,
                  size_t to_offset, size_t size, cl_uint count, const cl_event* list,
                  cl_event* out) {
-  const Ref<Queue> queue = Queue::from(handle);
-  const Ref<Memory> source = queue->buffer(from);
-  const Ref<Memory> target = queue->buffer(to);
-  copy_apart(*queue, CL_COMMAND_COPY_BUFFER, buffer_range(source, from_offset, size),
-             buffer_range(target, to_offset, size), {count, list, out});
+  const Ref<ApiQueue> queue = ApiQueue::from(handle);
+  const Ref<ApiMemory> source = queue->buffer(from);
+  const Ref<ApiMemory> target = queue->buffer(to);
+  copy_without_overlap(*queue, CL_COMMAND_COPY_BUFFER, buffer_range(source, from_offset, size),
+                       buffer_range(target, to_offset, size), {count, list, out});
 }
 
 void copy_box(cl_command_queue handle, cl_mem from, cl_mem to, const size_t* from_origin,
               const size_t* to_origin, const size_t* size, size_t from_row_pitch,
               size_t from_slice_pitch, size_t to_row_pitch, size_t to_slice_pitch, cl_uint count,
               const cl_event* list, cl_event* out) {
-  const Ref<Queue> queue = Queue::from(handle);
-  const Ref<Memory> target_buffer = queue->buffer(to);
+  const Ref<ApiQueue> queue = ApiQueue::from(handle);
+  const Ref<ApiMemory> target_buffer = queue->buffer(to);
   const Region source =
       buffer_box(queue->buffer(from), from_origin, size, from_row_pitch, from_slice_pitch);
   const Region target = buffer_box(target_buffer, to_origin, size, to_row_pitch, to_slice_pitch);
   require(from != to || source.row_pitch == target.row_pitch ||
               source.slice_pitch == target.slice_pitch,
           CL_INVALID_VALUE, "a copy within one buffer needs equal pitches");
-  copy_apart(*queue, CL_COMMAND_COPY_BUFFER_RECT, source, target, {count, list, out});
+  copy_without_overlap(*queue, CL_COMMAND_COPY_BUFFER_RECT, source, target, {count, list, out});
 }
 
 void copy_image(cl_command_queue handle, cl_mem from, cl_mem to, const size_t* from_origin,
                 const size_t* to_origin, const size_t* size, cl_uint count, const cl_event* list,
                 cl_event* out) {
-  const Ref<Queue> queue = Queue::from(handle);
-  const Ref<Memory> source_image = queue->image(from);
-  const Ref<Memory> target_image = queue->image(to);
-  const cl_image_format& a = source_image->image->format;
-  const cl_image_format& b = target_image->image->format;
-  require(a.image_channel_order == b.image_channel_order &&
-              a.image_channel_data_type == b.image_channel_data_type,
-          CL_IMAGE_FORMAT_MISMATCH, "the images have different formats");
+  const Ref<ApiQueue> queue = ApiQueue::from(handle);
+  const Ref<ApiMemory> source_image = queue->image(from);
+  const Ref<ApiMemory> target_image = queue->image(to);
+  require(source_image->image->format == target_image->image->format, CL_IMAGE_FORMAT_MISMATCH,
+          "the images have different formats");
   Region source = image_box(source_image, from_origin, size);
   Region target = image_box(target_image, to_origin, size);
   if (source.size != target.size) {  // The layers of a 1D array stand for the other's rows.
-    Region& layers = source_image->image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? source : target;
+    Region& layers = source_image->image->type == ImageType::image1d_array ? source : target;
     std::swap(layers.size[1], layers.size[2]);
     layers.row_pitch = layers.slice_pitch;
   }
-  copy_apart(*queue, CL_COMMAND_COPY_IMAGE, source, target, {count, list, out});
+  copy_without_overlap(*queue, CL_COMMAND_COPY_IMAGE, source, target, {count, list, out});
 }
 
 void copy_image_to_buffer(cl_command_queue handle, cl_mem image, cl_mem buffer,
                           const size_t* origin, const size_t* size, size_t offset, cl_uint count,
                           const cl_event* list, cl_event* out) {
-  const Ref<Queue> queue = Queue::from(handle);
-  const Ref<Memory> target = queue->buffer(buffer);
+  const Ref<ApiQueue> queue = ApiQueue::from(handle);
+  const Ref<ApiMemory> target = queue->buffer(buffer);
   const Region box = image_box(queue->image(image), origin, size);
   queue->enqueue(CL_COMMAND_COPY_IMAGE_TO_BUFFER,
-                 copy_command(box, reshaped(buffer_range(target, offset, box.bytes()), box.size)),
+                 copy_command(box, reshaped(buffer_range(target, offset, box.bytes()), box.size),
+                              engine().pinned()),
                  {count, list, out});
 }
 
 void copy_buffer_to_image(cl_command_queue handle, cl_mem buffer, cl_mem image, size_t offset,
                           const size_t* origin, const size_t* size, cl_uint count,
                           const cl_event* list, cl_event* out) {
-  const Ref<Queue> queue = Queue::from(handle);
-  const Ref<Memory> source = queue->buffer(buffer);
+  const Ref<ApiQueue> queue = ApiQueue::from(handle);
+  const Ref<ApiMemory> source = queue->buffer(buffer);
   const Region box = image_box(queue->image(image), origin, size);
   queue->enqueue(CL_COMMAND_COPY_BUFFER_TO_IMAGE,
-                 copy_command(reshaped(buffer_range(source, offset, box.bytes()), box.size), box),
+                 copy_command(reshaped(buffer_range(source, offset, box.bytes()), box.size), box,
+                              engine().pinned()),
                  {count, list, out});
 }
 
 void fill_buffer(cl_command_queue handle, cl_mem buffer, const void* pattern, size_t pattern_size,
                  size_t offset, size_t size, cl_uint count, const cl_event* list, cl_event* out) {
-  const Ref<Queue> queue = Queue::from(handle);
-  const Ref<Memory> target = queue->buffer(buffer);
+  const Ref<ApiQueue> queue = ApiQueue::from(handle);
+  const Ref<ApiMemory> target = queue->buffer(buffer);
   std::vector<std::byte> bytes = checked_pattern(pattern, pattern_size, offset, size);
   queue->enqueue(
       CL_COMMAND_FILL_BUFFER,
@@ -155,7 +145,7 @@ void fill_buffer(cl_command_queue handle, cl_mem buffer, const void* pattern, si
 
 void fill_image(cl_command_queue handle, cl_mem image, const void* colour, const size_t* origin,
                 const size_t* size, cl_uint count, const cl_event* list, cl_event* out) {
-  const Ref<Queue> queue = Queue::from(handle);
+  const Ref<ApiQueue> queue = ApiQueue::from(handle);
   const Region box = image_box(queue->image(image), origin, size);
   require(colour != nullptr, CL_INVALID_VALUE, "the colour is null");
   queue->enqueue(CL_COMMAND_FILL_IMAGE,
@@ -164,33 +154,6 @@ void fill_image(cl_command_queue handle, cl_mem image, const void* colour, const
 }
 
 }  // namespace
-
-Command copy_command(const Region& from, const Region& to) {
-  Command command;
-  if (from.memory) command.use(from.memory, true, false);
-  add_target(command, to);
-  command.action = [from, to] { copy(from, to); };
-  if (on_device(from) || on_device(to)) {
-    const sim::TransferKind kind = !on_device(from) ? sim::TransferKind::to_device
-                                   : on_device(to)  ? sim::TransferKind::on_device
-                                                    : sim::TransferKind::to_host;
-    const Region& host = on_device(from) ? to : from;
-    const bool to_peer = kind == sim::TransferKind::on_device && to.memory->peer() != nullptr;
-    command.transfer = {to_peer ? sim::TransferKind::to_peer : kind, from.bytes(),
-                        host.memory || Storage::is_pinned(host.start), device_address(to)};
-  }
-  return command;
-}
-
-Command fill_command(const Region& region, std::vector<std::byte> pattern) {
-  Command command;
-  add_target(command, region);
-  command.action = [region, pattern = std::move(pattern)] { fill(region, pattern); };
-  if (on_device(region)) {
-    command.transfer = {sim::TransferKind::fill, region.bytes(), false, device_address(region)};
-  }
-  return command;
-}
 
 std::vector<std::byte> checked_pattern(const void* pattern, size_t pattern_size, size_t offset,
                                        size_t size) {
@@ -220,4 +183,4 @@ void add_transfer_entries(cl_icd_dispatch& table) {
   CLSCOPE_ENTRY(clEnqueueFillImage, fill_image);
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

@@ -6,10 +6,9 @@
 #include "runtime/opencl/commands/peer.h"
 #include "runtime/opencl/entry.h"
 #include "runtime/opencl/info_query.h"
-#include "runtime/opencl/memory/svm.h"
 #include "runtime/opencl/platform/platform.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 namespace {
 
 constexpr cl_mem_flags kKernelAccess = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
@@ -19,21 +18,21 @@ constexpr cl_mem_flags kHostPointer =
     CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host) {
-  const auto buffer = std::make_shared<Memory>();
+  const auto buffer = std::make_shared<ApiMemory>();
   buffer->context = Context::from(context);
   check_memory_flags(flags & ~(kBusAddressable | kExternalPhysical));
   require(size > 0, CL_INVALID_BUFFER_SIZE, "the size is 0");
-  const Device& roomiest = **std::ranges::max_element(
+  const Device& largest = **std::ranges::max_element(
       buffer->context->devices, {}, [](const auto& each) { return each->limits.allocation_bytes; });
-  require(size <= roomiest.limits.allocation_bytes, CL_INVALID_BUFFER_SIZE,
-          "{} bytes exceed the {}'s CL_DEVICE_MAX_MEM_ALLOC_SIZE of {}", size, roomiest.product(),
-          roomiest.limits.allocation_bytes);
-  buffer->flags = flags == 0 ? CL_MEM_READ_WRITE : flags;
+  require(size <= largest.limits.allocation_bytes, CL_INVALID_BUFFER_SIZE,
+          "{} bytes exceed the {}'s CL_DEVICE_MAX_MEM_ALLOC_SIZE of {}", size, largest.product(),
+          largest.limits.allocation_bytes);
+  buffer->set_flags(flags == 0 ? CL_MEM_READ_WRITE : flags);
   buffer->size = size;
   if ((flags & (kBusAddressable | kExternalPhysical)) != 0) make_bus_buffer(*buffer, host);
   if (buffer->storage) return buffer->hand_out();
   check_host_pointer(flags, host);
-  if (const Ref<Memory> shared = find_svm(*buffer->context, host);
+  if (const Ref<Memory> shared = buffer->context->svm.find(host);
       shared && (flags & CL_MEM_USE_HOST_PTR) != 0) {
     buffer->storage = shared->storage;
     buffer->offset = static_cast<std::byte*>(host) - shared->data();
@@ -55,15 +54,15 @@ cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties
 
 cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type,
                          const void* info) {
-  const Ref<Memory> whole = Memory::from(handle);
+  const Ref<ApiMemory> whole = ApiMemory::from(handle);
   require(whole->is_buffer() && !whole->parent && !whole->bus, CL_INVALID_MEM_OBJECT,
           "only a whole buffer can have sub-buffers");
   check_memory_flags(flags);
   require(type == CL_BUFFER_CREATE_TYPE_REGION && info != nullptr, CL_INVALID_VALUE,
           "a sub-buffer needs CL_BUFFER_CREATE_TYPE_REGION and a region");
   const auto& region = *static_cast<const cl_buffer_region*>(info);
-  const auto part = std::make_shared<Memory>();
-  part->flags = flags;
+  const auto part = std::make_shared<ApiMemory>();
+  part->set_flags(flags);
   part->size = region.size;
   part->share(whole, region.origin);
   require(region.origin <= whole->size && region.size <= whole->size - region.origin,
@@ -77,48 +76,50 @@ cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
 }
 
 void release_memory(cl_mem handle) {
-  const Ref<Memory> memory = Memory::from(handle);
-  Memory::release_handle(handle);
-  // The host may now wait for the callback, which comes only after the commands that use it.
-  const bool awaited = !memory->on_destruction.empty() ||
-                       (memory->parent && !memory->parent->on_destruction.empty());
-  if (awaited && memory->references() == 0 && memory.use_count() > 1) {
-    platform().scheduler.hurry();
+  const Ref<ApiMemory> memory = ApiMemory::from(handle);
+  ApiMemory::release_handle(handle);
+  // The host may now wait for a destructor callback, which comes only once the commands that use
+  // the object have run.
+  const bool has_callbacks =
+      !memory->destructor_callbacks.empty() ||
+      (memory->parent && !memory->api_parent()->destructor_callbacks.empty());
+  if (has_callbacks && memory->references() == 0 && memory.use_count() > 1) {
+    scheduler().run_in_background();
   }
 }
 
-void get_memory_info(cl_mem handle, cl_mem_info name, std::size_t room, void* value,
+void get_memory_info(cl_mem handle, cl_mem_info name, std::size_t capacity, void* value,
                      std::size_t* size) {
-  const Ref<Memory> memory = Memory::from(handle);
-  const Answer answer{room, value, size};
+  const Ref<ApiMemory> memory = ApiMemory::from(handle);
+  const Answer answer{capacity, value, size};
   switch (name) {
     case CL_MEM_TYPE:
-      return answer.as<cl_mem_object_type>(memory->image  ? memory->image->type
-                                           : memory->pipe ? CL_MEM_OBJECT_PIPE
-                                                          : CL_MEM_OBJECT_BUFFER);
-    case CL_MEM_FLAGS: return answer.as<cl_mem_flags>(memory->flags);
+      return answer.as<cl_mem_object_type>(
+          memory->image  ? static_cast<cl_mem_object_type>(memory->image->type)
+          : memory->pipe ? CL_MEM_OBJECT_PIPE
+                         : CL_MEM_OBJECT_BUFFER);
+    case CL_MEM_FLAGS: return answer.as<cl_mem_flags>(memory->flags());
     case CL_MEM_SIZE: return answer.as<std::size_t>(memory->size);
     case CL_MEM_HOST_PTR:
-      return answer.as<void*>((memory->flags & CL_MEM_USE_HOST_PTR) != 0 ? memory->data()
-                                                                         : nullptr);
+      return answer.as<void*>((memory->flags() & CL_MEM_USE_HOST_PTR) != 0 ? memory->data()
+                                                                           : nullptr);
     case CL_MEM_MAP_COUNT: return answer.as<cl_uint>(memory->mappings.size());
     case CL_MEM_REFERENCE_COUNT: return answer.as<cl_uint>(memory->references());
     case CL_MEM_CONTEXT: return answer.as<cl_context>(memory->context->handle());
-    case CL_MEM_ASSOCIATED_MEMOBJECT:
-      return answer.as<cl_mem>(memory->parent ? memory->parent->handle() : nullptr);
+    case CL_MEM_ASSOCIATED_MEMOBJECT: return answer.as<cl_mem>(memory->parent_handle());
     case CL_MEM_OFFSET:
       return answer.as<std::size_t>(
           memory->image || !memory->parent ? 0 : memory->offset - memory->parent->offset);
     case CL_MEM_USES_SVM_POINTER: return answer.as<cl_bool>(memory->uses_svm);
-    default: refuse_query(name);
+    default: reject_query(name);
   }
 }
 
 void set_destructor_callback(cl_mem handle, void(CL_CALLBACK* callback)(cl_mem, void*),
                              void* data) {
-  const Ref<Memory> memory = Memory::from(handle);
+  const Ref<ApiMemory> memory = ApiMemory::from(handle);
   require(callback != nullptr, CL_INVALID_VALUE, "the callback is null");
-  memory->on_destruction.emplace_back([=] { callback(handle, data); });
+  memory->destructor_callbacks.emplace_back([=] { callback(handle, data); });
 }
 
 }  // namespace
@@ -150,62 +151,49 @@ void require_no_properties(const cl_mem_properties* properties) {
           *properties);
 }
 
-Memory::~Memory() { call_in_reverse(on_destruction); }
+ApiMemory::~ApiMemory() { run_destructor_callbacks(destructor_callbacks); }
 
-Device* Memory::peer() const { return (flags & kExternalPhysical) != 0 ? bus->device : nullptr; }
-
-sim::BufferBinding Memory::binding() const {
-  return {.host = data(),
-          .size = size,
-          .device_address = storage->device_address() + offset,
-          .writable = (flags & CL_MEM_READ_ONLY) == 0,
-          .in_host_memory = storage->in_host_memory || peer() != nullptr,
-          .is_unprotected = (flags & CL_MEM_USE_HOST_PTR) == 0};
+void ApiMemory::set_flags(cl_mem_flags flags) {
+  flags_ = flags;
+  is_read_only = (flags & CL_MEM_READ_ONLY) != 0;
+  wraps_host_pointer = (flags & CL_MEM_USE_HOST_PTR) != 0;
+  is_window = (flags & kExternalPhysical) != 0;
 }
 
-void Memory::allocate(void* host) {
-  const bool pinned = (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) != 0;
-  Device* charged = nullptr;
-  if (!pinned) {
-    charged = std::ranges::max_element(context->devices, {}, &Device::free_bytes)->get();
-    // Commands that have not run yet may hold buffers that the host has released.
-    if (size > charged->free_bytes()) platform().scheduler.catch_up();
-    require(size <= charged->free_bytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE,
-            "{} bytes do not fit: the {} has {} of its {} bytes of memory free", size,
-            charged->product(), charged->free_bytes(), charged->limits.memory_bytes);
-  }
-  storage =
-      std::make_shared<Storage>(size, (flags & CL_MEM_USE_HOST_PTR) != 0 ? host : nullptr, charged);
-  storage->has_contents = host != nullptr;
+void ApiMemory::allocate(void* host) {
+  const bool is_pinned = (flags_ & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) != 0;
+  storage = is_pinned ? engine().allocate_host_memory(size, wraps_host_pointer ? host : nullptr)
+                      : engine().allocate_video_memory(size, context->devices);
+  if (host != nullptr) storage->residency.initialised_by_host();
 }
 
-void Memory::share(const Ref<Memory>& whole, std::size_t origin) {
+void ApiMemory::share(const Ref<ApiMemory>& whole, std::size_t origin) {
+  cl_mem_flags flags = flags_;
   require((flags & kHostPointer) == 0, CL_INVALID_VALUE,
           "the host pointer flags come from the buffer and may not be given");
-  const cl_mem_flags kernel_limit = whole->flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+  const cl_mem_flags kernel_limit = whole->flags() & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
   require(kernel_limit == 0 || (flags & kKernelAccess & ~kernel_limit) == 0, CL_INVALID_VALUE,
           "the flags allow kernels an access that the buffer's flags forbid");
-  const cl_mem_flags host_limit = whole->flags & kHostAccess;
+  const cl_mem_flags host_limit = whole->flags() & kHostAccess;
   require(host_limit == 0 || (flags & kHostAccess & ~(host_limit | CL_MEM_HOST_NO_ACCESS)) == 0,
           CL_INVALID_VALUE, "the flags allow the host an access that the buffer's flags forbid");
   for (const cl_mem_flags group : {kKernelAccess, kHostAccess, kHostPointer}) {
-    if ((flags & group) == 0) flags |= whole->flags & group;
+    if ((flags & group) == 0) flags |= whole->flags() & group;
   }
+  set_flags(flags);
   context = whole->context;
-  parent = whole;
-  storage = whole->storage;
   uses_svm = whole->uses_svm;
-  offset = whole->offset + origin;
+  make_view_of(whole, origin);
 }
 
-void Memory::require_host_read() const {
+void ApiMemory::require_host_read() const {
   require(peer() == nullptr, CL_INVALID_OPERATION, "a window on a peer's memory cannot be read");
-  require((flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0, CL_INVALID_OPERATION,
+  require((flags_ & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0, CL_INVALID_OPERATION,
           "the memory object's flags forbid the host to read it");
 }
 
-void Memory::require_host_write() const {
-  require((flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0, CL_INVALID_OPERATION,
+void ApiMemory::require_host_write() const {
+  require((flags_ & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0, CL_INVALID_OPERATION,
           "the memory object's flags forbid the host to write it");
 }
 
@@ -213,10 +201,10 @@ void add_memory_entries(cl_icd_dispatch& table) {
   CLSCOPE_ENTRY(clCreateBuffer, create_buffer);
   CLSCOPE_ENTRY(clCreateBufferWithProperties, create_buffer_with_properties);
   CLSCOPE_ENTRY(clCreateSubBuffer, create_sub_buffer);
-  CLSCOPE_ENTRY(clRetainMemObject, Memory::retain_handle);
+  CLSCOPE_ENTRY(clRetainMemObject, ApiMemory::retain_handle);
   CLSCOPE_ENTRY(clReleaseMemObject, release_memory);
   CLSCOPE_ENTRY(clGetMemObjectInfo, get_memory_info);
   CLSCOPE_ENTRY(clSetMemObjectDestructorCallback, set_destructor_callback);
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

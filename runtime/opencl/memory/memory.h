@@ -1,83 +1,45 @@
-// cl_mem: a buffer, a sub-buffer, an image or a pipe.
+// cl_mem: one of the engine's memory objects, with its context, its flags and its callbacks.
 #pragma once
 
-#include <array>
-#include <optional>
-
-#include "runtime/engine/memory/storage.h"
 #include "runtime/opencl/platform/context.h"
-#include "sim/exec/launch/launch.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 
-struct ImageLayout {
-  cl_mem_object_type type = 0;
-  cl_image_format format{};
-  std::size_t pixel_bytes = 0;
-  // In pixels, rows and slices. The layers of any array are its slices; unused sizes are 1.
-  Size3 extent{1, 1, 1};
-  std::size_t row_pitch = 0;
-  std::size_t slice_pitch = 0;
+// cl_amd_bus_addressable_memory's flags, which Khronos's headers lack.
+inline constexpr cl_mem_flags kBusAddressable = cl_mem_flags{1} << 30;
+inline constexpr cl_mem_flags kExternalPhysical = cl_mem_flags{1} << 31;
 
-  bool is_array() const {
-    return type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
-  }
-  bool has_rows() const {
-    return type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY ||
-           type == CL_MEM_OBJECT_IMAGE3D;
-  }
-  bool has_slices() const { return is_array() || type == CL_MEM_OBJECT_IMAGE3D; }
-};
-
-struct PipeLayout {
-  cl_uint packet_bytes = 0;
-  cl_uint packets = 0;
-};
-
-struct BusTarget;
-
-struct Mapping {
-  void* pointer = nullptr;
-  std::uint64_t bytes = 0;
-  bool for_writing = false;
-};
-
-class Memory final : public ApiObject<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
+class ApiMemory final : public Memory, public ApiObject<ApiMemory, cl_mem, CL_INVALID_MEM_OBJECT> {
  public:
   static constexpr const char* kNoun = "memory object";
 
-  ~Memory() override;
+  ~ApiMemory() override;
 
-  std::byte* data() const { return storage->data() + offset; }
-  bool is_buffer() const { return !image && !pipe; }
-  // The device whose memory it is a window on, or null.
-  Device* peer() const;
-  sim::BufferBinding binding() const;
-  // Gives it storage of `size` bytes, as `flags` ask. It does not copy from `host`.
+  cl_mem_flags flags() const { return flags_; }
+  // Also tells the engine what they mean for kernels.
+  void set_flags(cl_mem_flags flags);
+  // Gives it `size` bytes of storage where its flags ask. It does not copy from `host`.
   void allocate(void* host);
   // Makes it a view of `whole` from `origin` on, with the flags that it inherits.
-  void share(const Ref<Memory>& whole, std::size_t origin);
+  void share(const Ref<ApiMemory>& whole, std::size_t origin);
+  // Null unless it is such a view.
+  ApiMemory* api_parent() const { return static_cast<ApiMemory*>(parent.get()); }
+  cl_mem parent_handle() const { return parent ? api_parent()->handle() : nullptr; }
   void require_host_read() const;
   void require_host_write() const;
 
   Ref<Context> context;
-  cl_mem_flags flags = 0;
-  std::size_t size = 0;
-  Ref<Memory> parent;  // Of a sub-buffer, or of an image made from a buffer.
-  Ref<Storage> storage;
-  std::size_t offset = 0;  // In `storage`.
-  std::optional<ImageLayout> image;
-  std::optional<PipeLayout> pipe;
-  Ref<BusTarget> bus;
   bool uses_svm = false;
-  std::vector<Mapping> mappings;
-  std::vector<std::function<void()>> on_destruction;
+  std::vector<std::function<void()>> destructor_callbacks;
+
+ private:
+  cl_mem_flags flags_ = 0;
 };
 
-// Refuses contradictory flags, and flags that disagree with the host pointer.
+// These reject contradictory flags, and flags that disagree with the host pointer.
 void check_memory_flags(cl_mem_flags flags);
 void check_host_pointer(cl_mem_flags flags, const void* host);
 // For the properties of OpenCL 3.0's calls, of which none is defined.
 void require_no_properties(const cl_mem_properties* properties);
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

@@ -1,9 +1,10 @@
 #include "runtime/opencl/memory/region.h"
 
 #include <algorithm>
-#include <cstring>
 
-namespace clscope::runtime {
+#include "runtime/opencl/api_error.h"
+
+namespace clscope::runtime::opencl {
 namespace {
 
 std::size_t multiply_add(std::size_t a, std::size_t b, std::size_t c) {
@@ -48,6 +49,7 @@ std::size_t offset_in(const Region& region, const Size3& at) {
   return multiply_add(at[2], region.slice_pitch, multiply_add(at[1], region.row_pitch, at[0]));
 }
 
+// From the region's first byte to the end of its last row.
 std::size_t span_of(const Region& region) {
   return offset_in(region, {region.size[0], region.size[1] - 1, region.size[2] - 1});
 }
@@ -67,7 +69,7 @@ std::byte* host_bytes(const void* host) {
 Region buffer_range(const Ref<Memory>& buffer, std::size_t offset, std::size_t size) {
   require(size > 0, CL_INVALID_VALUE, "the size is 0");
   require_inside(*buffer, offset, size);
-  return {buffer, buffer->data() + offset, {size, 1, 1}, size, size};
+  return Region::in_buffer(buffer, offset, size);
 }
 
 Region buffer_box(const Ref<Memory>& buffer, const std::size_t* origin, const std::size_t* size,
@@ -81,7 +83,7 @@ Region buffer_box(const Ref<Memory>& buffer, const std::size_t* origin, const st
 }
 
 Region host_range(const void* host, std::size_t size) {
-  return {nullptr, host_bytes(host), {size, 1, 1}, size, size};
+  return Region::in_host(host_bytes(host), size);
 }
 
 Region host_box(const void* host, const std::size_t* origin, const std::size_t* size,
@@ -95,7 +97,8 @@ Region image_box(const Ref<Memory>& image, const std::size_t* origin, const std:
   const ImageLayout& layout = *image->image;
   Size3 at = triple(origin, "origin");
   Size3 pixels = nonempty(size);
-  if (layout.type == CL_MEM_OBJECT_IMAGE1D_ARRAY) {
+  // The API gives a 1D array's layers as its second coordinate, and the layout has them as slices.
+  if (layout.type == ImageType::image1d_array) {
     std::swap(at[1], at[2]);
     std::swap(pixels[1], pixels[2]);
   }
@@ -119,54 +122,4 @@ Region host_pixels(const void* host, const ImageLayout& image, const Size3& size
   return region;
 }
 
-Region reshaped(Region range, const Size3& size) {
-  range.size = size;
-  range.row_pitch = size[0];
-  range.slice_pitch = size[0] * size[1];
-  return range;
-}
-
-bool overlap(const Region& a, const Region& b) {
-  if (a.start + span_of(a) <= b.start || b.start + span_of(b) <= a.start) return false;
-  // Rows come in rising order on both sides, so one merging pass meets any two that touch.
-  const std::size_t rows = a.size[1] * a.size[2];
-  const auto row = [](const Region& region, std::size_t index) {
-    return region.row(index % region.size[1], index / region.size[1]);
-  };
-  for (std::size_t in_a = 0, in_b = 0; in_a < rows && in_b < rows;) {
-    if (row(a, in_a) + a.size[0] <= row(b, in_b)) {
-      ++in_a;
-    } else if (row(b, in_b) + b.size[0] <= row(a, in_a)) {
-      ++in_b;
-    } else {
-      return true;
-    }
-  }
-  return false;
-}
-
-void copy(const Region& from, const Region& to) {
-  for (std::size_t z = 0; z < from.size[2]; ++z) {
-    for (std::size_t y = 0; y < from.size[1]; ++y) {
-      std::memmove(to.row(y, z), from.row(y, z), from.size[0]);
-    }
-  }
-}
-
-void fill(const Region& region, std::span<const std::byte> pattern) {
-  constexpr std::size_t kCachedBytes = 16384;
-  const std::size_t width = region.size[0];
-  for (std::size_t z = 0; z < region.size[2]; ++z) {
-    for (std::size_t y = 0; y < region.size[1]; ++y) {
-      std::byte* row = region.row(y, z);
-      std::memcpy(row, pattern.data(), pattern.size());
-      for (std::size_t done = pattern.size(); done < width;) {
-        const std::size_t more = std::min({done, width - done, kCachedBytes});
-        std::memcpy(row + done, row, more);
-        done += more;
-      }
-    }
-  }
-}
-
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

@@ -3,7 +3,7 @@
 #include "runtime/opencl/entry.h"
 #include "runtime/opencl/info_query.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 namespace {
 
 cl_sampler create_sampler(cl_context context, cl_bool normalized, cl_addressing_mode addressing,
@@ -28,23 +28,23 @@ cl_sampler create_sampler_with_properties(cl_context context, const cl_sampler_p
       case CL_SAMPLER_NORMALIZED_COORDS: normalized = list[1]; break;
       case CL_SAMPLER_ADDRESSING_MODE: addressing = list[1]; break;
       case CL_SAMPLER_FILTER_MODE: filter = list[1]; break;
-      default: refuse(CL_INVALID_VALUE, "{:#x} is not a property of samplers", *list);
+      default: reject(CL_INVALID_VALUE, "{:#x} is not a property of samplers", *list);
     }
   }
   return create_sampler(context, normalized, addressing, filter);
 }
 
-void get_sampler_info(cl_sampler handle, cl_sampler_info name, std::size_t room, void* value,
+void get_sampler_info(cl_sampler handle, cl_sampler_info name, std::size_t capacity, void* value,
                       std::size_t* size) {
   const Ref<Sampler> sampler = Sampler::from(handle);
-  const Answer answer{room, value, size};
+  const Answer answer{capacity, value, size};
   switch (name) {
     case CL_SAMPLER_REFERENCE_COUNT: return answer.as<cl_uint>(sampler->references());
     case CL_SAMPLER_CONTEXT: return answer.as<cl_context>(sampler->context->handle());
     case CL_SAMPLER_NORMALIZED_COORDS: return answer.as<cl_bool>(sampler->modes.normalized);
     case CL_SAMPLER_ADDRESSING_MODE: return answer.as<cl_uint>(sampler->modes.addressing);
     case CL_SAMPLER_FILTER_MODE: return answer.as<cl_uint>(sampler->modes.filter);
-    default: refuse_query(name);
+    default: reject_query(name);
   }
 }
 
@@ -58,4 +58,4 @@ void add_sampler_entries(cl_icd_dispatch& table) {
   CLSCOPE_ENTRY(clGetSamplerInfo, get_sampler_info);
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

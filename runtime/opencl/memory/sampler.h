@@ -4,7 +4,7 @@
 #include "runtime/opencl/platform/context.h"
 #include "sim/exec/launch/launch.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 
 class Sampler final : public ApiObject<Sampler, cl_sampler, CL_INVALID_SAMPLER> {
  public:
@@ -14,4 +14,4 @@ class Sampler final : public ApiObject<Sampler, cl_sampler, CL_INVALID_SAMPLER> 
   sim::SamplerBinding modes;
 };
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

@@ -1,32 +1,30 @@
-#include "runtime/opencl/memory/svm.h"
-
+// The entry points for shared virtual memory (SVM). Coarse-grain allocations are timed as video
+// memory, and fine-grain ones as the host's.
 #include <algorithm>
 #include <bit>
-#include <cstdio>
-#include <fstream>
 
 #include "runtime/opencl/commands/queue.h"
 #include "runtime/opencl/commands/transfer.h"
 #include "runtime/opencl/entry.h"
 #include "runtime/opencl/platform/platform.h"
+#include "runtime/opencl/program/kernel.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 namespace {
 
 using std::size_t;
 
 constexpr size_t kLargestAlignment = Storage::kAlignment;
-constexpr std::uint64_t kSystemAddresses = std::uint64_t{1} << 47;
 
-Ref<Queue> svm_queue(cl_command_queue handle) {
-  Ref<Queue> queue = Queue::from(handle);
-  queue->device->require_opencl_2("shared virtual memory");
+Ref<ApiQueue> svm_queue(cl_command_queue handle) {
+  Ref<ApiQueue> queue = ApiQueue::from(handle);
+  require_opencl_2(queue->device, "shared virtual memory");
   return queue;
 }
 
-// Of an allocation if it lies in one, and otherwise of the host's own memory.
-Region range_at(const Queue& queue, const void* pointer, size_t size) {
-  const Ref<Memory> memory = find_svm(*queue.context, pointer);
+// The range is part of an allocation if it starts in one, and otherwise of the host's own memory.
+Region range_at(const ApiQueue& queue, const void* pointer, size_t size) {
+  const Ref<Memory> memory = queue.context->svm.find(pointer);
   if (!memory) return host_range(pointer, size);
   return buffer_range(memory, static_cast<const std::byte*>(pointer) - memory->data(), size);
 }
@@ -35,8 +33,7 @@ void* allocate(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint a
   constexpr cl_svm_mem_flags kAccess = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
   void* pointer = nullptr;
   guarded("clSVMAlloc", [&] {
-    const auto memory = std::make_shared<Memory>();
-    const Ref<Context> context = memory->context = Context::from(handle);
+    const Ref<Context> context = Context::from(handle);
     const Device& device = context->require_opencl_2("shared virtual memory");
     const bool is_fine = (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
     require((flags & ~(kAccess | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS)) == 0 &&
@@ -48,37 +45,38 @@ void* allocate(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint a
             device.product(), device.limits.allocation_bytes);
     require(std::popcount(alignment) <= 1 && alignment <= kLargestAlignment, CL_INVALID_VALUE,
             "the alignment {} is not a power of two up to {}", alignment, kLargestAlignment);
-    memory->flags = flags | (is_fine ? CL_MEM_ALLOC_HOST_PTR : 0);
+    const auto memory = std::make_shared<Memory>();
+    memory->storage = is_fine ? engine().allocate_host_memory(size)
+                              : engine().allocate_video_memory(size, context->devices);
     memory->size = size;
-    memory->allocate(nullptr);
-    memory->context = nullptr;  // The context owns it.
+    memory->is_read_only = (flags & CL_MEM_READ_ONLY) != 0;
+    memory->has_host_atomics = (flags & CL_MEM_SVM_ATOMICS) != 0;
     pointer = memory->data();
-    context->svm[memory->data()] = memory;
+    context->svm.add(memory);
   });
   return pointer;
 }
 
 void free_now(cl_context context, void* pointer) {
   guarded("clSVMFree", [&] {
-    require(Context::from(context)->svm.erase(static_cast<std::byte*>(pointer)) == 1 ||
-                pointer == nullptr,
-            CL_INVALID_VALUE, "the pointer did not come from clSVMAlloc");
+    require(Context::from(context)->svm.remove(pointer) || pointer == nullptr, CL_INVALID_VALUE,
+            "the pointer did not come from clSVMAlloc");
   });
 }
 
 void enqueue_free(cl_command_queue handle, cl_uint pointer_count, void** pointers,
                   void(CL_CALLBACK* callback)(cl_command_queue, cl_uint, void**, void*), void* data,
                   cl_uint count, const cl_event* list, cl_event* out) {
-  const Ref<Queue> queue = svm_queue(handle);
+  const Ref<ApiQueue> queue = svm_queue(handle);
   require((pointer_count == 0) == (pointers == nullptr), CL_INVALID_VALUE,
           "the list of pointers must be null exactly when its length is 0");
   Command command;
   std::vector<void*> all(pointers, pointers + pointer_count);
   if (callback != nullptr) {
-    command.on_end = [=]() mutable { callback(handle, all.size(), all.data(), data); };
-    command.is_watched = true;
+    command.on_finish = [=]() mutable { callback(handle, all.size(), all.data(), data); };
+    command.is_host_visible = true;
   } else {
-    command.action = [all, context = queue->context->handle()] {
+    command.on_start = [all, context = queue->context->handle()] {
       for (void* pointer : all) free_now(context, pointer);
     };
   }
@@ -87,21 +85,21 @@ void enqueue_free(cl_command_queue handle, cl_uint pointer_count, void** pointer
 
 void enqueue_copy(cl_command_queue handle, cl_bool blocking, void* to, const void* from,
                   size_t size, cl_uint count, const cl_event* list, cl_event* out) {
-  const Ref<Queue> queue = svm_queue(handle);
+  const Ref<ApiQueue> queue = svm_queue(handle);
   require(to != nullptr && from != nullptr, CL_INVALID_VALUE, "a pointer is null");
   Command command;
   if (size > 0) {
     const Region source = range_at(*queue, from, size);
     const Region target = range_at(*queue, to, size);
     require(!overlap(source, target), CL_MEM_COPY_OVERLAP, "the source and the target overlap");
-    command = copy_command(source, target);
+    command = copy_command(source, target, engine().pinned());
   }
   queue->enqueue(CL_COMMAND_SVM_MEMCPY, std::move(command), {count, list, out}, blocking);
 }
 
 void enqueue_fill(cl_command_queue handle, void* pointer, const void* pattern, size_t pattern_size,
                   size_t size, cl_uint count, const cl_event* list, cl_event* out) {
-  const Ref<Queue> queue = svm_queue(handle);
+  const Ref<ApiQueue> queue = svm_queue(handle);
   require(pointer != nullptr, CL_INVALID_VALUE, "the pointer is null");
   std::vector<std::byte> bytes =
       checked_pattern(pattern, pattern_size, reinterpret_cast<size_t>(pointer), size);
@@ -113,18 +111,19 @@ void enqueue_fill(cl_command_queue handle, void* pointer, const void* pattern, s
 
 void enqueue_map(cl_command_queue handle, cl_bool blocking, cl_map_flags flags, void* pointer,
                  size_t size, cl_uint count, const cl_event* list, cl_event* out) {
-  const Ref<Queue> queue = svm_queue(handle);
+  const Ref<ApiQueue> queue = svm_queue(handle);
   require(size > 0, CL_INVALID_VALUE, "the size is 0");
   check_map_flags(flags);
   const Region range = range_at(*queue, pointer, size);
-  queue->enqueue(CL_COMMAND_SVM_MAP, map_command(range, flags), {count, list, out}, blocking);
+  queue->enqueue(CL_COMMAND_SVM_MAP, map_command(range, flags != CL_MAP_WRITE_INVALIDATE_REGION),
+                 {count, list, out}, blocking);
   if (range.memory)
     range.memory->mappings.push_back({pointer, size, (flags & ~cl_map_flags{CL_MAP_READ}) != 0});
 }
 
 void enqueue_unmap(cl_command_queue handle, void* pointer, cl_uint count, const cl_event* list,
                    cl_event* out) {
-  const Ref<Queue> queue = svm_queue(handle);
+  const Ref<ApiQueue> queue = svm_queue(handle);
   Command command;
   if (const Ref<Memory> memory = range_at(*queue, pointer, 1).memory) {
     const auto mapping = std::ranges::find(memory->mappings, pointer, &Mapping::pointer);
@@ -139,7 +138,7 @@ void enqueue_unmap(cl_command_queue handle, void* pointer, cl_uint count, const 
 void enqueue_migrate(cl_command_queue handle, cl_uint pointer_count, const void** pointers,
                      const size_t* sizes, cl_mem_migration_flags flags, cl_uint count,
                      const cl_event* list, cl_event* out) {
-  const Ref<Queue> queue = svm_queue(handle);
+  const Ref<ApiQueue> queue = svm_queue(handle);
   require(pointer_count > 0 && pointers != nullptr, CL_INVALID_VALUE,
           "the list of pointers is empty");
   std::vector<Ref<Memory>> allocations;
@@ -150,7 +149,7 @@ void enqueue_migrate(cl_command_queue handle, cl_uint pointer_count, const void*
             index);
     allocations.push_back(range.memory);
   }
-  queue->enqueue(CL_COMMAND_SVM_MIGRATE_MEM, migrate_command(allocations, flags),
+  queue->enqueue(CL_COMMAND_SVM_MIGRATE_MEM, checked_migrate_command(allocations, flags),
                  {count, list, out});
 }
 
@@ -163,12 +162,12 @@ void set_pointer_argument(cl_kernel handle, cl_uint index, const void* pointer) 
               parameter.kind == program::ParameterKind::constant,
           CL_INVALID_ARG_VALUE, "argument '{}' is not a pointer to global or constant memory",
           parameter.name);
-  const Ref<Memory> memory = find_svm(context, pointer);
-  require(memory || pointer == nullptr || device.has_system_svm(), CL_INVALID_ARG_VALUE,
+  const Ref<Memory> memory = context.svm.find(pointer);
+  require(memory || pointer == nullptr || device.limits.has_system_svm, CL_INVALID_ARG_VALUE,
           "the pointer for '{}' did not come from clSVMAlloc. The {} cannot reach the host's other "
           "memory; an APU such as the A10-7850K can",
           parameter.name, device.product());
-  kernel->arguments[index] = MemoryArgument{memory, pointer == nullptr, pointer};
+  kernel->arguments.values[index] = MemoryArgument{memory, pointer == nullptr, pointer};
 }
 
 void set_execution_info(cl_kernel handle, cl_kernel_exec_info name, size_t size,
@@ -179,107 +178,20 @@ void set_execution_info(cl_kernel handle, cl_kernel_exec_info name, size_t size,
   if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS && size % sizeof(void*) == 0) {
     const auto* pointers = static_cast<const void* const*>(value);
     const std::size_t count = size / sizeof(void*);
-    kernel->svm_pointers.assign(pointers, pointers + count);
+    kernel->arguments.indirect_pointers.assign(pointers, pointers + count);
     return;
   }
   require(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && size == sizeof(cl_bool),
           CL_INVALID_VALUE, "{:#x} with {} bytes is not information that a kernel takes", name,
           size);
   const bool wanted = *static_cast<const cl_bool*>(value) != CL_FALSE;
-  require(!wanted || device.has_system_svm(), CL_INVALID_OPERATION,
+  require(!wanted || device.limits.has_system_svm, CL_INVALID_OPERATION,
           "the {} has no system-wide shared memory; an APU such as the A10-7850K has",
           device.product());
-  kernel->uses_system_memory = wanted;
-}
-
-std::vector<sim::BufferBinding> process_mappings() {
-  std::vector<sim::BufferBinding> mappings;
-  std::ifstream maps("/proc/self/maps");
-  for (std::string line; std::getline(maps, line);) {
-    char* at = line.data();
-    const std::uint64_t start = std::strtoull(at, &at, 16);
-    const std::uint64_t end = std::strtoull(at + 1, &at, 16);
-    if (at[1] != 'r' || line.find(" [v") != std::string::npos) continue;  // The kernel's own pages.
-    const sim::BufferBinding next{reinterpret_cast<std::byte*>(start),
-                                  end - start,
-                                  kSystemAddresses + start,
-                                  0,
-                                  at[2] == 'w',
-                                  true};
-    if (!mappings.empty() && mappings.back().host + mappings.back().size == next.host &&
-        mappings.back().writable == next.writable) {
-      mappings.back().size += next.size;
-    } else {
-      mappings.push_back(next);
-    }
-  }
-  return mappings;
-}
-
-// Adds the parts of the process's memory that no other binding describes.
-void add_system_memory(sim::Launch& launch) {
-  std::map<std::byte*, std::byte*> known;
-  for (const sim::BufferBinding& binding : launch.other_memory)
-    known[binding.host] = binding.host + binding.size;
-  for (const sim::BufferBinding& mapping : process_mappings()) {
-    std::byte* const end = mapping.host + mapping.size;
-    std::byte* start = mapping.host;
-    const auto add_up_to = [&](std::byte* stop) {
-      if (stop <= start) return;
-      launch.other_memory.push_back({start, static_cast<std::uint64_t>(stop - start),
-                                     mapping.device_address + (start - mapping.host), 0,
-                                     mapping.writable, true});
-    };
-    for (auto inner = known.lower_bound(start); inner != known.end() && inner->first < end;
-         ++inner) {
-      add_up_to(inner->first);
-      start = inner->second;
-    }
-    add_up_to(end);
-  }
+  kernel->arguments.uses_process_memory = wanted;
 }
 
 }  // namespace
-
-Ref<Memory> find_svm(const Context& context, const void* pointer) {
-  const auto* address = static_cast<const std::byte*>(pointer);
-  const auto after = context.svm.upper_bound(address);
-  if (after == context.svm.begin()) return nullptr;
-  const Ref<Memory>& memory = std::prev(after)->second;
-  return address < memory->data() + memory->size ? memory : nullptr;
-}
-
-sim::BufferBinding bind_system_pointer(const void* pointer) {
-  for (sim::BufferBinding& mapping : process_mappings()) {
-    mapping.pointer_offset = static_cast<const std::byte*>(pointer) - mapping.host;
-    if (mapping.pointer_offset < mapping.size) return mapping;
-  }
-  refuse(CL_INVALID_KERNEL_ARGS, "the pointer {} is not in the process's memory", pointer);
-}
-
-void share_memory(Command& command, const Kernel& kernel, const Device& device) {
-  const Context& context = *kernel.program->context;
-  sim::Launch& launch = command.launch->launch;
-  bool has_pointers = !kernel.svm_pointers.empty();
-  for (const KernelArgument& argument : kernel.arguments) {
-    const auto* memory = std::get_if<MemoryArgument>(&argument);
-    has_pointers = has_pointers || (memory != nullptr && memory->pointer != nullptr);
-  }
-  for (const void* pointer : kernel.svm_pointers) {
-    if (const Ref<Memory> memory = find_svm(context, pointer))
-      command.use(memory, true, (memory->flags & CL_MEM_READ_ONLY) == 0);
-  }
-  for (const auto& [address, memory] : context.svm) {
-    command.held.push_back(memory);
-    launch.other_memory.push_back(memory->binding());
-    command.is_watched = command.is_watched || (memory->flags & CL_MEM_SVM_ATOMICS) != 0;
-  }
-  if (device.has_system_svm() && kernel.uses_system_memory.value_or(has_pointers)) {
-    command.is_watched = true;
-    // As late as can be, since the host may map and unmap memory until then.
-    command.action = [&launch] { add_system_memory(launch); };
-  }
-}
 
 void add_svm_entries(cl_icd_dispatch& table) {
   table.clSVMAlloc = allocate;
@@ -294,4 +206,4 @@ void add_svm_entries(cl_icd_dispatch& table) {
   CLSCOPE_ENTRY(clSetKernelExecInfo, set_execution_info);
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

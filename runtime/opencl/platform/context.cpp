@@ -7,7 +7,7 @@
 #include "runtime/opencl/info_query.h"
 #include "runtime/opencl/platform/platform.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 namespace {
 
 std::vector<cl_context_properties> checked_properties(const cl_context_properties* list) {
@@ -22,7 +22,7 @@ std::vector<cl_context_properties> checked_properties(const cl_context_propertie
       require(at[1] == CL_TRUE || at[1] == CL_FALSE, CL_INVALID_PROPERTY,
               "CL_CONTEXT_INTEROP_USER_SYNC must be CL_TRUE or CL_FALSE");
     } else {
-      refuse(CL_INVALID_PROPERTY, "{:#x} is not a context property of this platform", *at);
+      reject(CL_INVALID_PROPERTY, "{:#x} is not a context property of this platform", *at);
     }
   }
   return {list, at + 1};
@@ -42,8 +42,8 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
   const Ref<Context> context = new_context(properties, notify, data);
   require(count > 0 && devices != nullptr, CL_INVALID_VALUE, "the list of devices is empty");
   for (cl_device_id handle : std::span(devices, count)) {
-    const Ref<Device> device = Device::from(handle);
-    if (!context->has(*device)) context->devices.push_back(device);
+    Device& device = device_from(handle);
+    if (!context->has(device)) context->devices.push_back(&device);
   }
   return context->hand_out();
 }
@@ -55,16 +55,16 @@ cl_context create_context_from_type(const cl_context_properties* properties, cl_
   return context->hand_out();
 }
 
-void get_context_info(cl_context handle, cl_context_info name, std::size_t room, void* value,
+void get_context_info(cl_context handle, cl_context_info name, std::size_t capacity, void* value,
                       std::size_t* size) {
   const Ref<Context> context = Context::from(handle);
-  const Answer answer{room, value, size};
+  const Answer answer{capacity, value, size};
   switch (name) {
     case CL_CONTEXT_REFERENCE_COUNT: return answer.as<cl_uint>(context->references());
     case CL_CONTEXT_NUM_DEVICES: return answer.as<cl_uint>(context->devices.size());
     case CL_CONTEXT_DEVICES: return answer.list(handles_of(context->devices));
     case CL_CONTEXT_PROPERTIES: return answer.list(context->properties);
-    default: refuse_query(name);
+    default: reject_query(name);
   }
 }
 
@@ -72,32 +72,36 @@ void set_destructor_callback(cl_context handle, void(CL_CALLBACK* callback)(cl_c
                              void* data) {
   const Ref<Context> context = Context::from(handle);
   require(callback != nullptr, CL_INVALID_VALUE, "the callback is null");
-  context->on_destruction.emplace_back([=] { callback(handle, data); });
+  context->destructor_callbacks.emplace_back([=] { callback(handle, data); });
 }
 
 }  // namespace
 
-void call_in_reverse(std::vector<std::function<void()>>& callbacks) {
+void run_destructor_callbacks(std::vector<std::function<void()>>& callbacks) {
   for (; !callbacks.empty(); callbacks.pop_back()) after_unlock(std::move(callbacks.back()));
 }
 
-Context::~Context() { call_in_reverse(on_destruction); }
+Context::~Context() { run_destructor_callbacks(destructor_callbacks); }
 
-bool Context::has(const Device& device) const {
-  return std::ranges::any_of(devices, [&](const auto& each) { return each.get() == &device; });
+bool Context::has(const Device& device) const { return std::ranges::count(devices, &device) > 0; }
+
+bool Context::has_images() const {
+  return std::ranges::any_of(devices, [](const Device* each) { return each->limits.has_images; });
+}
+
+bool Context::has_opencl_2() const {
+  return std::ranges::any_of(devices,
+                             [](const Device* each) { return opencl::has_opencl_2(*each); });
 }
 
 void Context::require_images() const {
-  if (std::ranges::any_of(devices, [](const auto& each) { return each->limits.has_images; }))
-    return;
-  devices.front()->require_images();
+  if (!has_images()) opencl::require_images(*devices.front());
 }
 
-bool Context::has_opencl_2() const { return std::ranges::any_of(devices, &Device::has_opencl_2); }
-
 const Device& Context::require_opencl_2(const char* feature) const {
-  const auto found = std::ranges::find_if(devices, &Device::has_opencl_2);
-  if (found == devices.end()) devices.front()->require_opencl_2(feature);
+  const auto found =
+      std::ranges::find_if(devices, [](const Device* each) { return opencl::has_opencl_2(*each); });
+  if (found == devices.end()) opencl::require_opencl_2(*devices.front(), feature);
   return **found;
 }
 
@@ -110,4 +114,4 @@ void add_context_entries(cl_icd_dispatch& table) {
   CLSCOPE_ENTRY(clSetContextDestructorCallback, set_destructor_callback);
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

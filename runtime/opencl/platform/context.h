@@ -5,12 +5,12 @@
 #include <map>
 #include <vector>
 
+#include "runtime/engine/memory/memory.h"
 #include "runtime/opencl/platform/device.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 
-class Memory;
-class Queue;
+class ApiQueue;
 
 class Context final : public ApiObject<Context, cl_context, CL_INVALID_CONTEXT> {
  public:
@@ -20,21 +20,22 @@ class Context final : public ApiObject<Context, cl_context, CL_INVALID_CONTEXT> 
   ~Context() override;
 
   bool has(const Device& device) const;
-  // Refuses unless some device takes images.
-  void require_images() const;
+  // A context has a feature if any of its devices has.
+  bool has_images() const;
   bool has_opencl_2() const;
-  // Gives a device that has it, or refuses.
+  void require_images() const;
+  // Gives the first device that has OpenCL 2.0, or fails the call.
   const Device& require_opencl_2(const char* feature) const;
 
-  std::vector<Ref<Device>> devices;
+  std::vector<Device*> devices;
   std::vector<cl_context_properties> properties;
   std::uint32_t queues_made = 0;
-  std::map<const std::byte*, Ref<Memory>> svm;
-  std::map<const Device*, std::weak_ptr<Queue>> default_device_queues;
-  std::vector<std::function<void()>> on_destruction;
+  SvmAllocations svm;
+  std::map<const Device*, std::weak_ptr<ApiQueue>> default_device_queues;
+  std::vector<std::function<void()>> destructor_callbacks;
 };
 
-// Runs callbacks in the reverse of their order, once the lock is free.
-void call_in_reverse(std::vector<std::function<void()>>& callbacks);
+// Runs them newest first, as the specification asks, once the lock is free.
+void run_destructor_callbacks(std::vector<std::function<void()>>& callbacks);
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

@@ -6,13 +6,18 @@
 #include "runtime/opencl/info_query.h"
 #include "runtime/opencl/platform/platform.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 namespace {
 
 constexpr cl_uint kAmdVendorId = 0x1002;
+constexpr cl_uint kParameterBytes = 1024;
+constexpr cl_uint kConstantArguments = 8;
+constexpr cl_uint kSamplers = 16;
+
+// Queries of extensions that Khronos's headers lack.
 constexpr cl_device_info kCountersQuery = 0x4032;
-constexpr cl_device_info kRealTimeQueuesQuery = 0x404D;  // That of their compute units follows it.
-constexpr cl_device_info kFloatAtomicsQuery = 0x4231;    // Those of double and half follow it.
+constexpr cl_device_info kRealTimeQueuesQuery = 0x404D;     // The next code asks for their CUs.
+constexpr cl_device_info kFloatAtomicsQuery = 0x4231;       // The next two are for double and half.
 constexpr cl_bitfield kAddMinMaxAtomics = 0x6 | 0x6 << 16;  // In global and in local memory.
 constexpr cl_device_fp_config kRoundings =
     CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_INF_NAN;
@@ -45,7 +50,8 @@ void answer_amd(const Device& device, cl_device_info name, const Answer& answer)
       std::vector<std::size_t> kib = {
           device.free_bytes() / 1024,
           std::min(device.free_bytes(), device.limits.allocation_bytes) / 1024};
-      if (answer.destination != nullptr && answer.room < 2 * sizeof(std::size_t)) kib.pop_back();
+      if (answer.destination != nullptr && answer.capacity < 2 * sizeof(std::size_t))
+        kib.pop_back();
       return answer.list(kib);
     }
     case CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD:
@@ -69,7 +75,7 @@ void answer_amd(const Device& device, cl_device_info name, const Answer& answer)
     case kPeersQuery: return answer.list(peers_of(device));
     case kCountersQuery:
       return number(device.has_extension("cl_ext_atomic_counters_32") ? Limits::kCounters : 0);
-    default: refuse_query(name);
+    default: reject_query(name);
   }
 }
 
@@ -80,23 +86,24 @@ void answer_opencl_2(const Device& device, cl_device_info name, const Answer& an
     case CL_DEVICE_SVM_CAPABILITIES:
       return answer.as<cl_device_svm_capabilities>(
           CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
-          CL_DEVICE_SVM_ATOMICS | (device.has_system_svm() ? CL_DEVICE_SVM_FINE_GRAIN_SYSTEM : 0));
+          CL_DEVICE_SVM_ATOMICS |
+          (device.limits.has_system_svm ? CL_DEVICE_SVM_FINE_GRAIN_SYSTEM : 0));
     case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: return number(device.limits.write_images);
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
-    case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return number(Limits::kImageAlignmentPixels);
+    case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return number(kImageAlignmentPixels);
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
       return answer.as<std::size_t>(std::size_t{16} << 20);
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
       return answer.as<cl_command_queue_properties>(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
                                                     CL_QUEUE_PROFILING_ENABLE);
-    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: return number(Limits::kDeviceQueueBytes);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: return number(kPreferredDeviceQueueBytes);
     case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: return number(sim::ChildLaunches::kQueueBytes);
     case CL_DEVICE_MAX_ON_DEVICE_QUEUES: return number(1);
     case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return number(1024);
     case CL_DEVICE_MAX_PIPE_ARGS:
     case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: return number(16);
-    case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return number(Limits::kPacketBytes);
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return number(kMostPacketBytes);
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return number(0);
@@ -110,12 +117,12 @@ void answer_opencl_2(const Device& device, cl_device_info name, const Answer& an
   }
 }
 
-void get_device_info(cl_device_id handle, cl_device_info name, std::size_t room, void* value,
+void get_device_info(cl_device_id handle, cl_device_info name, std::size_t capacity, void* value,
                      std::size_t* size_out) {
-  const Device& device = *Device::from(handle);
+  const Device& device = device_from(handle);
   const arch::Device& card = device.card;
   const Limits& limits = device.limits;
-  const Answer answer{room, value, size_out};
+  const Answer answer{capacity, value, size_out};
   const auto number = [&](cl_uint count) { answer.as<cl_uint>(count); };
   const auto size = [&](std::size_t count) { answer.as<std::size_t>(count); };
   const auto with_images = [&](cl_uint count) { number(limits.has_images ? count : 0); };
@@ -179,8 +186,8 @@ void get_device_info(cl_device_id handle, cl_device_info name, std::size_t room,
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:
       return answer.as<cl_ulong>(is_vliw ? 0 : card.first_cache().size_kib * 1024);
     case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return answer.as<cl_ulong>(limits.constant_bytes);
-    case CL_DEVICE_MAX_CONSTANT_ARGS: return number(Limits::kConstantArguments);
-    case CL_DEVICE_MAX_PARAMETER_SIZE: return size(Limits::kParameterBytes);
+    case CL_DEVICE_MAX_CONSTANT_ARGS: return number(kConstantArguments);
+    case CL_DEVICE_MAX_PARAMETER_SIZE: return size(kParameterBytes);
     case CL_DEVICE_LOCAL_MEM_TYPE: return number(card.lds.holds_local ? CL_LOCAL : CL_GLOBAL);
     case CL_DEVICE_LOCAL_MEM_SIZE: return answer.as<cl_ulong>(device.target.max_local_bytes);
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return number(card.memory.ecc);
@@ -190,16 +197,16 @@ void get_device_info(cl_device_id handle, cl_device_info name, std::size_t room,
     case CL_DEVICE_IMAGE_SUPPORT: return number(limits.has_images);
     case CL_DEVICE_MAX_READ_IMAGE_ARGS: return with_images(Limits::kReadImages);
     case CL_DEVICE_MAX_WRITE_IMAGE_ARGS: return with_images(limits.write_images);
-    case CL_DEVICE_MAX_SAMPLERS: return with_images(Limits::kSamplers);
+    case CL_DEVICE_MAX_SAMPLERS: return with_images(kSamplers);
     case CL_DEVICE_IMAGE2D_MAX_WIDTH:
-    case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return size(device.largest_image(CL_MEM_OBJECT_IMAGE2D)[0]);
+    case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return size(device.largest_image(ImageType::image2d)[0]);
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:
     case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
-    case CL_DEVICE_IMAGE3D_MAX_DEPTH: return size(device.largest_image(CL_MEM_OBJECT_IMAGE3D)[0]);
+    case CL_DEVICE_IMAGE3D_MAX_DEPTH: return size(device.largest_image(ImageType::image3d)[0]);
     case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
-      return size(device.largest_image(CL_MEM_OBJECT_IMAGE1D_BUFFER)[0]);
+      return size(device.largest_image(ImageType::image1d_buffer)[0]);
     case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
-      return size(device.largest_image(CL_MEM_OBJECT_IMAGE2D_ARRAY)[2]);
+      return size(device.largest_image(ImageType::image2d_array)[2]);
 
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return size(1);
     case CL_DEVICE_ENDIAN_LITTLE:
@@ -218,7 +225,7 @@ void get_device_info(cl_device_id handle, cl_device_info name, std::size_t room,
     case CL_DEVICE_PARTITION_PROPERTIES: return answer.as<cl_device_partition_property>(0);
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return answer.as<cl_device_affinity_domain>(0);
     case CL_DEVICE_PARTITION_TYPE: return answer.bytes(nullptr, 0);
-    default: return (device.has_opencl_2() ? answer_opencl_2 : answer_amd)(device, name, answer);
+    default: return (has_opencl_2(device) ? answer_opencl_2 : answer_amd)(device, name, answer);
   }
 }
 
@@ -228,4 +235,4 @@ void add_device_info_entries(cl_icd_dispatch& table) {
   CLSCOPE_ENTRY(clGetDeviceInfo, get_device_info);
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

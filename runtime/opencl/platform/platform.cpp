@@ -1,67 +1,54 @@
 #include "runtime/opencl/platform/platform.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 
-#include "arch/catalogue.h"
 #include "runtime/engine/compiler/compiler.h"
 #include "runtime/opencl/commands/peer.h"
 #include "runtime/opencl/driver.h"
 #include "runtime/opencl/entry.h"
 #include "runtime/opencl/info_query.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 namespace {
-
-constexpr std::size_t kMostDevices = 64;  // Storage keeps a bit for each.
-
-void add_devices(Platform& self) {
-  std::vector<Ref<Device>> devices;
-  for (const std::string& name : self.settings.devices) {
-    const arch::Device card = arch::load_device(name, self.settings.changes);
-    Device* first_chip = nullptr;
-    for (std::uint32_t chip = 0; chip < card.chips; ++chip) {
-      if (devices.size() == kMostDevices) throw SettingError("there are more than 64 devices");
-      devices.push_back(std::make_shared<Device>(card, devices.size(), first_chip));
-      if (first_chip == nullptr) first_chip = devices.back().get();
-    }
-  }
-  self.devices = std::move(devices);
-}
 
 void start(Platform& self) {
   try {
     self.settings = settings_from_environment();
-    add_devices(self);
+    self.engine.emplace(self.settings, self.host);
+    for (const std::unique_ptr<Device>& device : self.engine->devices())
+      self.devices.push_back(std::make_shared<ApiDevice>(*device));
   } catch (const std::runtime_error& error) {
-    warn(error.what());
+    self.host.warn(error.what());
   }
-  support_folder();  // Before the host can change its working folder.
-  guard_against_fork([] {
-    platform().scheduler.after_fork();
-    platform().recorder.after_fork();
+  support_folder();  // It is looked up now, before the host can change its working folder.
+  install_fork_handlers([] {
+    if (platform().engine) engine().after_fork();
   });
-  std::atexit([] { guarded("exit", [] { platform().recorder.finish(); }); });
+  std::atexit([] {
+    guarded("exit", [] {
+      if (platform().engine) engine().finish_recording();
+    });
+  });
 }
 
-void get_platform_ids(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
-  require(platforms != nullptr ? room > 0 : count != nullptr, CL_INVALID_VALUE,
+void get_platform_ids(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
+  require(platforms != nullptr ? capacity > 0 : count != nullptr, CL_INVALID_VALUE,
           "there is no room for the answer");
   if (platforms != nullptr) *platforms = platform().handle();
   if (count != nullptr) *count = 1;
 }
 
-void get_platform_info(cl_platform_id handle, cl_platform_info name, std::size_t room, void* value,
-                       std::size_t* size) {
+void get_platform_info(cl_platform_id handle, cl_platform_info name, std::size_t capacity,
+                       void* value, std::size_t* size) {
   check_platform(handle);
-  const Answer answer{room, value, size};
+  const Answer answer{capacity, value, size};
   switch (name) {
     case CL_PLATFORM_PROFILE: return answer.text("FULL_PROFILE");
     case CL_PLATFORM_VERSION: {
       unsigned version = 120;
-      for (const Ref<Device>& device : platform().devices) {
-        version = std::max(version, device->target.opencl_version);
+      for (const Ref<ApiDevice>& each : platform().devices) {
+        version = std::max(version, each->device.target.opencl_version);
       }
       return answer.text(version_text("OpenCL", version) + " clscope " CLSCOPE_VERSION);
     }
@@ -69,7 +56,7 @@ void get_platform_info(cl_platform_id handle, cl_platform_info name, std::size_t
     case CL_PLATFORM_VENDOR: return answer.text("clscope");
     case CL_PLATFORM_EXTENSIONS: return answer.text("cl_khr_icd");
     case CL_PLATFORM_ICD_SUFFIX_KHR: return answer.text("CLSCOPE");
-    default: refuse_query(name);
+    default: reject_query(name);
   }
 }
 
@@ -96,6 +83,18 @@ void unload_platform_compiler(cl_platform_id handle) { Platform::from(handle); }
 
 }  // namespace
 
+std::string_view OpenClHost::name_of(Limit limit) const {
+  switch (limit) {
+    case Limit::group_side: return "CL_DEVICE_MAX_WORK_ITEM_SIZES";
+    case Limit::group_size: return "CL_DEVICE_MAX_WORK_GROUP_SIZE";
+    case Limit::local_memory: return "CL_DEVICE_LOCAL_MEM_SIZE";
+    case Limit::constant_buffer: return "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE";
+  }
+  return {};
+}
+
+void OpenClHost::report_background_exception() { explain_exception("running commands"); }
+
 Platform& platform() {
   static Platform* instance = nullptr;
   if (instance == nullptr) {
@@ -111,7 +110,7 @@ void check_platform(cl_platform_id handle) {
   if (handle != nullptr) Platform::from(handle);
 }
 
-std::vector<Ref<Device>> Platform::devices_of_type(cl_device_type type) const {
+std::vector<Device*> Platform::devices_of_type(cl_device_type type) const {
   constexpr cl_device_type kKnown = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU |
                                     CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR |
                                     CL_DEVICE_TYPE_CUSTOM;
@@ -119,18 +118,24 @@ std::vector<Ref<Device>> Platform::devices_of_type(cl_device_type type) const {
   require(is_all || (type != 0 && (type & ~kKnown) == 0), CL_INVALID_DEVICE_TYPE,
           "{:#x} is not a type of device", type);
   require(!devices.empty(), CL_DEVICE_NOT_FOUND, "no card could be loaded");
-  if ((type & CL_DEVICE_TYPE_GPU) != 0) return devices;
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) {
+    std::vector<Device*> all;
+    all.reserve(devices.size());
+    for (const Ref<ApiDevice>& each : devices) all.push_back(&each->device);
+    return all;
+  }
   require((type & CL_DEVICE_TYPE_DEFAULT) != 0, CL_DEVICE_NOT_FOUND,
           "all of clscope's devices are of CL_DEVICE_TYPE_GPU");
-  return {devices.front()};
+  return {&devices.front()->device};
 }
 
 std::string version_text(const char* prefix, unsigned version) {
   return fmt::format("{} {}.{}", prefix, version / 100, version / 10 % 10);
 }
 
-void warn(std::string_view message) {
-  std::fputs(fmt::format("clscope: {}\n", message).c_str(), stderr);
+void place_next_at(std::uint64_t device_address) {
+  const EngineLock lock;
+  if (platform().engine) engine().addresses().prefer(device_address);
 }
 
 void add_platform_entries(cl_icd_dispatch& table) {
@@ -142,4 +147,4 @@ void add_platform_entries(cl_icd_dispatch& table) {
   table.clGetExtensionFunctionAddressForPlatform = platform_extension_function;
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

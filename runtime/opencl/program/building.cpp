@@ -1,14 +1,13 @@
-// clBuildProgram, clCompileProgram and clLinkProgram. An object or a library is its sources, known
-// to compile; linking compiles them again together.
+// clBuildProgram, clCompileProgram and clLinkProgram. A compiled object or a library holds only its
+// sources, which are known to compile; linking compiles them again together.
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/engine/compiler/compiler.h"
 #include "runtime/opencl/entry.h"
 #include "runtime/opencl/platform/platform.h"
 #include "runtime/opencl/program/program.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 namespace {
 
 using program::BuildGoal;
@@ -21,6 +20,7 @@ struct Task {
   BuildRequest request;
 };
 
+// Building, compiling and linking each have their own error codes.
 struct Codes {
   cl_int bad_options;
   cl_int failed;
@@ -50,31 +50,16 @@ std::vector<DeviceBuild*> chosen_builds(Program& program, cl_uint count,
   return builds;
 }
 
+// `keeps_binary`: the program has no source, so a failure must not lose what it was made from.
 BuildStatus run(Task& task, bool keeps_binary) {
   DeviceBuild& build = *task.build;
-  task.request.target = build.device->target;
-  program::BuildResult result;
-  try {
-    const std::string& cache = platform().settings.cache;
-    {
-      const Unlocked unlocked;
-      result = compile(task.request, cache);
-    }
-    if (result.status == BuildStatus::built) {
-      keep_included_files(task.request, result);
-      if (task.request.goal == BuildGoal::executable) {
-        build.executable = std::make_shared<Executable>(task.request, std::move(result.program));
-      }
-    }
-  } catch (const std::exception& error) {
-    result.status = BuildStatus::failed;
-    result.log += fmt::format("error: {}\n", error.what());
-  }
+  Build result = engine().build(*build.device, std::move(task.request));
   const bool built = result.status == BuildStatus::built;
   build.status = built ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
   build.log = std::move(result.log);
+  build.executable = std::move(result.executable);
   if (built) {
-    build.binary = std::move(task.request);
+    build.binary = std::move(result.request);
   } else if (!keeps_binary) {
     build.binary.reset();
   }
@@ -190,8 +175,8 @@ cl_program link_program(cl_context context, cl_uint count, const cl_device_id* d
     try {
       run_all(*linked, std::move(tasks), text_of(options), nullptr, nullptr,
               {CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE});
-    } catch (const Refusal& refusal) {
-      if (refusal.code() != CL_LINK_PROGRAM_FAILURE) {
+    } catch (const ApiError& error) {
+      if (error.code() != CL_LINK_PROGRAM_FAILURE) {
         Program::release_handle(std::exchange(handle, nullptr));
       }
       throw;
@@ -219,4 +204,4 @@ void add_building_entries(cl_icd_dispatch& table) {
   table.clLinkProgram = link_program;
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

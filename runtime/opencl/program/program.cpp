@@ -9,7 +9,7 @@
 #include "runtime/opencl/entry.h"
 #include "runtime/opencl/info_query.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 namespace {
 
 cl_program create_with_source(cl_context context, cl_uint count, const char** strings,
@@ -58,7 +58,7 @@ cl_program create_with_binary(cl_context context, cl_uint count, const cl_device
 cl_program create_with_built_in_kernels(cl_context context, cl_uint count,
                                         const cl_device_id* devices, const char* /*names*/) {
   new_program(context, count, devices);
-  refuse(CL_INVALID_VALUE, "clscope's devices have no built-in kernels");
+  reject(CL_INVALID_VALUE, "clscope's devices have no built-in kernels");
 }
 
 std::string binary_of(const DeviceBuild& build) {
@@ -68,7 +68,7 @@ std::string binary_of(const DeviceBuild& build) {
 void answer_binaries(const Program& program, const Answer& answer) {
   std::vector<char*> targets(program.builds.size());
   const std::size_t bytes = targets.size() * sizeof(char*);
-  if (answer.destination != nullptr && answer.room >= bytes) {
+  if (answer.destination != nullptr && answer.capacity >= bytes) {
     std::memcpy(targets.data(), answer.destination, bytes);
   }
   answer.list(targets);
@@ -77,10 +77,10 @@ void answer_binaries(const Program& program, const Answer& answer) {
   }
 }
 
-void get_program_info(cl_program handle, cl_program_info name, std::size_t room, void* value,
+void get_program_info(cl_program handle, cl_program_info name, std::size_t capacity, void* value,
                       std::size_t* size) {
   const Ref<Program> program = Program::from(handle);
-  const Answer answer{room, value, size};
+  const Answer answer{capacity, value, size};
   const auto for_each_build = [&](auto field) {
     std::vector<decltype(field(program->builds[0]))> values;
     for (const DeviceBuild& build : program->builds) values.push_back(field(build));
@@ -91,7 +91,7 @@ void get_program_info(cl_program handle, cl_program_info name, std::size_t room,
     case CL_PROGRAM_CONTEXT: return answer.as<cl_context>(program->context->handle());
     case CL_PROGRAM_NUM_DEVICES: return answer.as<cl_uint>(program->builds.size());
     case CL_PROGRAM_DEVICES:
-      return for_each_build([](const DeviceBuild& build) { return build.device->handle(); });
+      return for_each_build([](const DeviceBuild& build) { return handle_of(*build.device); });
     case CL_PROGRAM_SOURCE: return answer.text(program->source.value_or(""));
     case CL_PROGRAM_BINARY_SIZES:
       return for_each_build([](const DeviceBuild& build) { return binary_of(build).size(); });
@@ -99,7 +99,7 @@ void get_program_info(cl_program handle, cl_program_info name, std::size_t room,
     case CL_PROGRAM_NUM_KERNELS: return answer.as<std::size_t>(program->kernel_names().size());
     case CL_PROGRAM_KERNEL_NAMES:
       return answer.text(fmt::format("{}", fmt::join(program->kernel_names(), ";")));
-    default: refuse_query(name);
+    default: reject_query(name);
   }
 }
 
@@ -113,9 +113,9 @@ cl_program_binary_type binary_type(const DeviceBuild& build) {
 }
 
 void get_build_info(cl_program handle, cl_device_id device, cl_program_build_info name,
-                    std::size_t room, void* value, std::size_t* size) {
+                    std::size_t capacity, void* value, std::size_t* size) {
   const DeviceBuild& build = Program::from(handle)->build_for(device);
-  const Answer answer{room, value, size};
+  const Answer answer{capacity, value, size};
   switch (name) {
     case CL_PROGRAM_BUILD_STATUS: return answer.as<cl_build_status>(build.status);
     case CL_PROGRAM_BUILD_OPTIONS: return answer.text(build.options);
@@ -124,7 +124,7 @@ void get_build_info(cl_program handle, cl_device_id device, cl_program_build_inf
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
       return answer.as<std::size_t>(
           build.executable ? sim::LoadedProgram::data_bytes(build.executable->program()) : 0);
-    default: refuse_query(name);
+    default: reject_query(name);
   }
 }
 
@@ -132,12 +132,12 @@ void get_build_info(cl_program handle, cl_device_id device, cl_program_build_inf
 
 DeviceBuild* Program::find_build(const Device& device) {
   const auto found = std::ranges::find_if(
-      builds, [&](const DeviceBuild& build) { return build.device.get() == &device; });
+      builds, [&](const DeviceBuild& build) { return build.device == &device; });
   return found == builds.end() ? nullptr : &*found;
 }
 
 DeviceBuild& Program::build_for(cl_device_id device) {
-  DeviceBuild* build = find_build(*Device::from(device));
+  DeviceBuild* build = find_build(device_from(device));
   require(build != nullptr, CL_INVALID_DEVICE, "the device is not one of the program's");
   return *build;
 }
@@ -146,7 +146,7 @@ const program::Program& Program::any_executable() const {
   for (const DeviceBuild& build : builds) {
     if (build.executable) return build.executable->program();
   }
-  refuse(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built with success");
+  reject(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built with success");
 }
 
 std::vector<std::string> Program::kernel_names() const {
@@ -163,12 +163,12 @@ Ref<Program> new_program(cl_context context, cl_uint device_count, const cl_devi
   require((device_count == 0) == (devices == nullptr), CL_INVALID_VALUE,
           "the list of devices must be null exactly when its length is 0");
   for (cl_device_id handle : std::span(devices, device_count)) {
-    const Ref<Device> device = Device::from(handle);
+    Device* device = &device_from(handle);
     require(program->context->has(*device), CL_INVALID_DEVICE, "a device is not in the context");
     if (program->find_build(*device) == nullptr) program->builds.push_back({device});
   }
   if (device_count == 0) {
-    for (const Ref<Device>& device : program->context->devices) program->builds.push_back({device});
+    for (Device* device : program->context->devices) program->builds.push_back({device});
   }
   return program;
 }
@@ -187,4 +187,4 @@ void add_program_entries(cl_icd_dispatch& table) {
   CLSCOPE_ENTRY(clGetProgramBuildInfo, get_build_info);
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

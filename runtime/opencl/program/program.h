@@ -6,14 +6,15 @@
 #include "runtime/engine/compiler/executable.h"
 #include "runtime/opencl/platform/context.h"
 
-namespace clscope::runtime {
+namespace clscope::runtime::opencl {
 
+// The program's state on one device.
 struct DeviceBuild {
-  Ref<Device> device;
+  Device* device = nullptr;
   cl_build_status status = CL_BUILD_NONE;
   std::string options;
   std::string log;
-  std::optional<program::BuildRequest> binary;  // What it was last made from, with success.
+  std::optional<program::BuildRequest> binary;  // The request of its last successful build.
   Ref<Executable> executable;
 };
 
@@ -23,7 +24,7 @@ class Program final : public ApiObject<Program, cl_program, CL_INVALID_PROGRAM> 
 
   DeviceBuild* find_build(const Device& device);
   DeviceBuild& build_for(cl_device_id device);
-  // The program as built for some device. Refuses if there is none.
+  // The program as built for some device. Fails the call if there is none.
   const program::Program& any_executable() const;
   std::vector<std::string> kernel_names() const;
 
@@ -31,7 +32,7 @@ class Program final : public ApiObject<Program, cl_program, CL_INVALID_PROGRAM> 
   std::optional<std::string> source;
   std::string source_name;  // What logs and reports call it.
   bool is_linked = false;
-  bool hides_argument_info = false;  // It was built with options, and none asked for it.
+  bool hides_argument_info = false;  // Its build options lack -cl-kernel-arg-info.
   std::vector<DeviceBuild> builds;
   unsigned kernels_alive = 0;
 };
@@ -42,4 +43,4 @@ void load_binaries(Program& program);
 // An empty program for the listed devices, or for all of the context's.
 Ref<Program> new_program(cl_context context, cl_uint device_count, const cl_device_id* devices);
 
-}  // namespace clscope::runtime
+}  // namespace clscope::runtime::opencl

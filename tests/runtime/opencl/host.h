@@ -7,7 +7,7 @@
 
 #include "runtime/opencl/driver.h"
 
-namespace clscope::runtime::test {
+namespace clscope::runtime::opencl::test {
 
 inline const cl_icd_dispatch& cl = dispatch_table();
 
@@ -87,4 +87,4 @@ inline cl_ulong time_of(cl_event event, cl_profiling_info which) {
   return time;
 }
 
-}  // namespace clscope::runtime::test
+}  // namespace clscope::runtime::opencl::test

@@ -4,7 +4,7 @@
 #include "runtime/opencl/commands/peer.h"
 #include "support/files.h"
 
-namespace clscope::runtime::test {
+namespace clscope::runtime::opencl::test {
 namespace {
 
 using Catch::Contains;
@@ -21,7 +21,7 @@ TEST_CASE("no slot of the dispatch table is null") {
   CHECK(std::ranges::count(slots, nullptr) == 0);
 }
 
-TEST_CASE("a released or foreign handle is refused") {
+TEST_CASE("a released or foreign handle is rejected") {
   const Host host;
   cl_mem buffer = host.buffer({1});
   cl_kernel kernel = host.kernel(kIncrement);
@@ -35,23 +35,23 @@ TEST_CASE("a released or foreign handle is refused") {
 TEST_CASE("each card enforces its own limits and says which") {
   const Host host(kEvergreen);
   CHECK(code_of(cl.clCreateBuffer, host.context, 0, 512 << 20, nullptr) == CL_INVALID_BUFFER_SIZE);
-  CHECK_THAT(last_refusal(), Contains("Radeon HD 5870's CL_DEVICE_MAX_MEM_ALLOC_SIZE"));
+  CHECK_THAT(last_error_reason(), Contains("Radeon HD 5870's CL_DEVICE_MAX_MEM_ALLOC_SIZE"));
   cl_kernel kernel = host.kernel("__kernel void k(__local int* tile) { tile[0] = 1; }");
   cl.clSetKernelArg(kernel, 0, 32769, nullptr);
   CHECK(cl.clEnqueueTask(host.queue, kernel, 0, nullptr, nullptr) == CL_OUT_OF_RESOURCES);
-  CHECK_THAT(last_refusal(), Contains("CL_DEVICE_LOCAL_MEM_SIZE is 32768"));
+  CHECK_THAT(last_error_reason(), Contains("CL_DEVICE_LOCAL_MEM_SIZE is 32768"));
   CHECK(cl.clSVMAlloc(host.context, 0, 4, 0) == nullptr);
-  CHECK_THAT(last_refusal(), Contains("RX 5700 XT has"));
+  CHECK_THAT(last_error_reason(), Contains("RX 5700 XT has"));
   CHECK(code_of(cl.clCreateSampler, Host(kR700).context, CL_FALSE, CL_ADDRESS_NONE,
                 CL_FILTER_NEAREST) == CL_INVALID_OPERATION);
 }
 
-TEST_CASE("a global barrier over more groups than fit is refused with the numbers") {
+TEST_CASE("a global barrier over more groups than fit is rejected with the numbers") {
   const Host host;
   cl_kernel kernel =
       host.kernel("__kernel void k(__global int* p) { global_barrier(CLK_GLOBAL_MEM_FENCE); }");
   CHECK(host.launch(kernel, nullptr, 256 * 1000) == CL_OUT_OF_RESOURCES);
-  CHECK_THAT(last_refusal(), Contains("all its 1000 groups") && Contains("holds 200"));
+  CHECK_THAT(last_error_reason(), Contains("all its 1000 groups") && Contains("holds 200"));
 }
 
 TEST_CASE("a broken program fails alike each time, and can be mended by an option") {
@@ -59,7 +59,7 @@ TEST_CASE("a broken program fails alike each time, and can be mended by an optio
   cl_program program = host.program("\n__kernel void k(__global int* p) { *p = VALUE; }");
   for (int attempt = 0; attempt < 2; ++attempt) {
     CHECK(cl.clBuildProgram(program, 0, nullptr, "", nullptr, nullptr) == CL_BUILD_PROGRAM_FAILURE);
-    CHECK_THAT(last_refusal(), Contains(":2:") && Contains("VALUE"));
+    CHECK_THAT(last_error_reason(), Contains(":2:") && Contains("VALUE"));
   }
   REQUIRE(cl.clBuildProgram(program, 0, nullptr, "-D \"VALUE=3 + 4\"", nullptr, nullptr) ==
           CL_SUCCESS);
@@ -68,7 +68,7 @@ TEST_CASE("a broken program fails alike each time, and can be mended by an optio
   CHECK(host.read(buffer, 1) == std::vector{7});
 }
 
-TEST_CASE("a binary of format 1 runs, and any damage to it is refused") {
+TEST_CASE("a binary of format 1 runs, and any damage to it is rejected") {
   const Host host(kEvergreen);
   const std::string binary =
       support::read_file(SOURCE_DIR "/tests/runtime/opencl/format1.bin", 4096);
@@ -113,4 +113,4 @@ TEST_CASE("a peer writes into bus-addressable memory and signals it") {
 }
 
 }  // namespace
-}  // namespace clscope::runtime::test
+}  // namespace clscope::runtime::opencl::test

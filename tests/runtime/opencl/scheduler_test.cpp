@@ -6,7 +6,7 @@
 
 #include "host.h"
 
-namespace clscope::runtime::test {
+namespace clscope::runtime::opencl::test {
 namespace {
 
 TEST_CASE("a user event holds a command, and through it another queue") {
@@ -99,4 +99,4 @@ TEST_CASE("the driver works on both sides of a fork") {
 }
 
 }  // namespace
-}  // namespace clscope::runtime::test
+}  // namespace clscope::runtime::opencl::test

@@ -1,4 +1,6 @@
-#include "runtime/opencl/memory/image_format.h"
+#include "runtime/images/format.h"
+
+#include <CL/cl.h>
 
 #include <algorithm>
 #include <array>
@@ -8,6 +10,13 @@
 
 namespace clscope::runtime {
 namespace {
+
+static_assert(ImageType{CL_MEM_OBJECT_IMAGE1D} == ImageType::image1d);
+static_assert(ImageType{CL_MEM_OBJECT_IMAGE2D} == ImageType::image2d);
+static_assert(ImageType{CL_MEM_OBJECT_IMAGE3D} == ImageType::image3d);
+static_assert(ImageType{CL_MEM_OBJECT_IMAGE1D_ARRAY} == ImageType::image1d_array);
+static_assert(ImageType{CL_MEM_OBJECT_IMAGE2D_ARRAY} == ImageType::image2d_array);
+static_assert(ImageType{CL_MEM_OBJECT_IMAGE1D_BUFFER} == ImageType::image1d_buffer);
 
 struct ChannelType {
   cl_channel_type name;
@@ -37,8 +46,8 @@ const ChannelType* find_type(cl_channel_type name) {
 
 }  // namespace
 
-std::vector<cl_image_format> supported_formats(const ImageUse& use) {
-  std::vector<cl_image_format> formats;
+std::vector<ImageFormat> supported_formats(const ImageUse& use) {
+  std::vector<ImageFormat> formats;
   for (const cl_channel_order order : {CL_R, CL_RG, CL_RGBA}) {
     for (const ChannelType& type : kChannelTypes) formats.push_back({order, type.name});
   }
@@ -47,29 +56,26 @@ std::vector<cl_image_format> supported_formats(const ImageUse& use) {
     formats.insert(formats.end(), {{order, CL_UNORM_INT8}, {order, CL_FLOAT}});
   }
   if (!use.has_opencl_2) return formats;
-  if (use.type == CL_MEM_OBJECT_IMAGE2D || use.type == CL_MEM_OBJECT_IMAGE2D_ARRAY) {
+  if (use.type == ImageType::image2d || use.type == ImageType::image2d_array) {
     formats.insert(formats.end(), {{CL_DEPTH, CL_UNORM_INT16}, {CL_DEPTH, CL_FLOAT}});
   }
   if (!use.is_written) formats.push_back({CL_sRGBA, CL_UNORM_INT8});
   return formats;
 }
 
-bool is_supported(const cl_image_format& format, const ImageUse& use) {
-  return std::ranges::any_of(supported_formats(use), [&](const cl_image_format& each) {
-    return each.image_channel_order == format.image_channel_order &&
-           each.image_channel_data_type == format.image_channel_data_type;
-  });
+bool is_supported(const ImageFormat& format, const ImageUse& use) {
+  return std::ranges::count(supported_formats(use), format) > 0;
 }
 
-std::size_t pixel_bytes(const cl_image_format& format) {
-  const cl_channel_type name = format.image_channel_data_type;
-  if (format.image_channel_order == CL_RGB || format.image_channel_order == CL_RGBx) {
+std::size_t pixel_bytes(const ImageFormat& format) {
+  const cl_channel_type name = format.channel_type;
+  if (format.channel_order == CL_RGB || format.channel_order == CL_RGBx) {
     if (name == CL_UNORM_SHORT_565 || name == CL_UNORM_SHORT_555) return 2;
     return name == CL_UNORM_INT_101010 ? 4 : 0;
   }
   const ChannelType* type = find_type(name);
   if (type == nullptr) return 0;
-  switch (format.image_channel_order) {
+  switch (format.channel_order) {
     case CL_R:
     case CL_Rx:
     case CL_A: return type->bytes;
@@ -91,13 +97,12 @@ std::size_t pixel_bytes(const cl_image_format& format) {
   }
 }
 
-std::vector<std::byte> pack_colour(const cl_image_format& format, const void* colour) {
+std::vector<std::byte> pack_colour(const ImageFormat& format, const void* colour) {
   sim::Texel texel{};
   std::memcpy(texel.data(), colour,
-              format.image_channel_order == CL_DEPTH ? sizeof(float) : sizeof texel);
+              format.channel_order == CL_DEPTH ? sizeof(float) : sizeof texel);
   std::vector<std::byte> pixel(pixel_bytes(format));
-  sim::TexelFormat(format.image_channel_order, format.image_channel_data_type)
-      .write(pixel.data(), texel);
+  sim::TexelFormat(format.channel_order, format.channel_type).write(pixel.data(), texel);
   return pixel;
 }
 

@@ -1,0 +1,15 @@
+clscope_library(engine
+  SOURCES
+    device.cpp engine.cpp error.cpp host_interface.cpp lock.cpp settings.cpp
+    commands/launch.cpp commands/launch_arguments.cpp commands/peer.cpp commands/transfer.cpp
+    compiler/binary.cpp compiler/compiler.cpp compiler/disk_cache.cpp
+    memory/address_space.cpp memory/memory.cpp memory/process_memory.cpp memory/region.cpp
+    memory/residency.cpp memory/storage.cpp
+    recording/capture.cpp recording/command_record.cpp recording/recorder.cpp
+    scheduler/callback_thread.cpp scheduler/checker.cpp scheduler/command_runner.cpp
+    scheduler/device_enqueue.cpp scheduler/fork_recovery.cpp scheduler/queue.cpp
+    scheduler/scheduler.cpp scheduler/timed_simulator.cpp
+    scheduler/untimed_simulator.cpp scheduler/watchdog.cpp
+  USES clscope_arch clscope_checks clscope_images clscope_launch_file clscope_program
+       clscope_report clscope_timing ${CMAKE_DL_LIBS})
+clscope_host_code(clscope_engine)

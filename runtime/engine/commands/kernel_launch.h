@@ -1,0 +1,44 @@
+// A launch from the moment that it is enqueued until it has finished.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <filesystem>
+
+#include "arch/occupancy.h"
+#include "runtime/engine/compiler/executable.h"
+#include "runtime/engine/ref.h"
+#include "sim/exec/faults/kernel_error.h"
+#include "sim/exec/launch/child_launches.h"
+
+namespace clscope::runtime {
+
+struct KernelLaunch {
+  const program::Kernel& kernel() const { return executable->program().kernels[launch.kernel]; }
+
+  Ref<Executable> executable;
+  sim::Launch launch;  // The host's launch, and afterwards each of its children in turn.
+  arch::GroupNeeds needs;
+  arch::Occupancy occupancy;
+
+  // For kernels that enqueue kernels.
+  bool has_default_queue = false;
+  std::unique_ptr<sim::ChildLaunches> children;
+
+  std::vector<sim::KernelError> found_by_check;
+  bool is_first_of_its_size = false;  // The recorder keeps the details of such launches only.
+
+  // For the watchdog.
+  std::chrono::steady_clock::duration real_time{};  // Spent on simulating it so far.
+  std::filesystem::file_time_type enqueued = std::filesystem::file_time_type::clock::now();
+  std::atomic<bool> stop = false;
+  bool was_interrupted = false;  // It was stopped by Ctrl-C, and not by the time limit.
+};
+
+// Null for an argument that is neither a buffer nor an image.
+inline const sim::BufferBinding* memory_of(const sim::Argument& argument) {
+  const auto* image = std::get_if<sim::ImageBinding>(&argument);
+  return image != nullptr ? &image->memory : std::get_if<sim::BufferBinding>(&argument);
+}
+
+}  // namespace clscope::runtime

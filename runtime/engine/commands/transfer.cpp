@@ -1,0 +1,85 @@
+#include "runtime/engine/commands/transfer.h"
+
+namespace clscope::runtime {
+namespace {
+
+using sim::TransferKind;
+
+bool in_video_memory(const Region& region) {
+  return region.memory && !region.memory->storage->in_host_memory();
+}
+
+std::uint64_t device_address(const Region& region) {
+  if (!in_video_memory(region)) return 0;
+  const Storage& storage = *region.memory->storage;
+  return storage.device_address() + (region.start - storage.data());
+}
+
+void use_as_target(Command& command, const Region& to) {
+  if (to.memory) command.use(to.memory, to.bytes() < to.memory->storage->size(), true);
+}
+
+// At least one of the two is in video memory.
+TransferKind direction_of(const Region& from, const Region& to) {
+  if (!in_video_memory(from)) return TransferKind::to_device;
+  if (!in_video_memory(to)) return TransferKind::to_host;
+  return to.memory->peer() != nullptr ? TransferKind::to_peer : TransferKind::on_device;
+}
+
+// A command that has the cost of a copy, and moves nothing.
+Command timed_transfer(CommandKind kind, const Region& from, const Region& to, bool is_pinned) {
+  Command command{.kind = kind};
+  if (from.memory) command.use(from.memory, true, false);
+  use_as_target(command, to);
+  if (in_video_memory(from) || in_video_memory(to))
+    command.transfer = {direction_of(from, to), from.bytes(), is_pinned, device_address(to)};
+  return command;
+}
+
+}  // namespace
+
+Command copy_command(const Region& from, const Region& to, const PinnedRanges& pinned) {
+  const Region& host_side = in_video_memory(from) ? to : from;
+  Command command = timed_transfer(CommandKind::copy, from, to,
+                                   host_side.memory || pinned.contains(host_side.start));
+  command.on_start = [from, to] { copy(from, to); };
+  return command;
+}
+
+Command fill_command(const Region& region, std::vector<std::byte> pattern) {
+  Command command{.kind = CommandKind::fill};
+  use_as_target(command, region);
+  command.on_start = [region, pattern = std::move(pattern)] { fill(region, pattern); };
+  if (in_video_memory(region))
+    command.transfer = {TransferKind::fill, region.bytes(), false, device_address(region)};
+  return command;
+}
+
+// AMD's driver maps and unmaps through pinned memory.
+Command map_command(const Region& region, bool keeps_contents) {
+  if (!keeps_contents) return {.kind = CommandKind::map};
+  return timed_transfer(CommandKind::map, region, {}, true);
+}
+
+Command unmap_command(const Ref<Memory>& memory, const Mapping& mapping) {
+  if (!mapping.for_writing) return {.kind = CommandKind::unmap};
+  const Region host = Region::in_host(mapping.pointer, mapping.bytes);
+  Region target = host;
+  target.memory = memory;
+  return timed_transfer(CommandKind::unmap, host, target, true);
+}
+
+Command migrate_command(std::span<const Ref<Memory>> objects, bool to_host, bool keeps_contents) {
+  Command command{.kind = CommandKind::migrate};
+  std::uint64_t bytes_to_host = 0;
+  for (const Ref<Memory>& memory : objects) {
+    // Needing the contents brings them to the device; writing them claims it at no cost.
+    command.use(memory, keeps_contents && !to_host, !keeps_contents && !to_host);
+    if (keeps_contents && to_host && !memory->storage->in_host_memory())
+      bytes_to_host += memory->size;
+  }
+  if (bytes_to_host > 0) command.transfer = {TransferKind::to_host, bytes_to_host, true};
+  return command;
+}
+
+}  // namespace clscope::runtime

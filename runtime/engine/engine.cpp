@@ -1,0 +1,58 @@
+#include "runtime/engine/engine.h"
+
+#include <algorithm>
+
+#include "runtime/engine/compiler/compiler.h"
+#include "runtime/engine/error.h"
+#include "runtime/engine/lock.h"
+
+namespace clscope::runtime {
+
+Engine::Engine(Settings settings, HostInterface& host)
+    : settings_(std::move(settings)),
+      host_(host),
+      devices_(load_devices(settings_)),
+      recorder_(settings_, host, devices_),
+      scheduler_(settings_, host, devices_, recorder_) {}
+
+Build Engine::build(const Device& device, program::BuildRequest request) {
+  request.target = device.target;
+  program::BuildResult result;
+  Ref<Executable> executable;
+  try {
+    {
+      const Unlocked unlocked;
+      result = compile(request, settings_.cache);
+    }
+    if (result.status == program::BuildStatus::built) {
+      keep_included_files(request, result);
+      if (request.goal == program::BuildGoal::executable)
+        executable = std::make_shared<Executable>(addresses_, request, std::move(result.program));
+    }
+  } catch (const std::exception& error) {
+    result.status = program::BuildStatus::failed;
+    result.log += fmt::format("error: {}\n", error.what());
+  }
+  return {result.status, std::move(result.log), std::move(request), std::move(executable)};
+}
+
+Ref<Storage> Engine::allocate_video_memory(std::size_t size, std::span<Device* const> devices) {
+  Device& device = **std::ranges::max_element(devices, {}, &Device::free_bytes);
+  // Commands that have not run yet may be all that keeps some buffers alive.
+  if (size > device.free_bytes()) scheduler_.run_all();
+  ensure(size <= device.free_bytes(), Cause::allocation_failure,
+         "{} bytes do not fit: the {} has {} of its {} bytes of memory free", size,
+         device.product(), device.free_bytes(), device.limits.memory_bytes);
+  return std::make_shared<Storage>(addresses_, size, device);
+}
+
+Ref<Storage> Engine::allocate_host_memory(std::size_t size, void* borrowed) {
+  return std::make_shared<Storage>(addresses_, size, pinned_, borrowed);
+}
+
+void Engine::after_fork() {
+  scheduler_.after_fork();
+  recorder_.after_fork();
+}
+
+}  // namespace clscope::runtime

@@ -1,0 +1,41 @@
+#include "runtime/engine/host_interface.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "runtime/engine/error.h"
+
+namespace clscope::runtime {
+
+void HostInterface::print(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
+void HostInterface::log(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+bool HostInterface::log_is_terminal() const { return isatty(STDERR_FILENO) != 0; }
+
+std::string_view HostInterface::name_of(Limit limit) const {
+  switch (limit) {
+    case Limit::group_side: return "longest side of a work-group";
+    case Limit::group_size: return "largest work-group";
+    case Limit::local_memory: return "local memory size";
+    case Limit::constant_buffer: return "largest constant buffer";
+  }
+  return {};
+}
+
+void HostInterface::report_background_exception() {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    warn(reason_of(error));
+  }
+}
+
+void HostInterface::warn(std::string_view message) { log(fmt::format("clscope: {}\n", message)); }
+
+}  // namespace clscope::runtime

@@ -1,0 +1,36 @@
+// What an engine needs from the program that embeds it: places for its output, and the names by
+// which that program's user knows a device's limits. By default it uses the standard streams.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace clscope::runtime {
+
+// The limits that error messages name.
+enum class Limit : std::uint8_t { group_side, group_size, local_memory, constant_buffer };
+
+// The engine calls it under the EngineLock, on any of its threads.
+class HostInterface {
+ public:
+  HostInterface() = default;
+  virtual ~HostInterface() = default;
+  HostInterface(const HostInterface&) = delete;
+  HostInterface& operator=(const HostInterface&) = delete;
+
+  // What a launch wrote with printf.
+  virtual void print(std::string_view text);
+  // Warnings, kernel errors, progress and the text report.
+  virtual void log(const std::string& text);
+  // Whether the log is a terminal, on which a line of progress can be redrawn.
+  virtual bool log_is_terminal() const;
+  virtual std::string_view name_of(Limit limit) const;
+  // Called while handling an exception on the background thread, which has no caller to throw to.
+  virtual void report_background_exception();
+
+  // Logs "clscope: MESSAGE" as a line.
+  void warn(std::string_view message);
+};
+
+}  // namespace clscope::runtime

@@ -1,0 +1,116 @@
+#include "runtime/engine/scheduler/command_runner.h"
+
+#include "runtime/engine/commands/launch.h"
+#include "runtime/engine/error.h"
+#include "runtime/engine/recording/recorder.h"
+#include "runtime/engine/scheduler/device_enqueue.h"
+
+namespace clscope::runtime {
+namespace {
+
+std::vector<CommandRunner::Outcome> as_failed(const std::vector<Ref<Event>>& events) {
+  std::vector<CommandRunner::Outcome> outcomes;
+  outcomes.reserve(events.size());
+  for (const Ref<Event>& event : events) outcomes.push_back({event, Status::failed});
+  return outcomes;
+}
+
+}  // namespace
+
+CommandRunner::CommandRunner(const Settings& settings, HostInterface& host, const Devices& devices,
+                             Recorder& recorder)
+    : settings_(settings),
+      host_(host),
+      recorder_(recorder),
+      watchdog_(settings, host),
+      checker_(settings, host, watchdog_),
+      simulator_(settings.mode == Mode::fast ? make_untimed_simulator(watchdog_)
+                                             : make_timed_simulator(settings, devices, watchdog_)),
+      fork_recovery_(*simulator_, host) {}
+
+std::optional<Status> CommandRunner::start(const Ref<Event>& event) {
+  Command& command = event->command;
+  const bool is_timed = settings_.mode != Mode::fast;
+  const bool has_job = command.launch || (command.transfer && is_timed);
+  if (has_job && is_timed) {
+    event->ready_ns =
+        std::max(event->ready_ns, event->queued_ns + event->device->card.dispatch.round_trip_ns);
+  }
+  event->start_ns = event->end_ns = event->ready_ns;
+  try {
+    if (command.on_start) {
+      const Unlocked unlocked;
+      const std::uint64_t taken_ns = real_time_ns(command.on_start);
+      // The host's work takes no simulated time, but hosts expect a command to end after it starts.
+      event->end_ns += is_timed ? 1 : taken_ns;
+    }
+    if (!has_job) return conclude(event, {.start_ns = event->start_ns, .end_ns = event->end_ns});
+
+    fork_recovery_.before_submit();
+    if (command.launch) open_device_queue(*command.launch, *event->device);
+    submit(event, event->ready_ns);
+    return std::nullopt;
+  } catch (const std::exception& error) {
+    host_.warn(fmt::format("a command failed: {}", reason_of(error)));
+    return Status::failed;
+  }
+}
+
+std::vector<CommandRunner::Outcome> CommandRunner::advance() {
+  if (fork_recovery_.is_needed()) return as_failed(fork_recovery_.recover());
+  try {
+    std::vector<Outcome> outcomes;
+    for (auto& [event, job] : simulator_->advance()) {
+      if (event->command.launch) checker_.add_errors(*event->command.launch, job.execution);
+      if (const std::optional<Status> status = conclude(event, job))
+        outcomes.push_back({event, *status});
+    }
+    return outcomes;
+  } catch (const std::exception& error) {
+    host_.warn(fmt::format("a command failed: {}", reason_of(error)));
+    return as_failed(simulator_->drop_jobs());
+  }
+}
+
+void CommandRunner::after_fork(bool was_running) {
+  if (was_running) fork_recovery_.forked_while_running();
+  watchdog_.after_fork();
+}
+
+void CommandRunner::submit(const Ref<Event>& event, std::uint64_t ready_ns) {
+  KernelLaunch* work = event->command.launch.get();
+  const bool keeps_details = work != nullptr && recorder_.before_launch(*event);
+  if (work != nullptr) checker_.check(*work);
+  simulator_->submit(event, ready_ns, keeps_details);
+}
+
+// Gives no status while launches that the kernel enqueued are still to run.
+std::optional<Status> CommandRunner::conclude(const Ref<Event>& event,
+                                              const sim::FinishedJob& job) {
+  const bool is_child = event->parent_end_ns != 0;
+  if (!is_child) event->start_ns = job.start_ns;
+  event->end_ns = job.end_ns;
+  if (!job.execution.printed.empty()) host_.print(job.execution.printed);
+  recorder_.after_command(*event, job);
+  const KernelLaunch* work = event->command.launch.get();
+  if (work == nullptr || !work->children)
+    return job.execution.completed ? Status::complete : Status::failed;
+  if (!is_child) event->parent_end_ns = job.end_ns;
+  return continue_with_child(event, job);
+}
+
+std::optional<Status> CommandRunner::continue_with_child(const Ref<Event>& event,
+                                                         const sim::FinishedJob& job) {
+  KernelLaunch& work = *event->command.launch;
+  if (const std::optional<Status> status = move_to_next_child(work, job)) return status;
+  try {
+    fit_to_device(work, *event->device, settings_, host_);
+    submit(event, job.end_ns);
+    return std::nullopt;
+  } catch (const std::exception& error) {
+    host_.warn(fmt::format("a launch that a kernel enqueued failed: {}", reason_of(error)));
+    return Status::failed;
+  }
+}
+
+}  // namespace clscope::runtime

@@ -1,0 +1,3 @@
+clscope_library(images SOURCES format.cpp USES clscope_exec)
+target_compile_definitions(clscope_images PRIVATE CL_TARGET_OPENCL_VERSION=300)
+clscope_host_code(clscope_images)

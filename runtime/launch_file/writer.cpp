@@ -1,0 +1,113 @@
+#include "runtime/launch_file/writer.h"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <span>
+#include <sstream>
+
+#include "runtime/launch_file/vocabulary.h"
+
+// The text is laid out here, and not by toml++, which sorts keys and writes no comments.
+namespace clscope::launch_file {
+namespace {
+
+std::string in_quotes(const std::string& text) {
+  std::ostringstream out;
+  out << toml::toml_formatter(toml::value<std::string>(text),
+                              toml::format_flags::allow_unicode_strings);
+  return out.str();
+}
+
+template <class Words, class Value>
+std::string word_for(const Words& words, Value value) {
+  return in_quotes(std::ranges::find(words, value, &Words::value_type::value)->name);
+}
+
+std::string list_of(const std::vector<std::size_t>& sizes) {
+  return fmt::format("[{}]", fmt::join(sizes, ", "));
+}
+
+std::string program_keys(const SavedProgram& program) {
+  const std::string code =
+      program.binary_file.empty()
+          ? fmt::format("source = {}\noptions = {}\n", in_quotes(program.source_file),
+                        in_quotes(program.options))
+          : fmt::format(
+                "binary = {}  # It holds {} with its headers and the sources linked to it.\n",
+                in_quotes(program.binary_file), program.source_file);
+  return fmt::format("{}program_address = {:#x}\n", code, program.address);
+}
+
+std::string value_of(const Argument& argument) {
+  switch (argument.kind) {
+    case Argument::Kind::numbers: return to_text(argument.numbers.at(0), {'i', 8});
+    case Argument::Kind::buffer:
+      if (argument.is_whole_buffer()) return in_quotes(argument.buffer);
+      return fmt::format("{{ buffer = {}, offset = {}, size = {} }}", in_quotes(argument.buffer),
+                         argument.offset, argument.size);
+    case Argument::Kind::local: return fmt::format("{{ local = {} }}", argument.size);
+    case Argument::Kind::bytes: {
+      const std::span bytes(reinterpret_cast<const std::uint8_t*>(argument.bytes.data()),
+                            argument.bytes.size());
+      return fmt::format("{{ bytes = \"{:02x}\" }}", fmt::join(bytes, ""));
+    }
+    case Argument::Kind::sampler:
+      return fmt::format("{{ sampler = {{ normalized = {}, addressing = {}, filter = {} }} }}",
+                         argument.sampler.normalized,
+                         word_for(kAddressingModes, argument.sampler.addressing),
+                         word_for(kFilterModes, argument.sampler.filter));
+    case Argument::Kind::null: return "{ null = true }";
+  }
+  return {};
+}
+
+std::string step_keys(const Step& step) {
+  std::string text = fmt::format("kernel = {}\nglobal = {}\ngroup = {}\noffset = {}\nargs = [\n",
+                                 in_quotes(step.kernel), list_of(step.global), list_of(step.group),
+                                 list_of(step.offset));
+  for (const Argument& argument : step.arguments)
+    text += fmt::format("  {},  # {}\n", value_of(argument), argument.name);
+  return text + "]\n";
+}
+
+std::string image_keys(const runtime::ImageLayout& image) {
+  std::vector<std::size_t> size = {image.extent[0]};
+  if (image.has_rows()) size.push_back(image.extent[1]);
+  if (image.has_slices()) size.push_back(image.extent[2]);
+  return fmt::format("kind = {}\nsize = {}\norder = {}\nchannel = {}\n",
+                     word_for(kImageKinds, image.type), list_of(size),
+                     word_for(kChannelOrders, image.format.channel_order),
+                     word_for(kChannelTypes, image.format.channel_type));
+}
+
+std::string buffer_keys(const ElementType& type) {
+  return fmt::format("type = {}\n{}", in_quotes(type.name()),
+                     type.kind == 'f' ? "tolerance = 1e-3\n" : "");
+}
+
+std::string table_of(const SavedBuffer& buffer) {
+  std::string text = fmt::format(
+      "\n[{}.{}]\n{}address = {:#x}\nfile = {}\n", buffer.image ? "images" : "buffers",
+      in_quotes(buffer.name), buffer.image ? image_keys(*buffer.image) : buffer_keys(buffer.type),
+      buffer.address, in_quotes(buffer.data_file));
+  if (buffer.is_read_only)
+    text += fmt::format("access = {}\n", word_for(kAccesses, Access::read_only));
+  if (buffer.in_host_memory) text += fmt::format("memory = {}\n", word_for(kIsHostMemory, true));
+  if (!buffer.expected_file.empty())
+    text += fmt::format("expect = {}\n", in_quotes(buffer.expected_file));
+  return text;
+}
+
+}  // namespace
+
+std::string to_toml(const SavedLaunch& launch) {
+  std::string text =
+      fmt::format("format = {}\ndevice = {}\n{}{}", kLaunchFormat, in_quotes(launch.device),
+                  program_keys(launch.program), step_keys(launch.step));
+  for (const SavedBuffer& buffer : launch.buffers) text += table_of(buffer);
+  return text;
+}
+
+}  // namespace clscope::launch_file

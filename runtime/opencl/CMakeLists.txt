@@ -1,0 +1,24 @@
+clscope_library(opencl
+  SOURCES
+    absent.cpp api_error.cpp entry.cpp object.cpp
+    commands/event.cpp commands/launch.cpp commands/mapping.cpp commands/peer.cpp
+    commands/queue.cpp commands/transfer.cpp
+    memory/image.cpp memory/memory.cpp memory/pipe.cpp memory/region.cpp memory/sampler.cpp
+    memory/svm.cpp
+    platform/context.cpp platform/device.cpp platform/device_info.cpp platform/platform.cpp
+    program/building.cpp program/kernel.cpp program/program.cpp
+  USES clscope_engine)
+clscope_host_code(clscope_opencl)
+target_compile_definitions(clscope_opencl PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")
+
+# The library that loaders open. It is never unloaded, since its threads and its report at exit
+# outlive dlclose().
+add_library(clscope_driver MODULE icd.cpp)
+target_link_libraries(clscope_driver PRIVATE clscope_opencl)
+target_link_options(clscope_driver PRIVATE -Wl,-z,nodelete,-Bsymbolic
+                    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(clscope_driver PROPERTIES OUTPUT_NAME clscope
+                      LIBRARY_OUTPUT_DIRECTORY ${CLSCOPE_PRIVATE_DIR})
+add_dependencies(clscope_driver clscope-compile)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/icd/clscope.icd
+     CONTENT "$<TARGET_FILE:clscope_driver>\n")
