@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 #include <numeric>
 
-#include "card.h"
+#include "tests/sim/timing/card.h"
 
 namespace clscope::tests {
 namespace {
@@ -83,69 +83,6 @@ TEST_CASE("Details show one wave's lanes, and the waves of one unit over time") 
   CHECK(ends.size() == 8);
   CHECK(timing.compute_units.at(31).groups == 2);
   CHECK(Card("hd7970").time(tiled(card)).cycles == timing.cycles);
-}
-
-TEST_CASE("Cycles and results are the same for any number of host threads") {
-  constexpr const char* kSource = R"(
-kernel void k(global uint* out, global uint* next) {
-  const uint at = atomic_inc(next);
-  for (uint i = 0; i < at % 97; ++i) out[at] = out[at] * out[at] + get_global_id(0);
-})";
-  const std::string name = GENERATE(from_range(kFamilies));
-  const auto run = [&](unsigned threads) {
-    Card card(name, {"compute_units=2"});
-    std::vector<std::uint32_t> out(1 << 20);
-    sim::Launch launch =
-        card.compile(kSource).launch(out.size(), 256, {buffer(out), card.words(1)});
-    launch.host_threads = threads;
-    const sim::LaunchTiming timing = card.time(launch, {});
-    CHECK(timing.simulated_fraction < 1);
-    return std::tuple(timing.cycles, timing.counters.values, out);
-  };
-  CHECK((run(1) == run(3)));
-}
-
-TEST_CASE("Findings name spills, scratch, low occupancy and the T-unit") {
-  constexpr const char* kArray = R"(
-kernel void k(global float* out, int n) {
-  float big[300];
-  for (int i = 0; i < n; ++i) big[i] = i;
-  out[get_global_id(0)] = big[get_local_id(0) % n];
-})";
-  constexpr const char* kLive = R"(
-kernel void k(global volatile float* io) {
-  float live[300];
-  #pragma unroll
-  for (int i = 0; i < 300; ++i) live[i] = io[get_local_id(0)];
-  #pragma unroll
-  for (int i = 0; i < 300; ++i) io[get_local_id(0)] = live[i];
-})";
-  for (const std::string& name : kFamilies) {
-    Card card(name, {"compute_units=2"});
-    CAPTURE(name);
-    const sim::LaunchTiming array = card.time(kArray, 4096, 256, {card.words(4096), value(300)});
-    REQUIRE(finding(array, "scratch") != nullptr);
-    CHECK(finding(array, "scratch")->variable == "big");
-    CHECK(array.counters[Counter::scratch_bytes] == 4096 * 4 * 301);
-    CHECK(finding(card.time(kLive, 4096, 256, {card.words(256)}), "spills") != nullptr);
-  }
-  Card vliw("hd5870");
-  const sim::LaunchTiming hashing = vliw.time(R"(
-kernel void k(global uint4* io) {
-  uint4 x = io[get_local_id(0)], y = x + 1;
-  for (int i = 0; i < 64; ++i) { x *= y; y *= x; }
-  io[get_local_id(0)] = x;
-})",
-                                              65536, 64, {vliw.words(256)});
-  REQUIRE(finding(hashing, "t-unit-pressure") != nullptr);
-  CHECK(finding(hashing, "t-unit-pressure")->line == 4);
-
-  Card gcn("hd7970");
-  const sim::LaunchTiming sparse =
-      gcn.time("kernel void k(global int* io, local int* t) { ++io[get_global_id(0)]; }", 65536, 64,
-               {gcn.words(65536), sim::LocalBytes{32768}});
-  REQUIRE(finding(sparse, "low-occupancy") != nullptr);
-  CHECK_THAT(finding(sparse, "low-occupancy")->cure, Catch::Contains("LDS"));
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+clscope_tests(analysis SOURCES explain_test.cpp findings_test.cpp USES clscope_card)
