@@ -1,0 +1,3 @@
+clscope_tests(launch_file_writer SOURCES writer_test.cpp USES clscope_launch_file)
+clscope_host_code(test_launch_file_writer)
+target_compile_definitions(test_launch_file_writer PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,0 +1,68 @@
+// What the writer writes, the reader must read back.
+#include "runtime/launch_file/writer.h"
+
+#include <catch2/catch.hpp>
+
+namespace clscope::launch_file {
+namespace {
+
+using Kind = Argument::Kind;
+
+// The reader opens the source, so the launch file is placed beside one.
+constexpr const char* kPath = SOURCE_DIR "/bench/launch.toml";
+
+TEST_CASE("a written launch file reads back with every kind of argument") {
+  const runtime::ImageFormat format = runtime::supported_formats({}).front();
+  const SavedLaunch saved{
+      .device = "Radeon HD 5870",
+      .program = {.source_file = "speed.cl", .options = "-D A=\"\\\t\u00e9\"", .address = 0x1000},
+      .step = {.kernel = "k",
+               .global = {8, 4},
+               .group = {2, 2},
+               .offset = {0, 1},
+               .arguments = {{.numbers = {-7}},
+                             {.kind = Kind::bytes, .bytes = {'\0', '\xff'}},
+                             {.kind = Kind::local, .size = 64},
+                             {.kind = Kind::null},
+                             {.kind = Kind::buffer, .buffer = "data", .offset = 256, .size = 16},
+                             {.kind = Kind::buffer, .buffer = "picture"}}},
+      .buffers = {{.name = "data",
+                   .address = 0x2000,
+                   .in_host_memory = true,
+                   .data_file = "data.bin",
+                   .expected_file = "data.result.bin"},
+                  {.name = "picture",
+                   .image = {{.type = runtime::ImageType::image1d_array,
+                              .format = format,
+                              .extent = {5, 1, 3}}},
+                   .is_read_only = true,
+                   .data_file = "picture.bin"}}};
+  const LaunchFile file = parse_launch_file(to_toml(saved), kPath, {});
+
+  CHECK(file.device == saved.device);
+  CHECK(file.program_address == 0x1000);
+  CHECK_THAT(file.source.options, Catch::StartsWith(saved.program.options));
+  REQUIRE(file.steps.size() == 1);
+  const Step& step = file.steps.front();
+  CHECK(std::tie(step.kernel, step.global, step.group, step.offset) ==
+        std::tie(saved.step.kernel, saved.step.global, saved.step.group, saved.step.offset));
+  const auto fields = [](const Argument& each) {
+    return std::tie(each.kind, each.numbers, each.bytes, each.buffer, each.offset, each.size);
+  };
+  CHECK(std::ranges::equal(step.arguments, saved.step.arguments, {}, fields, fields));
+
+  REQUIRE(file.buffers.size() == 2);
+  const Buffer& data = file.buffers[0];
+  CHECK(data.address == 0x2000);
+  CHECK(data.in_host_memory);
+  CHECK(data.tolerance == 1e-3);
+  CHECK(data.expected.path == SOURCE_DIR "/bench/data.result.bin");
+  const Buffer& picture = file.buffers[1];
+  CHECK(picture.access == Access::read_only);
+  CHECK(picture.image.value().type == runtime::ImageType::image1d_array);
+  CHECK(picture.image.value().format == format);
+  CHECK(picture.shape == std::vector<std::size_t>{3, 5});
+}
+
+}  // namespace
+}  // namespace clscope::launch_file
