@@ -9,22 +9,20 @@ namespace clscope::runtime {
 namespace {
 
 Limits limits_of(const arch::Device& card, const program::Target& target) {
-  // The OpenCL specification asks that one buffer may be at least this large.
-  constexpr std::uint64_t kSmallestAllowed = std::uint64_t{128} << 20;
-  const bool is_terascale = card.core == arch::Core::terascale;
+  constexpr std::uint64_t kSmallestAllocationLimit = std::uint64_t{128} << 20;
+  const arch::FamilyRules::Driver& rules = card.rules().driver;
   Limits limits;
   limits.memory_bytes = card.memory_bytes();
-  // AMD's drivers let one buffer take a quarter of the memory at first, and later 85%.
-  const std::uint64_t share = limits.memory_bytes / 100 * (is_terascale ? 25 : 85) / 4096 * 4096;
-  limits.allocation_bytes = std::min(limits.memory_bytes, std::max(share, kSmallestAllowed));
-  if (is_terascale) {
-    limits.allocation_bytes = std::max(limits.allocation_bytes, limits.memory_bytes / 4);
-  }
-  // From GCN on, constant data is ordinary memory behind the scalar cache.
-  limits.constant_bytes = is_terascale ? 65536 : limits.allocation_bytes;
+  const std::uint64_t share =
+      limits.memory_bytes / 100 * rules.max_allocation_percent / 4096 * 4096;
+  // The OpenCL specification asks that one buffer may take a quarter of the memory, and 128 MiB.
+  limits.allocation_bytes = std::min(
+      limits.memory_bytes, std::max({share, limits.memory_bytes / 4, kSmallestAllocationLimit}));
+  limits.constant_bytes =
+      rules.constant_buffer_bytes != 0 ? rules.constant_buffer_bytes : limits.allocation_bytes;
   limits.has_system_svm = card.features.system_svm && target.opencl_version >= 200;
   limits.has_images = card.features.images;
-  limits.write_images = is_terascale ? 8 : 64;
+  limits.write_images = rules.max_write_images;
   return limits;
 }
 
@@ -44,7 +42,7 @@ bool Device::has_extension(std::string_view name) const {
 Size3 Device::largest_image(ImageType type) const {
   if (!limits.has_images) return {};
   constexpr std::size_t kSlices = 2048;
-  const std::size_t side = card.core == arch::Core::terascale ? 8192 : 16384;
+  const std::size_t side = card.rules().driver.max_image_side;
   switch (type) {
     case ImageType::image1d: return {side, 1, 1};
     case ImageType::image1d_buffer: return {std::size_t{1} << 27, 1, 1};

@@ -23,7 +23,7 @@ constexpr cl_device_fp_config kRoundings =
     CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_INF_NAN;
 
 cl_device_fp_config single_precision(const arch::Device& card) {
-  const bool has_fma = card.core != arch::Core::terascale || card.vliw.has_fused_fma;
+  const bool has_fma = !card.rules().instruction_set.is_vliw || card.vliw.has_fused_fma;
   // Before Vega, denormals cost speed, and the compiler flushes them.
   return kRoundings | (has_fma ? CL_FP_FMA : 0) | (card.gfxip_major >= 9 ? CL_FP_DENORM : 0);
 }
@@ -129,7 +129,10 @@ void get_device_info(cl_device_id handle, cl_device_info name, std::size_t capac
   const auto if_extension = [&](const char* extension, cl_uint answer_with) {
     return device.has_extension(extension) ? answer_with : 0;
   };
-  const bool is_vliw = card.core == arch::Core::terascale;
+  const auto vector_width = [&](cl_uint element_bytes) {
+    return std::max<cl_uint>(1, card.rules().driver.native_vector_bytes / element_bytes);
+  };
+  const bool has_cache = card.rules().driver.reports_global_cache;
   const unsigned version = device.target.opencl_version;
   switch (name) {
     case CL_DEVICE_TYPE: return answer.as<cl_device_type>(CL_DEVICE_TYPE_GPU);
@@ -153,18 +156,18 @@ void get_device_info(cl_device_id handle, cl_device_info name, std::size_t capac
       return answer.list(std::vector<std::size_t>(3, card.dispatch.max_required_group_size));
 
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: return number(is_vliw ? 16 : 4);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: return number(vector_width(1));
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: return number(is_vliw ? 8 : 2);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: return number(vector_width(2));
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return number(is_vliw ? 4 : 1);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return number(vector_width(4));
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: return number(is_vliw ? 2 : 1);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: return number(vector_width(8));
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
-      return number(if_extension("cl_khr_fp64", is_vliw ? 2 : 1));
+      return number(if_extension("cl_khr_fp64", vector_width(8)));
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return number(if_extension("cl_khr_fp16", 1));
     case CL_DEVICE_SINGLE_FP_CONFIG: return answer.as<cl_device_fp_config>(single_precision(card));
@@ -180,11 +183,11 @@ void get_device_info(cl_device_id handle, cl_device_info name, std::size_t capac
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return answer.as<cl_ulong>(limits.allocation_bytes);
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return number(Storage::kAlignment * 8);
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return number(sizeof(cl_long16));
-    case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return number(is_vliw ? CL_NONE : CL_READ_WRITE_CACHE);
+    case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return number(has_cache ? CL_READ_WRITE_CACHE : CL_NONE);
     case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE:
-      return number(is_vliw ? 0 : card.first_cache().line_bytes);
+      return number(has_cache ? card.first_cache().line_bytes : 0);
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:
-      return answer.as<cl_ulong>(is_vliw ? 0 : card.first_cache().size_kib * 1024);
+      return answer.as<cl_ulong>(has_cache ? card.first_cache().size_kib * 1024 : 0);
     case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return answer.as<cl_ulong>(limits.constant_bytes);
     case CL_DEVICE_MAX_CONSTANT_ARGS: return number(kConstantArguments);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return size(kParameterBytes);
