@@ -116,17 +116,17 @@ class Player {
 
   void create(const Buffer& buffer) {
     const ElementType type = buffer.type.value_or(ElementType());
-    std::size_t lanes = buffer.shape.empty() ? 0 : type.stored_lanes();
-    for (const std::size_t side : buffer.shape) lanes *= side;
+    std::size_t scalars = buffer.shape.empty() ? 0 : type.stored_components();
+    for (const std::size_t side : buffer.shape) scalars *= side;
     cl_ulong most_bytes = 0;
     cl_.clGetDeviceInfo(device_, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof most_bytes, &most_bytes,
                         nullptr);
     // Let the driver reject a buffer that is too large, before its data takes any time or memory.
-    if (lanes * type.bytes > most_bytes)
-      make(buffer.place, cl_.clCreateBuffer, context_, 0, lanes * type.bytes, nullptr);
+    if (scalars * type.bytes > most_bytes)
+      make(buffer.place, cl_.clCreateBuffer, context_, 0, scalars * type.bytes, nullptr);
 
-    Array array = make_data(buffer.data, buffer.type, lanes);
-    if (array.size() % array.type.stored_lanes() != 0)
+    Array array = make_data(buffer.data, buffer.type, scalars);
+    if (array.size() % array.type.stored_components() != 0)
       throw LaunchError(buffer.place + ": the data does not fill its last " + array.type.name());
     void* host = buffer.data.kind == DataSource::Kind::none ? nullptr : array.bytes.data();
     const cl_mem_flags flags = flags_of(buffer) | (host != nullptr ? CL_MEM_COPY_HOST_PTR : 0);

@@ -6,7 +6,7 @@
 namespace clscope::cli {
 
 struct PlayOptions {
-  bool checks = true;  // Compare with the expected results.
+  bool checks = true;  // Compare the buffers with what they expect.
   bool saves = true;
 };
 

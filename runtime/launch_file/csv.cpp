@@ -1,5 +1,5 @@
-// Numbers from a table as people save it: any common separator, quotes, a title or a header above,
-// empty rows, and a decimal comma where that is plain. What is ambiguous is refused.
+// Reads the numbers of a table as people save it: with any common separator, quotes, a title or a
+// header above, empty rows, and decimal commas. A file that could be read in two ways is rejected.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -27,7 +27,7 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return lines;
 }
 
-// A comment has a space after its mark, which tells it from a spreadsheet's #N/A.
+// An empty row or a comment. A comment needs a space after its #, since spreadsheets write #N/A.
 bool is_blank(std::string_view line) {
   return line.find_first_not_of(" \t,;|\"\x1a") == std::string_view::npos ||
          support::trimmed(line).starts_with("# ");
@@ -50,7 +50,7 @@ std::vector<std::string> cells_of(std::string_view line, char separator) {
   return cells;
 }
 
-// The last row is data, whatever stands above it.
+// The separator is guessed from the last row, because the first may be a title.
 char separator_of(const std::vector<std::string_view>& lines, char decimal) {
   const auto last = std::find_if_not(lines.rbegin(), lines.rend(), is_blank);
   for (const char separator : {';', '\t', '|', ','}) {
@@ -69,7 +69,7 @@ std::optional<Number> number_in(std::string cell) {
   return !cell.empty() && end == cell.c_str() + cell.size() ? std::optional(value) : std::nullopt;
 }
 
-// Such as 1,234, which may be a thousand or one.
+// Whether the cell's mark could separate thousands as well as decimals, as in 1,234.
 bool may_be_grouped(std::string_view cell) {
   const std::size_t mark = cell.find_first_of(".,");
   const std::size_t first = cell.find_first_not_of("+-");
@@ -118,7 +118,7 @@ class Reader {
                               rows_[0].cells.size()));
       }
     }
-    const char decimal = options_.decimal != 0 ? options_.decimal : plain_decimal();
+    const char decimal = options_.decimal != 0 ? options_.decimal : inferred_decimal();
     std::vector<Number> values;
     for (const Row& row : rows_) {
       for (std::string cell : row.cells) {
@@ -158,7 +158,7 @@ class Reader {
                                   support::suggestion(options_.column, header_.cells)));
   }
 
-  char plain_decimal() const {
+  char inferred_decimal() const {
     for (const Row& row : rows_) {
       for (const std::string& cell : row.cells) {
         if (cell.find(',') != std::string::npos && !may_be_grouped(cell)) return ',';

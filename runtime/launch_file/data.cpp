@@ -26,9 +26,9 @@ Format format_of(const std::string& path) {
 }
 
 template <class ValueAt>
-Array generate(const ElementType& type, std::size_t lanes, const ValueAt& value_at) {
-  Array array{type, std::string(lanes * type.bytes, '\0')};
-  for (std::size_t index = 0; index < lanes; ++index)
+Array generate(const ElementType& type, std::size_t scalars, const ValueAt& value_at) {
+  Array array{type, std::string(scalars * type.bytes, '\0')};
+  for (std::size_t index = 0; index < scalars; ++index)
     type.store(&array.bytes[index * type.bytes], value_at(index));
   return array;
 }
@@ -38,14 +38,15 @@ Array convert(const Values& values, const ElementType& type) {
   return generate(type, values.size(), [&](std::size_t index) { return values[index]; });
 }
 
-// The standard fixes the generator but not its distributions, so the mapping is spelt out here.
-Array random_data(const DataSource& source, const ElementType& type, std::size_t lanes) {
+// C++ fixes a generator's output but not that of its distributions, so none is used: a seed must
+// give the same data with every standard library.
+Array random_data(const DataSource& source, const ElementType& type, std::size_t scalars) {
   const bool is_real = type.kind == 'f';
   const Number least = std::isnan(source.values[0]) ? 0 : source.values[0];
   const Number most = !std::isnan(source.values[1]) ? source.values[1] : is_real ? 1 : 99;
   if (!(least <= most)) throw LaunchError("random's min is above its max");
   std::mt19937_64 generator(source.seed);
-  return generate(type, lanes, [&](std::size_t) {
+  return generate(type, scalars, [&](std::size_t) {
     const Number share = generator() * 0x1p-64L;
     return is_real
                ? least + share * (most - least)
@@ -76,33 +77,33 @@ Array file_data(const DataSource& source, const std::optional<ElementType>& type
   return {wanted, std::move(bytes)};
 }
 
-Array make(const DataSource& source, const std::optional<ElementType>& given, std::size_t lanes) {
+Array make(const DataSource& source, const std::optional<ElementType>& given, std::size_t scalars) {
   const ElementType type = given.value_or(ElementType());
   const std::vector<Number>& values = source.values;
   switch (source.kind) {
     case DataSource::Kind::file: return file_data(source, given);
     case DataSource::Kind::values: return convert(values, type);
-    case DataSource::Kind::random: return random_data(source, type, lanes);
+    case DataSource::Kind::random: return random_data(source, type, scalars);
     case DataSource::Kind::fill:
-      return generate(type, lanes,
+      return generate(type, scalars,
                       [&](std::size_t index) { return values[index % values.size()]; });
     case DataSource::Kind::range:
-      return generate(type, lanes,
+      return generate(type, scalars,
                       [&](std::size_t index) { return values[0] + index * values[1]; });
-    default: return {type, std::string(lanes * type.bytes, '\0')};
+    default: return {type, std::string(scalars * type.bytes, '\0')};
   }
 }
 
 }  // namespace
 
-Array make_data(const DataSource& source, std::optional<ElementType> type, std::size_t lanes) {
+Array make_data(const DataSource& source, std::optional<ElementType> type, std::size_t scalars) {
   try {
-    Array array = make(source, type, lanes);
+    Array array = make(source, type, scalars);
     if (array.size() == 0) throw LaunchError("the buffer needs a count, or data that gives one");
-    if (lanes != 0 && array.size() != lanes) {
+    if (scalars != 0 && array.size() != scalars) {
       throw LaunchError(fmt::format("{} has {} numbers, and the buffer holds {}",
                                     source.path.empty() ? "the list" : source.path, array.size(),
-                                    lanes));
+                                    scalars));
     }
     return array;
   } catch (const std::runtime_error& error) {
@@ -111,9 +112,9 @@ Array make_data(const DataSource& source, std::optional<ElementType> type, std::
 }
 
 void save_data(const std::string& path, const Array& array, std::vector<std::size_t> shape) {
-  const std::size_t lanes = array.type.stored_lanes();
-  if (shape.empty()) shape = {array.size() / lanes};
-  if (lanes > 1) shape.push_back(lanes);
+  const std::size_t components = array.type.stored_components();
+  if (shape.empty()) shape = {array.size() / components};
+  if (components > 1) shape.push_back(components);
   const Format format = format_of(path);
   if (format != Format::csv)
     return support::write_file(path, format == Format::npy ? to_npy(array, shape) : array.bytes);

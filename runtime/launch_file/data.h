@@ -9,16 +9,16 @@
 namespace clscope::launch_file {
 
 struct CsvOptions {
-  std::string column;  // By name or from 1. Empty: all of them, row by row.
+  std::string column;  // A heading, or a position from 1. If empty, all are read, row by row.
   std::size_t skip_rows = 0;
-  char decimal = 0;  // '.' or ','; 0 when it must be plain from the file.
+  char decimal = 0;  // '.' or ','. If 0, it is inferred from the file.
 };
 
 struct DataSource {
   enum class Kind : std::uint8_t { none, fill, range, random, values, file };
   Kind kind = Kind::none;
   std::string place;
-  std::vector<Number> values;  // fill repeats them; range has start and step; random, min and max.
+  std::vector<Number> values;  // A pattern to fill with, start and step, or min and max.
   std::uint64_t seed = 1;
   std::string path;
   CsvOptions csv;
@@ -28,13 +28,13 @@ struct Array {
   ElementType type;
   std::string bytes;
 
-  std::size_t size() const { return bytes.size() / type.bytes; }  // In lanes.
+  std::size_t size() const { return bytes.size() / type.bytes; }  // In scalars.
   Number operator[](std::size_t index) const { return type.load(&bytes[index * type.bytes]); }
 };
 
-// `lanes` is 0 when the source must give the size. Without a type, a NumPy file gives its own, and
-// all else is float. Each throws LaunchError or FileError.
-Array make_data(const DataSource& source, std::optional<ElementType> type, std::size_t lanes);
+// `scalars` is 0 when the source must give the size. Without a type, a NumPy file gives its own,
+// and all else is float. Each throws LaunchError or FileError.
+Array make_data(const DataSource& source, std::optional<ElementType> type, std::size_t scalars);
 // The path's extension picks the format.
 void save_data(const std::string& path, const Array& array, std::vector<std::size_t> shape);
 

@@ -45,8 +45,8 @@ void write(char* to, T value) {
 std::optional<ElementType> ElementType::named(std::string_view name) {
   for (const Scalar& scalar : kScalars) {
     if (!name.starts_with(scalar.name)) continue;
-    for (const std::size_t lanes : {1, 2, 3, 4, 8, 16}) {
-      const ElementType type{scalar.kind, scalar.bytes, lanes};
+    for (const std::size_t components : {1, 2, 3, 4, 8, 16}) {
+      const ElementType type{scalar.kind, scalar.bytes, components};
       if (type.name() == name) return type;
     }
   }
@@ -56,7 +56,7 @@ std::optional<ElementType> ElementType::named(std::string_view name) {
 std::string ElementType::name() const {
   for (const Scalar& scalar : kScalars) {
     if (scalar.kind != kind || scalar.bytes != bytes) continue;
-    return std::string(scalar.name) + (lanes > 1 ? std::to_string(lanes) : "");
+    return std::string(scalar.name) + (components > 1 ? std::to_string(components) : "");
   }
   return "";
 }

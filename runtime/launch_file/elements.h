@@ -12,29 +12,29 @@ namespace clscope::launch_file {
 // Wide enough for every 64-bit integer and every double.
 using Number = long double;
 
-// A mistake in a launch file or its data. The message has the place.
+// A mistake in a launch file or its data. The message starts with the file and line.
 class LaunchError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
 struct ElementType {
-  char kind = 'f';  // As NumPy has it: i, u or f.
+  char kind = 'f';  // NumPy's letter: i (signed), u (unsigned) or f (floating point).
   std::size_t bytes = 4;
-  std::size_t lanes = 1;  // A vector of 3 is stored as 4.
+  std::size_t components = 1;  // A vector of 3 is stored as 4.
 
   static std::optional<ElementType> named(std::string_view name);
   std::string name() const;
-  std::size_t stored_lanes() const { return lanes == 3 ? 4 : lanes; }
+  std::size_t stored_components() const { return components == 3 ? 4 : components; }
   Number lowest() const;
   Number highest() const;
 
-  // One lane. store() throws LaunchError if an integer type cannot hold the value.
+  // These take one component. store() throws LaunchError if an integer type cannot hold the value.
   Number load(const char* from) const;
   void store(char* to, Number value) const;
 };
 
-// With the digits that it takes to tell it from its neighbours in `type`.
+// The shortest text that reads back as the same value of `type`.
 std::string to_text(Number value, const ElementType& type = {'f', 8});
 
 }  // namespace clscope::launch_file

@@ -9,7 +9,8 @@
 namespace clscope::launch_file {
 namespace {
 
-// Over all the macros that an expression uses. It also bounds their nesting.
+// The limit on an expression's terms, with those of the macros that it uses. It also stops a macro
+// that refers to itself.
 constexpr unsigned kMostTerms = 1000;
 
 class Parser {

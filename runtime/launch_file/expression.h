@@ -9,8 +9,8 @@ namespace clscope::launch_file {
 
 using Defines = std::map<std::string, std::string>;
 
-// Division is exact, so a size that does not divide is refused where it is used. Throws
-// LaunchError.
+// Division keeps its fraction, so a size that does not divide evenly is rejected where it is used.
+// Throws LaunchError.
 Number evaluate(std::string_view expression, const Defines& defines);
 
 }  // namespace clscope::launch_file

@@ -21,7 +21,8 @@ std::vector<std::string> step_keys() {
 }
 
 toml::table parse_toml(std::string_view text, const std::string& path) {
-  // The parser bounds the nesting of values but not of dotted keys, and recurses over both.
+  // toml++ limits how deeply values nest but not dotted keys, so a long key could overflow its
+  // stack.
   std::size_t dots = 0;
   for (const char each : text) {
     dots = each == '\n' || each == ',' ? 0 : dots + (each == '.' ? 1 : 0);

@@ -42,13 +42,13 @@ struct Buffer {
 struct Argument {
   enum class Kind : std::uint8_t { numbers, buffer, local, bytes, sampler, null };
   Kind kind = Kind::numbers;
-  std::string name;  // Of its parameter; empty when arguments are given in order.
+  std::string name;  // The parameter's name, or empty when arguments are given in order.
   std::string place;
   std::vector<Number> numbers;
   sim::SamplerBinding sampler;
   std::string buffer;
   std::size_t offset = 0;
-  std::size_t size = 0;  // Of a part of a buffer, or of local memory.
+  std::size_t size = 0;  // In bytes: a part of a buffer (0: to its end), or local memory.
   std::string bytes;
 
   bool is_whole_buffer() const { return offset == 0 && size == 0; }
@@ -77,13 +77,14 @@ struct LaunchFile {
 };
 
 bool is_launch_file(const std::string& path);
-// A change is "define.NAME=VALUE" or "group=16x16". Each throws LaunchError or FileError.
+// `changes` override the file. One is "define.NAME=VALUE" or "group=16x16". Each throws LaunchError
+// or FileError.
 LaunchFile read_launch_file(const std::string& path, const std::vector<std::string>& changes);
 LaunchFile parse_launch_file(std::string_view text, const std::string& path,
                              const std::vector<std::string>& changes);
 
 std::vector<std::size_t> parse_sizes(const std::string& text);  // "16x16"
-// As one word of OpenCL's build options.
+// Quotes `word`, if need be, so that it is one word of OpenCL's build options.
 std::string option_word(std::string_view word);
 // The build option that searches this folder for headers.
 std::string include_option(const std::filesystem::path& folder);

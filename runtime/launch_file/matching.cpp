@@ -45,21 +45,21 @@ std::optional<Argument> argument_by_name(const LaunchFile& file, const Step& ste
 // Clang spells a resolved vector type as "uint __attribute__((ext_vector_type(4)))".
 std::optional<ElementType> type_of(const program::Parameter& parameter) {
   std::string name = parameter.base_type;
-  if (const std::size_t lanes = name.rfind('('); lanes != std::string::npos) {
-    name = name.substr(0, name.find(' ')) + name.substr(lanes + 1, name.find(')') - lanes - 1);
+  if (const std::size_t count = name.rfind('('); count != std::string::npos) {
+    name = name.substr(0, name.find(' ')) + name.substr(count + 1, name.find(')') - count - 1);
   }
   return ElementType::named(name);
 }
 
-// One number fills every lane of a vector.
+// One number fills every component of a vector.
 std::string pack(const std::vector<Number>& numbers, const program::Parameter& parameter) {
   const std::optional<ElementType> type = type_of(parameter);
   if (!type) throw LaunchError("it takes { struct = [...] } or { bytes = \"...\" }");
-  if (numbers.size() != 1 && numbers.size() != type->lanes)
-    throw LaunchError(fmt::format("it takes {}", support::counted(type->lanes, "number")));
-  std::string bytes(type->bytes * type->stored_lanes(), '\0');
-  for (std::size_t lane = 0; lane < type->lanes; ++lane)
-    type->store(&bytes[lane * type->bytes], numbers[lane % numbers.size()]);
+  if (numbers.size() != 1 && numbers.size() != type->components)
+    throw LaunchError(fmt::format("it takes {}", support::counted(type->components, "number")));
+  std::string bytes(type->bytes * type->stored_components(), '\0');
+  for (std::size_t component = 0; component < type->components; ++component)
+    type->store(&bytes[component * type->bytes], numbers[component % numbers.size()]);
   return bytes;
 }
 
@@ -133,7 +133,7 @@ std::optional<std::string> find_mismatch(const Buffer& buffer, const Array& foun
   std::size_t wrong = 0;
   std::size_t first = 0;
   for (std::size_t index = 0; index < found.size(); ++index) {
-    const bool is_padding = found.type.lanes == 3 && index % 4 == 3;
+    const bool is_padding = found.type.components == 3 && index % 4 == 3;
     if (is_padding || agrees(found[index], expected[index], buffer.tolerance)) continue;
     if (wrong++ == 0) first = index;
   }

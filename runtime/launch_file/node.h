@@ -1,4 +1,5 @@
-// A value of a launch file that knows its place, and works out expressions.
+// A TOML value of a launch file. It knows its file and line, for messages, and evaluates
+// expressions where a number is expected.
 #pragma once
 
 #include <toml++/toml.h>
@@ -32,18 +33,18 @@ class Node {
   Node operator[](std::string_view key) const;
   void allow_only(const std::vector<std::string>& keys) const;
   std::vector<Node> members() const;  // In the file's order.
-  std::vector<Node> items() const;    // A value that is not a list is its own one item.
+  std::vector<Node> items() const;    // A value that is not a list counts as a list of one.
 
-  // Each refuses a missing value, or one of another kind.
+  // Each rejects a missing value, or one of another kind.
   std::string text() const;
-  std::string path() const;      // From the launch file's folder.
-  std::string spelling() const;  // Of a number, a switch or text, as a macro's value.
+  std::string path() const;      // Resolved against the launch file's folder.
+  std::string spelling() const;  // A number, a boolean or text, written as a macro's value.
   bool is_true() const;
   Number number() const;
   Number number_or(Number otherwise) const { return *this ? number() : otherwise; }
   std::vector<Number> numbers() const;
   std::size_t whole(std::size_t least) const;
-  std::vector<std::size_t> sizes(std::size_t least) const;  // Of one to three dimensions.
+  std::vector<std::size_t> sizes(std::size_t least) const;  // One to three whole numbers.
 
   // The entry of `table` whose `name` is this text, in any letter case.
   template <class Table>

@@ -44,22 +44,22 @@ Array parse(std::string_view bytes) {
     throw LaunchError(fmt::format("its type '{}' is not an integer or a float of up to 64 bits",
                                   support::shortened(description, 20)));
   }
-  double lanes = 1;
+  double scalars = 1;
   unsigned long_axes = 0;
   for (const std::string& side : support::split(field(header, "shape", '(', ')'), ',')) {
     const double size = support::trimmed(side).empty()
                             ? 1
                             : support::parse_number(support::trimmed(side)).value_or(-1);
     if (size < 0) throw LaunchError("its shape is damaged");
-    lanes *= size;
+    scalars *= size;
     long_axes += size > 1;
   }
   if (long_axes > 1 && header.find("True") != std::string_view::npos) {
     throw LaunchError("it is in Fortran order; save numpy.ascontiguousarray() of it");
   }
-  if (lanes * array.type.bytes != array.bytes.size()) {
+  if (scalars * array.type.bytes != array.bytes.size()) {
     throw LaunchError(fmt::format("its shape needs {} bytes of data, and it has {}",
-                                  lanes * array.type.bytes, array.bytes.size()));
+                                  scalars * array.type.bytes, array.bytes.size()));
   }
   for (auto at = array.bytes.begin(); description[0] == '>' && at != array.bytes.end();
        at += array.type.bytes) {

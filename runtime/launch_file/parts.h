@@ -1,4 +1,4 @@
-// The readers of a launch file's tables.
+// The parts of the reader: each turns one table or value of a launch file into its typed form.
 #pragma once
 
 #include "runtime/launch_file/launch_file.h"

@@ -18,7 +18,7 @@ void pad_to(std::string& bytes, std::size_t alignment) {
 }
 
 // Lays out fields such as { int = 3 }, { float4 = [...] } and { struct = [...] } as OpenCL C does.
-// A field with more numbers than its type has lanes is an array. Gives the struct's alignment.
+// A field with more numbers than its type has components is an array. Gives the struct's alignment.
 std::size_t lay_out(const Node& fields, std::string& bytes) {
   std::size_t widest = 1;
   for (const Node& field : fields.items()) {
@@ -32,13 +32,15 @@ std::size_t lay_out(const Node& fields, std::string& bytes) {
     } else {
       const ElementType type = read_type(value, value.key());
       const std::vector<Number> numbers = value.numbers();
-      if (numbers.size() % type.lanes != 0) value.fail("the numbers do not fill a " + type.name());
-      alignment = type.bytes * type.stored_lanes();
-      part.resize(numbers.size() / type.lanes * alignment);
+      if (numbers.size() % type.components != 0)
+        value.fail("the numbers do not fill a " + type.name());
+      alignment = type.bytes * type.stored_components();
+      part.resize(numbers.size() / type.components * alignment);
       try {
         for (std::size_t index = 0; index < numbers.size(); ++index) {
-          type.store(&part[index / type.lanes * alignment + index % type.lanes * type.bytes],
-                     numbers[index]);
+          type.store(
+              &part[index / type.components * alignment + index % type.components * type.bytes],
+              numbers[index]);
         }
       } catch (const LaunchError& error) {
         value.fail(error.what());

@@ -54,7 +54,8 @@ bool names_a_file(const std::string& text) {
   return extension.size() > 2 && std::isalpha(static_cast<unsigned char>(extension[1])) != 0;
 }
 
-// A number, a list, a file's name, or a table with the keys that give a buffer's data.
+// The value of `expect` is a number, a list, a file's name, or a table with the keys that give a
+// buffer's data.
 DataSource read_expected(const Node& expect) {
   if (expect.is_table()) {
     expect.allow_only(with_data_keys({}));
@@ -86,7 +87,7 @@ Buffer read_memory(const Node& table, std::vector<std::string> own_keys) {
 
 void check_size(const Buffer& buffer, const Node& table) {
   const ElementType type = buffer.type.value_or(ElementType());
-  Number bytes = type.bytes * type.stored_lanes();
+  Number bytes = type.bytes * type.stored_components();
   for (const std::size_t side : buffer.shape) bytes *= side;
   if (bytes > kMostBytes)
     table.fail(
@@ -128,7 +129,7 @@ Buffer read_image(const Node& table) {
     table.fail("the cards have no image format of this order and channel");
   image.image = {kind.value, format};
   image.type = ElementType::named(channel.element);
-  image.type->lanes = runtime::pixel_bytes(format) / image.type->bytes;
+  image.type->components = runtime::pixel_bytes(format) / image.type->bytes;
   check_size(image, table);
   return image;
 }

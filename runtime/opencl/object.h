@@ -1,5 +1,6 @@
-// What all OpenCL objects share: a handle that can be checked without being trusted, and the
-// host's reference count. An object lives while the host or another object refers to it.
+// What all OpenCL objects share: a handle, which is looked up and never followed, so that a bad one
+// is an error and not a crash, and the host's reference count. An object lives while the host or
+// another object refers to it.
 #pragma once
 
 #include <memory>

@@ -10,8 +10,8 @@ namespace {
 
 using program::DecodeError;
 
-// The magic, then 32-bit numbers and counted strings: the version, the fields in the order of
-// visit(), and last the CRC-32 of all that stands before it.
+// A binary is the magic, the version, the build's goal, the fields in the order of visit(), and the
+// CRC-32 of all that. Numbers have 32 bits, and a string or a list starts with its length.
 constexpr std::string_view kMagic = "\177clscope";
 constexpr std::uint32_t kVersion = 1;
 

@@ -10,7 +10,7 @@
 
 namespace clscope::runtime {
 
-// The request's target is left out.
+// The request's target is left out, so the binary loads on any card.
 std::string write_binary(const program::BuildRequest& request);
 // Throws program::DecodeError.
 program::BuildRequest read_binary(std::string_view bytes);

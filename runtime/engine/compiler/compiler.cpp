@@ -58,7 +58,7 @@ class MemoryFile {
   int descriptor_;
 };
 
-// Without what the host preloads, which may be another LLVM or a sanitizer.
+// The host's environment without LD_PRELOAD, which may name another LLVM or a sanitizer.
 std::vector<char*> helper_environment() {
   std::vector<char*> variables;
   for (char** each = environ; each != nullptr && *each != nullptr; ++each) {
@@ -68,7 +68,7 @@ std::vector<char*> helper_environment() {
   return variables;
 }
 
-// Gives the status of waitpid(), or 0 if the host has collected it first.
+// Gives the status of waitpid(), or 0 if the host's own wait() reaped the helper first.
 int run_helper(const std::array<MemoryFile, 3>& streams) {
   std::string path = support_folder() / kHelper;
   const std::vector<char*> environment = helper_environment();
@@ -129,13 +129,13 @@ std::optional<program::BuildResult> from_cache(const DiskCache& cache, const std
       program::BuildResult result = program::decode_result(*entry);
       if (includes_are_unchanged(result)) return result;
     }
-  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): compiling mends it.
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): it is a cache miss.
   }
   return std::nullopt;
 }
 
-// The program's binary will ask for the same result, with the included files as part of the
-// request.
+// A binary carries its included files, which gives it another cache key. Storing the result under
+// that key too saves compiling when the host loads the binary.
 void store_for_binary(const DiskCache& cache, const program::BuildRequest& request,
                       const program::BuildResult& result) {
   const bool read_files =

@@ -1,5 +1,5 @@
 // Builds programs: from the disk cache if it can, and otherwise in the compiler helper, a process
-// of its own. None of this needs the driver's lock.
+// of its own. None of this needs the EngineLock.
 #pragma once
 
 #include <filesystem>
@@ -15,7 +15,8 @@ const std::filesystem::path& support_folder();
 // means no cache.
 program::BuildResult compile(const program::BuildRequest& request, const std::string& cache_folder);
 
-// Moves the files that a build read into its request, which then needs no disk.
+// Moves the files that a build included into its request, which can then be built without them on
+// disk.
 void keep_included_files(program::BuildRequest& request, program::BuildResult& result);
 
 }  // namespace clscope::runtime

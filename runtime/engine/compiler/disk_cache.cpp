@@ -61,7 +61,7 @@ void DiskCache::store(std::string_view key, std::string_view value) const {
   }
 }
 
-// Drops the entries that were used longest ago.
+// Drops the least recently used entries until the rest fit the limit.
 void DiskCache::trim() const {
   std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> newest_first;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {

@@ -100,7 +100,8 @@ void copy_image(cl_command_queue handle, cl_mem from, cl_mem to, const size_t* f
           "the images have different formats");
   Region source = image_box(source_image, from_origin, size);
   Region target = image_box(target_image, to_origin, size);
-  if (source.size != target.size) {  // The layers of a 1D array stand for the other's rows.
+  // Between a 1D array and another type of image, the array's layers are the other's rows.
+  if (source.size != target.size) {
     Region& layers = source_image->image->type == ImageType::image1d_array ? source : target;
     std::swap(layers.size[1], layers.size[2]);
     layers.row_pitch = layers.slice_pitch;

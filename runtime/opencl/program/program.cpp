@@ -20,7 +20,7 @@ cl_program create_with_source(cl_context context, cl_uint count, const char** st
   for (cl_uint index = 0; index < count; ++index) {
     require(strings[index] != nullptr, CL_INVALID_VALUE, "string {} is null", index);
     const bool counted = lengths != nullptr && lengths[index] > 0;
-    // Hosts often count a string's terminator, or a whole array, into its length.
+    // Hosts often give a length that includes the terminator, or is that of a whole array.
     source.append(strings[index], strnlen(strings[index], counted ? lengths[index] : SIZE_MAX / 2));
   }
   return program->hand_out();
