@@ -2,8 +2,12 @@ find_package(Boost 1.81 REQUIRED COMPONENTS program_options)
 find_package(tomlplusplus REQUIRED)
 clscope_library(cli
   SOURCES
-    arguments.cpp batch.cpp commands.cpp compare.cpp devices.cpp help.cpp inspect.cpp output.cpp
-    process.cpp run.cpp sensitivity.cpp slurm.cpp sweep.cpp sweep_plan.cpp target.cpp
+    arguments.cpp output.cpp target.cpp
+    commands/compare.cpp commands/devices.cpp commands/help.cpp commands/inspect.cpp
+    commands/report.cpp commands/run.cpp commands/sensitivity.cpp commands/sweep.cpp
+    commands/table.cpp
+    studies/batch.cpp studies/checkpoint.cpp studies/shards.cpp studies/slurm.cpp
+    studies/sweep_plan.cpp studies/thresholds.cpp
     player/player.cpp
   USES clscope_arch clscope_program clscope_report clscope_runtime)
 target_link_libraries(clscope_cli PRIVATE Boost::program_options tomlplusplus::tomlplusplus)

@@ -5,10 +5,7 @@
 #include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
-#include <charconv>
-#include <cstdlib>
 
-#include "support/spelling.h"
 #include "support/wording.h"
 
 namespace clscope::cli {
@@ -16,7 +13,7 @@ namespace {
 
 namespace po = boost::program_options;
 
-std::vector<po::option> parse(const Command& command, const std::vector<std::string>& words) {
+std::vector<po::option> parse(const Subcommand& command, const std::vector<std::string>& words) {
   po::options_description known;
   known.add_options()("help,h", "");
   for (const runtime::Option& option : command.options) {
@@ -42,6 +39,20 @@ std::vector<po::option> parse(const Command& command, const std::vector<std::str
   }
 }
 
+runtime::OptionTexts options_of_run(const Subcommand& command, const Arguments& arguments) {
+  const runtime::OptionTexts inherited = runtime::options_in_environment();
+  runtime::OptionTexts options;
+  for (const runtime::Option& option : command.options) {
+    if (option.variable == nullptr) continue;
+    const std::string flag = option.flag;
+    options[flag] = !arguments.has(flag)      ? inherited.at(flag)
+                    : option.repeats          ? runtime::join_items(arguments.all(flag))
+                    : option.value == nullptr ? "1"
+                                              : arguments.one(flag);
+  }
+  return options;
+}
+
 }  // namespace
 
 std::vector<std::string> Arguments::all(const std::string& flag) const {
@@ -59,7 +70,7 @@ double Arguments::number(const std::string& flag, double least, double most) con
   return *value;
 }
 
-Arguments parse_arguments(const Command& command, std::vector<std::string> words) {
+Arguments parse_arguments(const Subcommand& command, std::vector<std::string> words) {
   Arguments arguments;
   if (const auto end = std::ranges::find(words, "--"); end != words.end()) {
     arguments.program.assign(end + 1, words.end());
@@ -82,18 +93,8 @@ Arguments parse_arguments(const Command& command, std::vector<std::string> words
     auto& values = given.string_key.empty() ? arguments.words : arguments.flags[given.string_key];
     values.push_back(given.value.empty() ? "" : given.value.front());
   }
-  for (const runtime::Option& option : runtime::kOptions) {
-    const auto is_same = [&](const runtime::Option& each) {
-      return each.flag == std::string_view(option.flag);
-    };
-    if (std::ranges::none_of(command.options, is_same)) unsetenv(option.variable);
-    if (!arguments.has(option.flag)) continue;
-    const std::string value = option.repeats ? runtime::join_items(arguments.all(option.flag))
-                              : option.value == nullptr ? "1"
-                                                        : arguments.one(option.flag);
-    setenv(option.variable, value.c_str(), 1);
-  }
-  arguments.settings = runtime::settings_from_environment();
+  arguments.options = options_of_run(command, arguments);
+  arguments.settings = runtime::parse_settings(arguments.options);
   return arguments;
 }
 

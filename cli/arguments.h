@@ -12,6 +12,7 @@
 
 namespace clscope::cli {
 
+// Exit statuses.
 inline constexpr int kCheckFailed = 1;  // An expected result or a threshold was not met.
 inline constexpr int kMistake = 2;      // In the command or its files.
 inline constexpr int kKernelError = 3;
@@ -29,12 +30,14 @@ struct Arguments {
   double number(const std::string& flag, double least, double most) const;
 
   std::map<std::string, std::vector<std::string>> flags;  // A switch has one empty value.
-  std::vector<std::string> words;
+  std::vector<std::string> words;    // Those that are not options, such as a launch file.
   std::vector<std::string> program;  // What follows "--".
-  runtime::Settings settings;
+  // The options of a run that this command takes: from its flags, or else from the environment.
+  runtime::OptionTexts options;
+  runtime::Settings settings;  // The same, parsed.
 };
 
-struct Command {
+struct Subcommand {
   const char* name;
   const char* usage;
   const char* summary;
@@ -42,15 +45,12 @@ struct Command {
   int (*run)(const Arguments&);
 };
 
-std::span<const Command> commands();
+std::span<const Subcommand> commands();
 // The one-letter form of a flag, or 0.
 char letter_of(std::string_view flag);
 
-// Options that have an environment variable are also put into the environment.
-Arguments parse_arguments(const Command& command, std::vector<std::string> words);
+Arguments parse_arguments(const Subcommand& command, std::vector<std::string> words);
 
-std::string help_text(const Command* command);  // Of all commands, for null.
-std::string manual_page();
-std::string bash_completion();
+std::string help_text(const Subcommand* command);  // Of all commands, for null.
 
 }  // namespace clscope::cli

@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "cli/commands.h"
+#include "cli/arguments.h"
+#include "cli/output.h"
 #include "support/wording.h"
 
 namespace clscope::cli {
@@ -17,7 +18,7 @@ int dispatch(const std::vector<std::string>& words) {
     return 0;
   }
   std::vector<std::string> names;
-  for (const Command& command : commands()) {
+  for (const Subcommand& command : commands()) {
     names.emplace_back(command.name);
     if (words[0] != command.name) continue;
     const Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});

@@ -1,19 +1,18 @@
-// Writing documents, and rendering saved ones again.
+#include "cli/output.h"
+
 #include <unistd.h>
 
 #include <filesystem>
 
-#include "cli/commands.h"
-#include "report/html.h"
-#include "report/results.h"
-#include "report/text.h"
+#include "report/csv.h"
+#include "report/html/html.h"
+#include "report/text/text.h"
+#include "results/json/writer.h"
+#include "results/run_builder.h"
+#include "support/files.h"
 
 namespace clscope::cli {
 namespace {
-
-std::string csv_path(const Arguments& arguments) {
-  return runtime::output_path(arguments.one("csv"));
-}
 
 std::vector<std::string> output_paths(const Arguments& arguments) {
   const runtime::Settings& settings = arguments.settings;
@@ -21,6 +20,12 @@ std::vector<std::string> output_paths(const Arguments& arguments) {
                                     csv_path(arguments)};
   std::erase(paths, "");
   return paths;
+}
+
+std::string csv_text(const results::Document& document) {
+  if (const auto* sweep = std::get_if<results::Sweep>(&document)) return report::csv_of(*sweep);
+  if (const auto* list = std::get_if<results::DeviceList>(&document)) return report::csv_of(*list);
+  throw UsageError("only a sweep or a list of devices can be written as CSV");
 }
 
 }  // namespace
@@ -52,38 +57,19 @@ bool writes_to_standard_output(const Arguments& arguments) {
   return std::ranges::count(output_paths(arguments), "/dev/stdout") > 0;
 }
 
-void publish(const report::json::value& document, const Arguments& arguments) {
-  const runtime::Settings& settings = arguments.settings;
-  const report::View view = document;
-  if (!settings.json.empty()) support::write_file(settings.json, report::to_document(document));
-  if (!settings.html.empty()) support::write_file(settings.html, report::html_page(document));
-  if (arguments.has("csv")) {
-    support::write_file(csv_path(arguments), view["points"].exists()
-                                                 ? report::sweep_csv(view)
-                                                 : report::devices_csv(view["devices"]));
-  }
-  if (!settings.quiet && !writes_to_standard_output(arguments)) print(report::text_report(view));
+std::string csv_path(const Arguments& arguments) {
+  return runtime::output_path(arguments.one("csv"));
 }
 
-int render(const Arguments& arguments) {
-  if (arguments.words.size() != 1) throw UsageError("name one file that --json wrote");
-  check_outputs(arguments);
+void publish(results::Document document, const Arguments& arguments) {
   const runtime::Settings& settings = arguments.settings;
-  const report::json::value saved = report::read_saved(arguments.words[0]);
-  const std::string command = report::View(saved)["command"].text();
-  if (arguments.has("csv") && command != "sweep" && command != "devices") {
-    throw UsageError("only a sweep or a list of devices can be written as CSV");
-  }
-  if (command != "run") {
-    if (!settings.trace.empty()) throw UsageError("only a run has a timeline to trace");
-    publish(saved, arguments);
-    return 0;
-  }
-  report::Results results({settings.json, settings.html, settings.trace});
-  results.add_saved_run(saved);
-  const report::json::value run = results.finish();
-  if (!settings.quiet && !writes_to_standard_output(arguments)) print(report::text_report(run));
-  return 0;
+  const std::string csv = arguments.has("csv") ? csv_text(document) : "";
+  if (!settings.json.empty()) support::write_file(settings.json, to_json_file(document));
+  if (auto* run = std::get_if<results::Run>(&document)) abridge(*run);
+  if (!settings.html.empty()) support::write_file(settings.html, report::html_page(document));
+  if (arguments.has("csv")) support::write_file(csv_path(arguments), csv);
+  if (!settings.quiet && !writes_to_standard_output(arguments))
+    print(report::text_report(document));
 }
 
 }  // namespace clscope::cli

@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <set>
 
 #include "arch/catalogue.h"
 #include "arch/keys.h"
+#include "results/journal.h"
 #include "runtime/engine/compiler/compiler.h"
+#include "support/files.h"
 #include "support/spelling.h"
 #include "support/wording.h"
 
@@ -44,8 +45,7 @@ Target::Target(const Arguments& arguments)
                                  : " is not a .toml launch file; a program goes after --"));
   }
   file_ = launch_file::read_launch_file(path, launch_changes_);
-  const char* chosen = std::getenv("CLSCOPE_DEVICE");
-  if (!file_->device.empty() && (chosen == nullptr || *chosen == '\0')) devices_ = {file_->device};
+  if (!file_->device.empty() && arguments.options.at("device").empty()) devices_ = {file_->device};
 }
 
 std::vector<std::string> Target::input_files() const {
@@ -92,42 +92,57 @@ std::string Target::fingerprint() const {
   return all;
 }
 
-ProcessSpec Target::process(const Changes& changes, const TemporaryFolder& folder,
-                            bool saves) const {
+runtime::OptionTexts Target::driver_options() const {
   const runtime::Settings& settings = arguments_.settings;
-  ProcessSpec spec{.words = arguments_.program};
-  if (file_) {
-    spec.words = {runtime::support_folder() / "clscope-launch", arguments_.words[0],
-                  saves ? "save" : "discard"};
-    spec.words.insert(spec.words.end(), launch_changes_.begin(), launch_changes_.end());
-  }
+  runtime::OptionTexts options = arguments_.options;
+  // The program may change its working folder, so these paths go to it in full.
+  options["capture"] = settings.capture;
+  options["cache"] = settings.cache.empty() ? "off" : settings.cache;
+  return options;
+}
+
+runtime::OptionTexts Target::card_options(const Changes& changes) const {
   std::vector<std::string> devices = devices_;
-  std::vector<std::string> card_changes = settings.changes;
+  std::vector<std::string> card_changes = arguments_.settings.changes;
   for (const auto& [key, value] : changes) {
     if (key == "device") {
       devices = {value};
-    } else {
-      (is_launch_key(key) ? spec.words : card_changes).push_back(fmt::format("{}={}", key, value));
+    } else if (!is_launch_key(key)) {
+      card_changes.push_back(fmt::format("{}={}", key, value));
     }
   }
   for (std::string& device : devices) {
     arch::load_device(device, card_changes);
-    // The program may change its working folder.
     if (std::error_code none; fs::is_regular_file(device, none)) device = fs::absolute(device);
   }
+  return {{"device", runtime::join_items(devices)}, {"set", runtime::join_items(card_changes)}};
+}
+
+support::ProcessSpec Target::process(const Changes& changes, runtime::OptionTexts options,
+                                     const support::TemporaryFolder& folder,
+                                     bool saves_buffers) const {
+  for (const auto& [flag, text] : card_options(changes)) options[flag] = text;
+  support::ProcessSpec spec{.words = arguments_.program,
+                            .environment = runtime::environment_of(options),
+                            .interrupt_file = folder.path() / runtime::kInterruptFile};
+  if (file_) {
+    spec.words = {runtime::support_folder() / "clscope-launch", arguments_.words[0],
+                  saves_buffers ? "save" : "discard"};
+    spec.words.insert(spec.words.end(), launch_changes_.begin(), launch_changes_.end());
+    for (const auto& [key, value] : changes) {
+      if (is_launch_key(key)) spec.words.push_back(fmt::format("{}={}", key, value));
+    }
+  }
+  // The OpenCL loader looks for drivers in this folder alone.
   support::write_file(folder.path() / "clscope.icd",
                       (runtime::support_folder() / "libclscope.so").string() + "\n");
-  spec.environment = {{"OCL_ICD_VENDORS", folder.path().string() + "/"},
-                      {"OCL_ICD_FILENAMES", ""},
-                      {runtime::kJournalVariable, folder.path()},
-                      {"CLSCOPE_DEVICE", runtime::join_items(devices)},
-                      {"CLSCOPE_SET", runtime::join_items(card_changes)},
-                      {"CLSCOPE_CAPTURE", settings.capture},
-                      {"CLSCOPE_CACHE", settings.cache.empty() ? "off" : settings.cache}};
+  spec.environment["OCL_ICD_VENDORS"] = folder.path().string() + "/";
+  spec.environment["OCL_ICD_FILENAMES"] = "";
+  spec.environment[runtime::kJournalVariable] = folder.path();
   return spec;
 }
 
-void collect_journals(const TemporaryFolder& folder, report::Results& results) {
+void collect_journals(const support::TemporaryFolder& folder, results::RunBuilder& builder) {
   if ((fs::status(folder.path()).permissions() & runtime::kJournalFailed) != fs::perms::none) {
     throw support::FileError(fmt::format(
         "some results could not be kept in {}, so none is reported. TMPDIR names another folder.",
@@ -138,8 +153,9 @@ void collect_journals(const TemporaryFolder& folder, report::Results& results) {
     if (entry.path().extension() == ".journal") journals.insert(entry.path());
   }
   for (const fs::path& journal : journals) {
-    results.add_journal(journal);
-    results.next_process();
+    results::read_journal(journal,
+                          [&](results::JournalEntry entry) { builder.add(std::move(entry)); });
+    builder.next_process();
   }
 }
 

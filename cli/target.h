@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "cli/arguments.h"
-#include "cli/process.h"
-#include "report/results.h"
+#include "results/run_builder.h"
 #include "runtime/launch_file/launch_file.h"
+#include "support/process.h"
 
 namespace clscope::cli {
 
@@ -29,16 +29,24 @@ class Target {
   // Changes when any input does.
   std::string fingerprint() const;
 
-  // Throws if the changes give an impossible card.
-  ProcessSpec process(const Changes& changes, const TemporaryFolder& folder, bool saves) const;
+  // The options of the command line, as the driver in the child process needs them.
+  runtime::OptionTexts driver_options() const;
+  // The cards of a run with these changes, as options. Throws arch::DeviceError if one is
+  // impossible.
+  runtime::OptionTexts card_options(const Changes& changes) const;
+  // How to start one run, which leaves its journals in `folder`. With `saves_buffers`, a launch
+  // file writes the buffers that it says to save. Throws as card_options() does.
+  support::ProcessSpec process(const Changes& changes, runtime::OptionTexts options,
+                               const support::TemporaryFolder& folder, bool saves_buffers) const;
 
  private:
   const Arguments& arguments_;
-  std::vector<std::string> launch_changes_;
+  std::vector<std::string> launch_changes_;  // From --define and --group.
   std::optional<launch_file::LaunchFile> file_;
   std::vector<std::string> devices_;
 };
 
-void collect_journals(const TemporaryFolder& folder, report::Results& results);
+// Adds what every process of a run recorded, in the order in which the processes began.
+void collect_journals(const support::TemporaryFolder& folder, results::RunBuilder& builder);
 
 }  // namespace clscope::cli

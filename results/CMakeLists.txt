@@ -1,1 +1,8 @@
-clscope_library(results SOURCES timing.cpp USES clscope_arch clscope_program)
+find_package(Boost 1.81 REQUIRED COMPONENTS json)
+clscope_library(results
+  SOURCES
+    journal.cpp references.cpp run_builder.cpp
+    json/reader.cpp json/run_writer.cpp json/writer.cpp
+  USES clscope_program clscope_support)
+target_link_libraries(clscope_results PRIVATE Boost::json)
+clscope_host_code(clscope_results)

@@ -148,25 +148,4 @@ std::string suggestion(std::string_view given, const std::vector<std::string>& n
   return text;
 }
 
-std::string csv_line(const std::vector<std::string>& cells) {
-  std::string line;
-  for (const std::string& given : cells) {
-    if (&given != cells.data()) line += ',';
-    std::string cell = printable(given);
-    const std::size_t first = cell.find_first_not_of(' ');
-    if (first != std::string::npos &&
-        std::string_view("=+-@").find(cell[first]) != std::string::npos && !parse_number(cell)) {
-      cell.insert(0, "'");
-    }
-    if (cell.find_first_of(",;\"") == std::string::npos) {
-      line += cell;
-      continue;
-    }
-    line += '"';
-    for (const char each : cell) line.append(each == '"' ? 2 : 1, each);
-    line += '"';
-  }
-  return line + '\n';
-}
-
 }  // namespace clscope::support

@@ -30,7 +30,4 @@ std::optional<double> parse_number(std::string_view text);
 // " Did you mean 'x'?", or nothing if no name is close.
 std::string suggestion(std::string_view given, const std::vector<std::string>& names);
 
-// One line of a CSV file. Text that a spreadsheet would take for a formula gains an apostrophe.
-std::string csv_line(const std::vector<std::string>& cells);
-
 }  // namespace clscope::support

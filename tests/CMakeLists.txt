@@ -1,6 +1,7 @@
 find_package(Catch2 2 REQUIRED)
 add_library(clscope_test_main STATIC main.cpp)
 target_link_libraries(clscope_test_main PUBLIC Catch2::Catch2)
+target_include_directories(clscope_test_main PUBLIC .)
 
 # Tests mirror the source folders, and each folder of tests lists its own programs.
 file(GLOB_RECURSE lists CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -26,7 +26,10 @@ const Option& option(std::string_view flag) {
   return *std::ranges::find(kOptions, flag, &Option::flag);
 }
 
-std::string text(std::string_view flag) { return variable(option(flag).variable); }
+std::string text(const OptionTexts& options, std::string_view flag) {
+  const auto found = options.find(option(flag).flag);
+  return found == options.end() ? "" : found->second;
+}
 
 [[noreturn]] void reject(std::string_view flag, std::string_view value, std::string_view wanted) {
   throw SettingError(
@@ -39,15 +42,15 @@ std::vector<std::string> split(std::string_view whole, char separator) {
   return parts;
 }
 
-std::vector<std::string> items(std::string_view flag) {
-  const std::string whole = text(flag);
+std::vector<std::string> items(const OptionTexts& options, std::string_view flag) {
+  const std::string whole = text(options, flag);
   std::vector<std::string> parts = split(whole, whole.find('\n') == std::string::npos ? ';' : '\n');
   std::erase(parts, "");
   return parts;
 }
 
-bool is_on(std::string_view flag) {
-  const std::string value = support::lower_case(text(flag));
+bool is_on(const OptionTexts& options, std::string_view flag) {
+  const std::string value = support::lower_case(text(options, flag));
   if (value.empty() || value == "0" || value == "false" || value == "no" || value == "off") {
     return false;
   }
@@ -71,8 +74,8 @@ std::string absolute(const std::string& path) {
   return path.empty() ? path : std::filesystem::absolute(path, unknown_folder).string();
 }
 
-Mode read_mode() {
-  const std::string name = support::lower_case(text("mode"));
+Mode read_mode(const OptionTexts& options) {
+  const std::string name = support::lower_case(text(options, "mode"));
   if (name.empty()) return Mode::timed;
   const auto* found = std::ranges::find(kModes, name);
   if (found == kModes.end()) reject("mode", name, "timed, fast or estimate");
@@ -101,8 +104,8 @@ CaptureChoice read_capture_choice(const std::string& choice) {
   return {parts[0], parts.size() == 1 ? 1 : number("capture-only", parts[1], 1U, UINT32_MAX)};
 }
 
-std::string cache_folder() {
-  if (const std::string chosen = text("cache"); !chosen.empty()) {
+std::string cache_folder(const OptionTexts& options) {
+  if (const std::string chosen = text(options, "cache"); !chosen.empty()) {
     return chosen == "off" ? "" : absolute(chosen);
   }
   if (const std::string base = variable("XDG_CACHE_HOME"); base.starts_with('/')) {
@@ -116,39 +119,56 @@ std::string cache_folder() {
 
 std::string_view name_of(Mode mode) { return kModes.at(static_cast<std::size_t>(mode)); }
 
-Settings settings_from_environment() {
+OptionTexts options_in_environment() {
+  OptionTexts options;
+  for (const Option& each : kOptions) options[each.flag] = variable(each.variable);
+  return options;
+}
+
+std::map<std::string, std::string> environment_of(const OptionTexts& options) {
+  std::map<std::string, std::string> environment;
+  for (const Option& each : kOptions) environment[each.variable] = text(options, each.flag);
+  return environment;
+}
+
+Settings parse_settings(const OptionTexts& options) {
   Settings settings;
-  settings.devices = items("device");
+  settings.devices = items(options, "device");
   if (settings.devices.empty()) settings.devices.emplace_back(arch::kDefaultDevice);
-  settings.changes = items("set");
-  settings.mode = read_mode();
-  settings.sampling = !is_on("no-sampling");
-  for (const std::string& rule : items("suppress")) {
+  settings.changes = items(options, "set");
+  settings.mode = read_mode(options);
+  settings.sampling = !is_on(options, "no-sampling");
+  for (const std::string& rule : items(options, "suppress")) {
     settings.suppressions.push_back(read_suppression(rule));
   }
-  settings.json = output_path(text("json"));
-  settings.html = output_path(text("html"));
-  settings.trace = output_path(text("trace"));
-  settings.check = is_on("check");
+  settings.json = output_path(text(options, "json"));
+  settings.html = output_path(text(options, "html"));
+  settings.trace = output_path(text(options, "trace"));
+  settings.check = is_on(options, "check");
   if (settings.check && settings.mode == Mode::estimate) {
     throw SettingError("--check needs valid buffers, which --mode estimate does not give");
   }
-  settings.quiet = is_on("quiet");
-  settings.explain = is_on("explain");
-  settings.capture = absolute(text("capture"));
-  for (const std::string& choice : items("capture-only")) {
+  settings.quiet = is_on(options, "quiet");
+  settings.explain = is_on(options, "explain");
+  settings.capture = absolute(text(options, "capture"));
+  for (const std::string& choice : items(options, "capture-only")) {
     settings.capture_only.push_back(read_capture_choice(choice));
   }
   if (settings.capture.empty() && !settings.capture_only.empty()) {
     throw SettingError("--capture-only needs --capture FOLDER");
   }
-  if (const std::string limit = text("time-limit"); !limit.empty()) {
+  if (const std::string limit = text(options, "time-limit"); !limit.empty()) {
     settings.time_limit_s = number("time-limit", limit, 0.0, 1e9);
   }
-  if (const std::string threads = text("threads"); !threads.empty()) {
+  if (const std::string threads = text(options, "threads"); !threads.empty()) {
     settings.threads = number("threads", threads, 1U, 1024U);
   }
-  settings.cache = cache_folder();
+  settings.cache = cache_folder(options);
+  return settings;
+}
+
+Settings settings_from_environment() {
+  Settings settings = parse_settings(options_in_environment());
   settings.journal = variable(kJournalVariable);
   return settings;
 }

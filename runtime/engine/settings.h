@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -68,7 +69,7 @@ struct CaptureChoice {
 
 struct Settings {
   std::vector<std::string> devices;  // Never empty.
-  std::vector<std::string> changes;
+  std::vector<std::string> changes;  // Of the cards' keys, as KEY=VALUE.
   Mode mode = Mode::timed;
   bool sampling = true;
   bool check = false;
@@ -82,8 +83,8 @@ struct Settings {
   std::vector<CaptureChoice> capture_only;
   double time_limit_s = 600;
   unsigned threads = 0;
-  std::string cache;  // Empty when there is none.
-  std::string journal;
+  std::string cache;    // Empty when there is none.
+  std::string journal;  // The folder that kJournalVariable names, if any.
 };
 
 class SettingError : public std::runtime_error {
@@ -91,14 +92,22 @@ class SettingError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Paths come out absolute. Throws SettingError.
+// Options as they were given, by flag, each in the form that its environment variable has.
+using OptionTexts = std::map<std::string, std::string, std::less<>>;
+
+OptionTexts options_in_environment();
+// The variables that pass the options to another process. Those that are not given are empty.
+std::map<std::string, std::string> environment_of(const OptionTexts& options);
+
+// Paths come out absolute. Each throws SettingError.
+Settings parse_settings(const OptionTexts& options);
 Settings settings_from_environment();
 
 // An absolute path, or /dev/stdout for "-".
 std::string output_path(const std::string& path);
 
-// The value of a repeating option's variable. Users separate items with semicolons; this ends each
-// with a newline, so that an item may hold one.
+// The text of a repeating option. Users separate its items with semicolons; this ends each with a
+// newline instead, so that an item may hold a semicolon.
 std::string join_items(const std::vector<std::string>& items);
 
 }  // namespace clscope::runtime

@@ -74,21 +74,23 @@ void count(const program::MachineInstruction& machine, const BlockCount& visits,
 
 }  // namespace
 
-void add_instructions(const Profile& profile, LaunchTiming& result) {
+void add_instructions(const Profile& profile, LaunchTiming& result, Counters& counters) {
   Rounder rounder(result.cycles);
   for (std::size_t i = 0; i < profile.instructions.size(); ++i) {
     const TimedInstruction& each = profile.code.instructions[i];
     const BlockCount& visits = profile.visits_of(each);
     result.wave_instructions += visits.waves;
-    count(*each.machine, visits, result.counters);
-    if (!profile.launch.details || visits.waves == 0) continue;
+    count(*each.machine, visits, counters);
+    if (!result.details || visits.waves == 0) continue;
     const auto& causes = profile.instructions[i].values;
-    result.instructions.push_back(
+    result.details->instructions.push_back(
         {each.machine->position, visits.waves,
          rounder.take(std::accumulate(causes.begin(), causes.end(), 0.0)),
-         static_cast<Cause>(std::ranges::max_element(causes) - causes.begin())});
+         std::string(kCauses[std::ranges::max_element(causes) - causes.begin()].name)});
   }
-  std::ranges::sort(result.instructions, {}, &InstructionCycles::position);
+  if (result.details) {
+    std::ranges::sort(result.details->instructions, {}, &results::InstructionCycles::position);
+  }
   result.flops = flops_of(profile);
 }
 

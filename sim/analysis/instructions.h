@@ -5,8 +5,8 @@
 
 namespace clscope::sim::analysis {
 
-// Fills in `wave_instructions`, `flops`, the counters of instructions and, with details,
-// `instructions`.
-void add_instructions(const Profile& profile, LaunchTiming& result);
+// Fills in `wave_instructions`, `flops` and the `instructions` of any details, and adds to the
+// counters of instructions.
+void add_instructions(const Profile& profile, LaunchTiming& result, Counters& counters);
 
 }  // namespace clscope::sim::analysis

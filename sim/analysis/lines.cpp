@@ -1,6 +1,7 @@
 #include "sim/analysis/lines.h"
 
 #include <map>
+#include <numeric>
 
 #include "sim/analysis/rounder.h"
 
@@ -60,20 +61,26 @@ void add_lines(const Profile& profile, LaunchTiming& result) {
   charge_instructions(profile, lines);
   move_lds_waits_to_their_slots(profile, lines);
   Rounder rounder(result.cycles);
+  std::vector<CauseCycles> whole_cycles;  // For each of `lines`.
   for (const auto& [number, line] : lines) {
-    LineCycles entry{.line = number,
-                     .wave_instructions = line.instructions,
-                     .active_lanes = line.all_lanes > 0 ? line.active_lanes / line.all_lanes : 0};
-    for (std::size_t cause = 0; cause < kCauses.size(); ++cause) {
-      entry.causes.values[cause] = rounder.take(line.causes.values[cause]);
-      entry.cycles += entry.causes.values[cause];
-      result.causes.values[cause] += entry.causes.values[cause];
-    }
-    result.lines.push_back(entry);
+    CauseCycles& causes = whole_cycles.emplace_back();
+    for (std::size_t cause = 0; cause < kCauses.size(); ++cause)
+      causes.values[cause] = rounder.take(line.causes.values[cause]);
   }
-  result.lines[0].cycles += rounder.left();
-  result.lines[0].causes[Cause::launch] += rounder.left();
-  result.causes[Cause::launch] += rounder.left();
+  whole_cycles.front()[Cause::launch] += rounder.left();
+
+  CauseCycles total;
+  for (const auto& [number, line] : lines) {
+    const CauseCycles& causes = whole_cycles[result.lines.size()];
+    std::ranges::transform(total.values, causes.values, total.values.begin(), std::plus());
+    result.lines.push_back(
+        {.line = number,
+         .cycles = std::reduce(causes.values.begin(), causes.values.end()),
+         .causes = causes.named(),
+         .wave_instructions = line.instructions,
+         .active_lanes = line.all_lanes > 0 ? line.active_lanes / line.all_lanes : 0});
+  }
+  result.causes = total.named();
 }
 
 }  // namespace clscope::sim::analysis

@@ -10,10 +10,12 @@
 
 #include "sim/analysis/utilisation.h"
 #include "sim/timing/active_launch.h"
+#include "sim/timing/launch_timing.h"
 #include "sim/timing/sampling/launch_totals.h"
 
 namespace clscope::sim::analysis {
 
+using results::Finding;
 using timing::Component;
 using timing::MemoryTally;
 using timing::TimedInstruction;

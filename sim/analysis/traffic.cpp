@@ -39,27 +39,34 @@ void count_lanes(const TimedOp& op, const ScaledTally& scaled, Counters& counter
   }
 }
 
-void add_to_object(AccessKind kind, const ScaledTally& scaled, ObjectTraffic& object) {
+struct ObjectTraffic {
+  results::Traffic record;
+  LevelBytes served;
+};
+
+void add_to_object(AccessKind kind, const ScaledTally& scaled, ObjectTraffic& traffic) {
+  results::Traffic& object = traffic.record;
   const std::uint64_t bytes = scaled.whole(scaled.tally.bytes);
   (kind == AccessKind::load    ? object.reads
    : kind == AccessKind::store ? object.writes
                                : object.atomics) += scaled.whole(scaled.tally.lanes);
   if (kind != AccessKind::store) object.read_bytes += bytes;
   if (kind != AccessKind::load) object.written_bytes += bytes;
-  scaled.add_whole(scaled.tally.served, object.served);
-  if (scaled.is_in_lds() && kind != AccessKind::store) object.served[Level::lds] += bytes;
+  scaled.add_whole(scaled.tally.served, traffic.served);
+  if (scaled.is_in_lds() && kind != AccessKind::store) traffic.served[Level::lds] += bytes;
 }
 
 // The levels that the card has, and host memory if the launch used it.
-std::vector<LevelUse> levels_of(const arch::Device& device, const LevelBytes& passed,
-                                const Counters& counters) {
-  std::vector<LevelUse> levels;
+results::Named<results::LevelUse> levels_of(const arch::Device& device, const LevelBytes& passed,
+                                            const Counters& counters) {
+  results::Named<results::LevelUse> levels;
   const auto add_memory = [&](bool is_present, Level level) {
-    if (is_present) levels.push_back({level, passed[level]});
+    if (is_present) levels.emplace_back(name_of(level), results::LevelUse{passed[level]});
   };
   const auto add_cache = [&](const arch::Cache& cache, Level level, Counter hits, Counter misses) {
     if (cache.size_kib > 0)
-      levels.push_back({level, passed[level], counters[hits], counters[misses]});
+      levels.emplace_back(name_of(level),
+                          results::LevelUse{passed[level], counters[hits], counters[misses]});
   };
   using enum Counter;
   add_memory(device.lds.holds_local, Level::lds);
@@ -76,28 +83,29 @@ std::vector<LevelUse> levels_of(const arch::Device& device, const LevelBytes& pa
 
 }  // namespace
 
-void add_traffic(const Profile& profile, LaunchTiming& result) {
+void add_traffic(const Profile& profile, LaunchTiming& result, Counters& counters) {
   std::map<std::uint32_t, ObjectTraffic> objects;
   LevelBytes passed;
   for (const TimedOp& op : profile.code.ops) {
     if (op.memory == nullptr) continue;
     const MemoryTally& tally = profile.memory_tally_of(op);
     const ScaledTally scaled{tally, profile.scale_of(op)};
-    scaled.add_whole(tally.counters, result.counters);
+    scaled.add_whole(tally.counters, counters);
     scaled.add_whole(tally.passed, passed);
     if (tally.lanes == 0) continue;
-    count_lanes(op, scaled, result.counters, passed);
+    count_lanes(op, scaled, counters, passed);
     // What is neither a spill nor an access of the source, such as a shuffle, has no object.
     if (op.memory->source == program::AddressSource::spill || op.operand != program::kNone)
       add_to_object(op.memory->kind, scaled, objects[tally.object]);
   }
-  for (auto& [id, object] : objects) {
-    object.object = id;
-    object.name =
+  for (auto& [id, traffic] : objects) {
+    results::Traffic& record = result.traffic.emplace_back(std::move(traffic.record));
+    record.name =
         id == program::kNone ? "(spills and unknown pointers)" : profile.launch.name_of(id);
-    result.objects.push_back(std::move(object));
+    record.served = traffic.served.named();
+    if (id != program::kNone) record.object = id;
   }
-  result.levels = levels_of(profile.device, passed, result.counters);
+  result.levels = levels_of(profile.device, passed, counters);
 }
 
 }  // namespace clscope::sim::analysis

@@ -5,7 +5,7 @@
 
 namespace clscope::sim::analysis {
 
-// Fills in `objects`, `levels`, and the counters of the LDS and of memory.
-void add_traffic(const Profile& profile, LaunchTiming& result);
+// Fills in `traffic` and `levels`, and adds to the counters of the LDS and of memory.
+void add_traffic(const Profile& profile, LaunchTiming& result, Counters& counters);
 
 }  // namespace clscope::sim::analysis

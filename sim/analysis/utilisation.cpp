@@ -44,10 +44,10 @@ Component Utilisation::busiest() const {
   return static_cast<Component>(std::ranges::max_element(shares_) - shares_.begin());
 }
 
-std::vector<UnitUse> Utilisation::of_used_components() const {
-  std::vector<UnitUse> used;
+results::Named<double> Utilisation::of_used_components() const {
+  results::Named<double> used;
   for (std::size_t i = 0; i < shares_.size(); ++i) {
-    if (shares_[i] > 0) used.push_back({std::string(timing::kComponents[i].name), shares_[i]});
+    if (shares_[i] > 0) used.emplace_back(timing::kComponents[i].name, shares_[i]);
   }
   return used;
 }

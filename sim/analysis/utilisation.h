@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "sim/timing/tally.h"
 
@@ -19,7 +18,7 @@ class Utilisation {
     return shares_[static_cast<std::size_t>(component)];
   }
   timing::Component busiest() const;
-  std::vector<UnitUse> of_used_components() const;
+  results::Named<double> of_used_components() const;
 
  private:
   ByComponent shares_{};

@@ -10,6 +10,11 @@ namespace {
 
 constexpr std::size_t kMostSpans = 4000;  // Which bounds the size of a report.
 
+const char* kind_name(program::AccessKind kind) {
+  using enum program::AccessKind;
+  return kind == load ? "load" : kind == store ? "store" : "atomic";
+}
+
 }  // namespace
 
 DetailRecorder::DetailRecorder(const arch::Device& device, const ActiveLaunch& launch)
@@ -42,22 +47,23 @@ void DetailRecorder::add_span(std::uint32_t traced_wave, Tick from, Tick to, Cau
   const std::uint64_t end = cycle_of(to);
   if (start == end || spans_.size() == kMostSpans) return;
   TracedWave& wave = waves_[traced_wave];
-  if (wave.last_span != program::kNone && spans_[wave.last_span].cause == cause) {
+  if (wave.last_span != program::kNone && wave.last_cause == cause) {
     spans_[wave.last_span].end = end;
     return;
   }
   wave.last_span = spans_.size();
-  spans_.push_back({traced_wave, wave.simd, wave.group, start, end, cause, line});
+  wave.last_cause = cause;
+  spans_.push_back(
+      {traced_wave, wave.simd, wave.group, start, end, std::string(name_of(cause)), line});
 }
 
 void DetailRecorder::add_access(const TimedOp& op, const AccessRecord& access, std::uint32_t cost,
                                 std::uint32_t ideal_cost, bool in_lds) {
   if (op.operand >= accesses_.size() || accesses_[op.operand].cost >= cost) return;
-  AccessSample& sample = accesses_[op.operand];
-  sample = {.access = op.operand,
-            .line = op.line,
+  results::AccessSample& sample = accesses_[op.operand];
+  sample = {.line = op.line,
             .variable = launch_.name_of(access.object),
-            .kind = op.memory->kind,
+            .kind = kind_name(op.memory->kind),
             .in_lds = in_lds,
             .bytes = access.bytes,
             .line_bytes = device_.first_cache().line_bytes,
@@ -73,9 +79,9 @@ void DetailRecorder::add_access(const TimedOp& op, const AccessRecord& access, s
 }
 
 void DetailRecorder::copy_to(LaunchTiming& timing) const {
-  std::ranges::copy_if(accesses_, std::back_inserter(timing.accesses),
-                       [](const AccessSample& sample) { return sample.cost > 0; });
-  timing.waves = spans_;
+  std::ranges::copy_if(accesses_, std::back_inserter(timing.details->accesses),
+                       [](const results::AccessSample& sample) { return sample.cost > 0; });
+  timing.details->waves = spans_;
   timing.compute_units = processors_;
 }
 

@@ -5,8 +5,8 @@
 
 #include <vector>
 
-#include "results/timing.h"
 #include "sim/exec/launch/execution.h"
+#include "sim/timing/launch_timing.h"
 #include "sim/timing/memory/dram_address_map.h"
 #include "sim/timing/timed_kernel.h"
 
@@ -30,7 +30,7 @@ class DetailRecorder {
   void add_access(const TimedOp& op, const AccessRecord& access, std::uint32_t cost,
                   std::uint32_t ideal_cost, bool in_lds);
 
-  // Fills in the result's `accesses`, `waves` and `compute_units`.
+  // Fills in the result's `compute_units`, and the `accesses` and `waves` of its details.
   void copy_to(LaunchTiming& timing) const;
 
  private:
@@ -38,6 +38,7 @@ class DetailRecorder {
     std::uint32_t simd = 0;
     std::uint64_t group = 0;
     std::uint32_t last_span = program::kNone;
+    Cause last_cause{};
   };
 
   std::uint64_t cycle_of(Tick time) const;
@@ -45,9 +46,9 @@ class DetailRecorder {
   const arch::Device& device_;
   const ActiveLaunch& launch_;
   DramAddressMap dram_map_;
-  std::vector<AccessSample> accesses_;  // By WaveCode::accesses.
+  std::vector<results::AccessSample> accesses_;  // By WaveCode::accesses.
   std::vector<TracedWave> waves_;
-  std::vector<WaveSpan> spans_;
+  std::vector<results::WaveSpan> spans_;
   std::vector<ComputeUnitUse> processors_;
 };
 

@@ -13,8 +13,8 @@
 #include <optional>
 
 #include "arch/device.h"
-#include "results/timing.h"
 #include "sim/exec/launch/execution.h"
+#include "sim/timing/launch_timing.h"
 #include "sim/timing/memory/transfer.h"
 #include "sim/timing/timing_options.h"
 

@@ -5,8 +5,8 @@
 #include <array>
 #include <vector>
 
-#include "results/timing.h"
 #include "sim/exec/launch/execution.h"
+#include "sim/timing/counts.h"
 #include "sim/timing/ticks.h"
 
 namespace clscope::sim::timing {
@@ -34,11 +34,11 @@ namespace clscope::sim::timing {
 #define CLSCOPE_X(name, ...) name,
 enum class Component : std::uint8_t { CLSCOPE_COMPONENTS(CLSCOPE_X) };
 #undef CLSCOPE_X
-#define CLSCOPE_X(name, spelling, phrase) Described{spelling, phrase},
+#define CLSCOPE_X(name, spelling, phrase) Term{spelling, phrase},
 inline constexpr std::array kComponents = {CLSCOPE_COMPONENTS(CLSCOPE_X)};
 #undef CLSCOPE_X
 
-constexpr const Described& describe(Component component) {
+constexpr const Term& describe(Component component) {
   return kComponents[static_cast<std::size_t>(component)];
 }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "program/program.h"
-#include "results/timing.h"
+#include "sim/timing/counts.h"
 #include "sim/timing/cu/issue_cost.h"
 
 namespace clscope::sim::timing {

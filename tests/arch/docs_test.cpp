@@ -2,13 +2,11 @@
 #include <fmt/core.h>
 
 #include <catch2/catch.hpp>
-#include <cstdlib>
-#include <fstream>
 #include <functional>
-#include <sstream>
 
 #include "arch/catalogue.h"
 #include "arch/keys.h"
+#include "generated_page.h"
 
 namespace clscope::arch {
 namespace {
@@ -68,23 +66,9 @@ std::string feature_table() {
   return text;
 }
 
-// The table is the end of its page.
-void check_page(const std::string& name, const std::string& table) {
-  const std::string path = SOURCE_DIR "/docs/" + name;
-  std::ostringstream page;
-  page << std::ifstream(path).rdbuf();
-  const std::string expected = page.str().substr(0, page.str().find("\n| ")) + "\n" + table;
-  if (std::getenv("CLSCOPE_WRITE_DOCS") != nullptr) {
-    std::ofstream(path) << expected;
-    return;
-  }
-  INFO("Run this test with CLSCOPE_WRITE_DOCS=1 to bring docs/" + name + " up to date");
-  CHECK(page.str() == expected);
-}
-
 TEST_CASE("The generated pages are up to date") {
-  check_page("keys.md", key_reference());
-  check_page("features.md", feature_table());
+  tests::check_page("keys.md", key_reference());
+  tests::check_page("features.md", feature_table());
 }
 
 }  // namespace

@@ -4,11 +4,13 @@
 #include <map>
 
 #include "arch/catalogue.h"
-#include "cli/sweep_plan.h"
+#include "cli/studies/sweep_plan.h"
 #include "frontend/opencl_c/options.h"
-#include "report/html.h"
-#include "report/results.h"
-#include "report/text.h"
+#include "report/csv.h"
+#include "report/html/html.h"
+#include "report/text/text.h"
+#include "results/json/reader.h"
+#include "results/json/writer.h"
 #include "runtime/engine/compiler/binary.h"
 #include "runtime/engine/settings.h"
 #include "runtime/launch_file/launch_file.h"
@@ -18,12 +20,17 @@ namespace clscope {
 namespace {
 
 void render(std::string_view bytes) {
-  const report::json::value saved = report::parse_json(bytes, "input");
+  const results::Document saved = results::parse_document(bytes, "input");
   report::text_report(saved);
-  report::sweep_csv(saved);
-  report::Results results;
-  results.add_saved_run(saved);
-  report::html_page(results.finish());
+  report::html_page(saved);
+  if (const auto* sweep = std::get_if<results::Sweep>(&saved)) report::csv_of(*sweep);
+  if (const auto* list = std::get_if<results::DeviceList>(&saved)) report::csv_of(*list);
+  // Whatever can be read is written as JSON that can be read again.
+  try {
+    results::parse_document(to_json(saved), "output");
+  } catch (const std::runtime_error&) {
+    std::abort();
+  }
 }
 
 // The first byte picks one of the parsers that take a few words.
@@ -40,11 +47,8 @@ void read_words(std::string_view bytes) {
     sim::printf_text({text, {{4, 1, false}, {8, 16, true}, {2, 3, true}, {1, 2, false}}},
                      values.data(), [](std::uint64_t) { return "text"; });
   } else {
-    const std::array variables = {"CLSCOPE_SUPPRESS", "CLSCOPE_CAPTURE_ONLY", "CLSCOPE_TIME_LIMIT",
-                                  "CLSCOPE_THREADS", "CLSCOPE_MODE"};
-    for (const char* variable : variables) unsetenv(variable);
-    setenv(variables.at(choice - 3), text.c_str(), 1);
-    runtime::settings_from_environment();
+    const std::array flags = {"suppress", "capture-only", "time-limit", "threads", "mode"};
+    runtime::parse_settings({{flags.at(choice - 3), text}});
   }
 }
 

@@ -10,6 +10,17 @@ from pathlib import Path
 import pytest
 
 SAMPLES = Path(__file__).resolve().parent / "format1"
+# The objects whose keys are names, and whose values are all of one type.
+BY_NAME = {
+    "counters",
+    "causes",
+    "units",
+    "served",
+    "bounds",
+    "rates",
+    "transferred_bytes",
+    "levels",
+}
 
 
 def each(pattern):
@@ -70,3 +81,25 @@ def test_shards_merge_to_the_sweep(clscope):
     shards = sorted(SAMPLES.glob("results/sweep_shard_*.json"))
     whole = json.loads((SAMPLES / "results/sweep.json").read_text())
     assert clscope.json("merge", *shards) == whole
+
+
+def as_a_later_release_might_write(value):
+    """Adds a field to every record, a name to every table and a column to every row."""
+    if isinstance(value, list):
+        rows = [[*item, "later"] if isinstance(item, list) else item for item in value]
+        return [as_a_later_release_might_write(item) for item in rows]
+    if not isinstance(value, dict):
+        return value
+    grown = {key: as_a_later_release_might_write(item) for key, item in value.items()}
+    if "homes" in value:
+        grown["homes"] = [*value["homes"], "later-home"]
+    for key in BY_NAME & value.keys():
+        grown[key] = value[key] and value[key] | {"later-name": next(iter(value[key].values()))}
+    return grown | {"later_field": {"range": [0.25, 1e300, None], "text": "<\u00e9>"}}
+
+
+@each("results/*.json")
+def test_fields_of_a_later_release_survive(clscope, path):
+    later = as_a_later_release_might_write(json.loads(path.read_text()))
+    saved = clscope.write("later.json", json.dumps(later))
+    assert clscope.json("report", saved, "--html", "page.html") == later

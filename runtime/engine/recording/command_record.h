@@ -1,13 +1,16 @@
-// Describes a finished command for the reports: as a launch, and as a bar of the timeline.
+// Describes a finished command for the reports: as a launch, as a bar of the timeline, and by its
+// errors.
 #pragma once
 
-#include "report/json.h"
+#include "results/run.h"
 #include "runtime/engine/scheduler/event.h"
 #include "runtime/engine/settings.h"
 
 namespace clscope::runtime {
 
-report::json::object launch_record(const Event& event, const sim::FinishedJob& job, Mode mode);
-report::json::object timeline_record(const Event& event, const sim::FinishedJob& job);
+// The caller fills in `kernel_index`.
+results::Launch launch_record(const Event& event, const sim::FinishedJob& job, Mode mode);
+results::Command timeline_record(const Event& event, const sim::FinishedJob& job);
+results::Error error_record(const sim::KernelError& error);
 
 }  // namespace clscope::runtime

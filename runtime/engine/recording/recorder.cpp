@@ -7,20 +7,20 @@
 #include <algorithm>
 #include <set>
 
-#include "report/kernel_text.h"
-#include "report/records.h"
-#include "report/results.h"
-#include "report/text.h"
+#include "report/run_files.h"
+#include "report/text/kernel.h"
+#include "report/text/text.h"
+#include "results/journal.h"
 #include "runtime/engine/recording/capture.h"
 #include "runtime/engine/recording/command_record.h"
+#include "sim/analysis/device_record.h"
+#include "sim/analysis/kernel_record.h"
 
 namespace clscope::runtime {
 namespace {
 
-namespace json = report::json;
-
-constexpr std::size_t kSizesInDetail =
-    8;  // Of one kernel, the launch sizes whose details are kept.
+// Of one kernel, the launch sizes whose details are kept.
+constexpr std::size_t kSizesInDetail = 8;
 constexpr std::size_t kMostErrorsPrinted = 50;
 
 bool is_suppressed(const sim::KernelError& error, const Settings& settings) {
@@ -56,14 +56,14 @@ class Recorder::Output {
       journal_ = open(journal_path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
       if (journal_ < 0) throw support::FileError("cannot write " + journal_path_);
     } else if (!is_forked && (has_files || !settings_.quiet)) {
-      results_.emplace(report::OutputPaths{settings_.json, settings_.html, settings_.trace});
+      files_.emplace(report::OutputPaths{settings_.json, settings_.html, settings_.trace});
     }
     wants_launches_ = has_files || !settings_.quiet;
     wants_details_ = !(settings_.json + settings_.html).empty();
     for (const std::unique_ptr<Device>& device : devices) {
-      json::object record = report::device_record(device->card, true);
-      record["number"] = device->index;
-      emit("devices", std::move(record));
+      results::Device record = sim::analysis::device_record(device->card, /*with_sheet=*/true);
+      record.number = device->index;
+      emit(std::move(record));
     }
   }
 
@@ -96,19 +96,19 @@ class Recorder::Output {
     }
     if (!wants_launches_) return;
     if (work != nullptr) {
-      json::object launch = launch_record(event, job, settings_.mode);
-      launch["kernel_index"] = work->executable->recorded[work->launch.kernel].index;
-      launch["first_of_its_size"] = work->is_first_of_its_size;
-      if (!work->is_first_of_its_size || !wants_details_) launch.erase("details");
-      emit("launches", std::move(launch));
+      results::Launch launch = launch_record(event, job, settings_.mode);
+      launch.kernel_index = work->executable->recorded[work->launch.kernel].index;
+      const bool keeps_details = work->is_first_of_its_size && wants_details_;
+      if (launch.timing && !keeps_details) launch.timing->details.reset();
+      emit(std::move(launch));
     }
-    if (settings_.mode != Mode::fast) emit("timeline", timeline_record(event, job));
+    if (settings_.mode != Mode::fast) emit(timeline_record(event, job));
   }
 
   void finish() {
-    if (!results_) return;
-    const json::value run = results_->finish();
-    if (!settings_.quiet && kernels_ > 0) host_.log(report::run_text(run));
+    if (!files_) return;
+    const results::Run run = files_->finish();
+    if (!settings_.quiet && kernels_ > 0) host_.log(report::text_of(run));
   }
 
  private:
@@ -121,12 +121,11 @@ class Recorder::Output {
     }
   }
 
-  void emit(const char* list, json::object record) {
-    if (results_) {
-      results_->add(list, std::move(record));
+  void emit(results::JournalEntry entry) {
+    if (files_) {
+      files_->builder().add(std::move(entry));
     } else if (journal_ >= 0) {
-      support::write_all(journal_, fmt::format("{} {}\n", list, report::to_text(std::move(record))),
-                         journal_path_);
+      support::write_all(journal_, journal_line(entry), journal_path_);
     }
   }
 
@@ -135,35 +134,30 @@ class Recorder::Output {
     const program::SourceUnit& unit = unit_of(work);
     const auto [source, is_new] =
         sources_.emplace(std::hash<std::string>()(unit.text + unit.options), sources_.size());
-    if (is_new) emit("sources", report::source_record(unit));
-    json::object record =
-        report::kernel_record(event.device->card, work.kernel(), work.needs, wants_details_);
-    record["device_index"] = event.device->index;
-    record["source_index"] = source->second;
-    emit("kernels", std::move(record));
+    if (is_new) emit(sim::analysis::source_record(unit));
+    results::Kernel record =
+        sim::analysis::kernel_record(event.device->card, work.kernel(), work.needs, wants_details_);
+    record.device_index = event.device->index;
+    record.source_index = source->second;
+    emit(std::move(record));
     return kernels_++;
   }
 
   void add_error(const sim::KernelError& error, const KernelLaunch& work) {
-    json::object record = report::error_record(error);
-    const std::string place =
-        fmt::format("{} {} {} {}", name_of(error.kind), error.kernel, error.line, error.variable);
-    if (error_places_.insert(place).second) {
-      const json::value source = report::source_record(unit_of(work));
-      record["source"] = report::SourceLines(source)[error.line];
+    results::Error record = error_record(error);
+    if (error_places_.insert(place_of(record)).second) {
+      record.source = report::SourceLines(unit_of(work).text)[error.line];
       if (error.kind == sim::ErrorKind::stopped) {
-        record["message"] =
-            work.was_interrupted
-                ? error.message + " (interrupted)"
-                : fmt::format("{} (the time limit is {} s; --time-limit changes it)", error.message,
-                              settings_.time_limit_s);
+        record.message = work.was_interrupted
+                             ? error.message + " (interrupted)"
+                             : fmt::format("{} (the time limit is {} s; --time-limit changes it)",
+                                           error.message, settings_.time_limit_s);
       }
       if (journal_ < 0 && error_places_.size() <= kMostErrorsPrinted) {
-        const json::value errors = json::array{record};
-        host_.log("clscope: " + report::errors_text(errors));
+        host_.log("clscope: " + report::text_of(std::span(&record, 1)));
       }
     }
-    emit("errors", std::move(record));
+    emit(std::move(record));
   }
 
   const Settings& settings_;
@@ -172,7 +166,7 @@ class Recorder::Output {
   Capture capture_;
   std::string journal_path_;
   int journal_ = -1;
-  std::optional<report::Results> results_;
+  std::optional<report::RunFiles> files_;  // When there is no journal.
   bool wants_launches_ = false;
   bool wants_details_ = false;
   std::map<std::size_t, std::size_t> sources_;  // By hash.

@@ -30,8 +30,8 @@ class Recorder {
   const Settings& settings_;
   HostInterface& host_;
   const Devices& devices_;
-  std::unique_ptr<Output>
-      output_;  // Made on first use, so a program that runs nothing leaves none.
+  // Made on first use, so a program that runs nothing leaves none.
+  std::unique_ptr<Output> output_;
   bool has_ended_ = false;
   bool is_forked_ = false;
 };

@@ -71,9 +71,7 @@ void EstimateCache::store(const Key& key, const LaunchTiming& timing) {
 // What the caches held before does not matter to a launch that streams far more than they hold, or
 // that keeps the ALUs busy throughout.
 bool EstimateCache::depends_on_caches(const LaunchTiming& timing) const {
-  const bool is_alu_bound = std::ranges::any_of(timing.units, [](const UnitUse& use) {
-    return use.unit == describe(Component::vector_alu).name && use.share > 0.97;
-  });
+  const bool is_alu_bound = timing.units.value_of(describe(Component::vector_alu).name) > 0.97;
   return !is_alu_bound && timing.counters[Counter::vram_read_bytes] < 8 * cache_bytes_;
 }
 

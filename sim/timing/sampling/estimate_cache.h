@@ -8,8 +8,8 @@
 
 #include <map>
 
-#include "results/timing.h"
 #include "sim/exec/launch/launch.h"
+#include "sim/timing/launch_timing.h"
 #include "sim/timing/memory/transfer.h"
 #include "sim/timing/timing_options.h"
 

@@ -27,13 +27,14 @@ sim::Launch tiled(Card& card) {
 TEST_CASE("Cycles by cause, by line and by both sum to the whole") {
   Card card(GENERATE(from_range(kFamilies)));
   const sim::LaunchTiming timing = card.time(tiled(card), {.details = true});
-  const auto sum = [](const sim::CauseCycles& causes) {
-    return std::accumulate(causes.values.begin(), causes.values.end(), 0ULL);
+  const auto sum = [](const results::Named<std::uint64_t>& causes) {
+    return std::accumulate(causes.begin(), causes.end(), 0ULL,
+                           [](auto total, const auto& cause) { return total + cause.second; });
   };
   CHECK(sum(timing.causes) == timing.cycles);
   std::uint64_t cycles = 0;
   std::uint64_t instructions = 0;
-  for (const sim::LineCycles& line : timing.lines) {
+  for (const results::LineCycles& line : timing.lines) {
     CHECK(sum(line.causes) == line.cycles);
     CHECK((line.causes[sim::Cause::atomic] == 0 || line.line == 9));
     cycles += line.cycles;
@@ -50,8 +51,8 @@ TEST_CASE("Each variable's traffic is counted, with the level that served it") {
   Card card(GENERATE(from_range(kFamilies)));
   const sim::LaunchTiming timing = card.time(tiled(card));
   const auto traffic = [&](const char* name) {
-    const auto found = std::ranges::find(timing.objects, name, &sim::ObjectTraffic::name);
-    REQUIRE(found != timing.objects.end());
+    const auto found = std::ranges::find(timing.traffic, name, &results::Traffic::name);
+    REQUIRE(found != timing.traffic.end());
     return *found;
   };
   CHECK(traffic("in").reads == 16384);
@@ -65,18 +66,20 @@ TEST_CASE("Each variable's traffic is counted, with the level that served it") {
 TEST_CASE("Details show one wave's lanes, and the waves of one unit over time") {
   Card card("hd7970");
   const sim::LaunchTiming timing = card.time(tiled(card), {.details = true});
-  const auto read = std::ranges::find(timing.accesses, "in", &sim::AccessSample::variable);
-  REQUIRE(read != timing.accesses.end());
+  const auto read =
+      std::ranges::find(timing.details->accesses, "in", &results::AccessSample::variable);
+  REQUIRE(read != timing.details->accesses.end());
   REQUIRE(read->lanes.size() == 64);
   CHECK(read->cost == 4);
   CHECK(read->lanes[63].address - read->lanes[0].address == 252);
-  const auto write = std::ranges::find(timing.accesses, "tile", &sim::AccessSample::variable);
-  REQUIRE(write != timing.accesses.end());
+  const auto write =
+      std::ranges::find(timing.details->accesses, "tile", &results::AccessSample::variable);
+  REQUIRE(write != timing.details->accesses.end());
   CHECK(write->lanes[37].bank == 5);
 
-  REQUIRE(!timing.waves.empty());
+  REQUIRE(!timing.details->waves.empty());
   std::map<std::uint32_t, std::uint64_t> ends;
-  for (const sim::WaveSpan& span : timing.waves) {
+  for (const results::WaveSpan& span : timing.details->waves) {
     if (ends.contains(span.wave)) CHECK(span.start == ends[span.wave]);
     ends[span.wave] = span.end;
   }

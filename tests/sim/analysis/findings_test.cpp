@@ -16,7 +16,7 @@ TEST_CASE("Findings are ranked by cost and then by line, and small ones are left
   list.add({8}, "spills", 300, "", "");
   list.add({3}, "scratch", 20, "", "");
   std::vector<std::uint32_t> lines;
-  for (const sim::Finding& each : std::move(list).ranked()) lines.push_back(each.line);
+  for (const results::Finding& each : std::move(list).ranked()) lines.push_back(each.line);
   CHECK(lines == std::vector<std::uint32_t>{8, 3, 9});
 }
 
@@ -24,7 +24,7 @@ TEST_CASE("Only the twelve costliest findings are kept") {
   sim::analysis::FindingList list(1000);
   for (std::uint32_t line = 1; line <= 20; ++line)
     list.add({line}, "divergence", 20 * line, "", "");
-  const std::vector<sim::Finding> kept = std::move(list).ranked();
+  const std::vector<results::Finding> kept = std::move(list).ranked();
   REQUIRE(kept.size() == 12);
   CHECK(kept.back().line == 9);
 }

@@ -74,8 +74,8 @@ std::vector<std::uint32_t> chain(std::size_t bytes, std::size_t stride) {
   return cells;
 }
 
-const sim::Finding* finding(const sim::LaunchTiming& timing, std::string_view kind) {
-  const auto found = std::ranges::find(timing.findings, kind, &sim::Finding::kind);
+const results::Finding* finding(const sim::LaunchTiming& timing, std::string_view kind) {
+  const auto found = std::ranges::find(timing.findings, kind, &results::Finding::kind);
   return found != timing.findings.end() ? &*found : nullptr;
 }
 

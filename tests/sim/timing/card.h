@@ -39,6 +39,6 @@ class Card {
 std::vector<std::uint32_t> chain(std::size_t bytes, std::size_t stride);
 extern const char* const kChase;  // Takes such a chain, and a number of trips of 16 steps.
 
-const sim::Finding* finding(const sim::LaunchTiming& timing, std::string_view kind);
+const results::Finding* finding(const sim::LaunchTiming& timing, std::string_view kind);
 
 }  // namespace clscope::tests

@@ -166,8 +166,7 @@ kernel void k(global volatile uint* cells, int trips) {
   };
   const double alone = per_trip(1);
   const sim::LaunchTiming timing = card.time(kSource, 256, 256, {card.words(64), value(1000)});
-  const double busy = std::ranges::find(timing.units, "vector-alu", &sim::UnitUse::unit)->share *
-                      timing.cycles / 1000;
+  const double busy = timing.units.value_of("vector-alu") * timing.cycles / 1000;
   CHECK(alone ==
         Approx(busy + card.device.l1.latency_clocks + card.device.l2.latency_clocks).epsilon(0.15));
   CHECK(timing.bound_by == "memory-latency");

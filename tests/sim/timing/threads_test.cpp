@@ -44,7 +44,7 @@ Outcome run(const std::string& name, const char* source, unsigned threads) {
 
 void check_alike(const Outcome& a, const Outcome& b) {
   CHECK(a.timing.cycles == b.timing.cycles);
-  CHECK(a.timing.counters.values == b.timing.counters.values);
+  CHECK(a.timing.counters == b.timing.counters);
   CHECK(a.timing.causes.values == b.timing.causes.values);
   CHECK((a.out == b.out));
   CHECK(a.counter == b.counter);

@@ -1,0 +1,14 @@
+// The interactive report: one file that holds its data, script and style, and works offline.
+#pragma once
+
+#include "results/document.h"
+
+namespace clscope::report {
+
+// A run of very many kernels keeps those that took longest, so that the file stays small.
+std::string html_page(results::Document document);
+
+// The files of report/html/page, joined by the build.
+std::string_view page_template();
+
+}  // namespace clscope::report

@@ -1,0 +1,123 @@
+#include "report/text/kernel.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "program/variable.h"
+#include "support/spelling.h"
+#include "support/wording.h"
+
+namespace clscope::report {
+namespace {
+
+using results::Variable;
+using support::counted;
+using support::shortened;
+
+constexpr std::size_t kNameWidth = 24;
+
+std::string name_in(const Variable& variable, std::string_view kernel) {
+  const bool is_own = variable.function.empty() || variable.function == kernel;
+  return shortened(variable.name, kNameWidth) +
+         (is_own ? "" : " in " + shortened(variable.function, kNameWidth));
+}
+
+// "scalar-register -> vram"
+std::string homes_text(const Variable& variable) {
+  const std::string homes = fmt::format("{}", fmt::join(variable.homes, ", "));
+  return variable.points_to ? homes + " -> " + *variable.points_to : homes;
+}
+
+}  // namespace
+
+std::string occupancy_text(const results::Occupancy& occupancy) {
+  std::string text =
+      fmt::format("{} of {} waves per CU", occupancy.waves_per_cu, occupancy.max_waves_per_cu);
+  if (occupancy.waves_per_cu < occupancy.max_waves_per_cu) {
+    text += ", limited by " + occupancy.limited_by;
+  }
+  return occupancy.advice.empty() ? text : text + ". " + occupancy.advice;
+}
+
+std::string resources_text(const results::Resources& used) {
+  std::string text = counted(used.vector_registers, "vector register");
+  if (used.scalar_registers > 0) text += ", " + counted(used.scalar_registers, "scalar register");
+  const auto bytes = [](std::uint32_t count, const char* what) {
+    return count == 0 ? fmt::format(", no {}", what)
+                      : fmt::format(", {} bytes of {}", support::with_commas(count), what);
+  };
+  text += bytes(used.lds_bytes, "LDS") + bytes(used.scratch_bytes, "scratch");
+  if (used.spilled_vector_registers > 0) {
+    text += fmt::format(" ({} spilled)", counted(used.spilled_vector_registers, "register"));
+  }
+  return text;
+}
+
+std::string unknown_opcodes_text(const results::Kernel& kernel) {
+  if (!kernel.unknown_opcodes) return "";
+  return fmt::format("clscope does not know the cost of {}, so this kernel's time may be wrong",
+                     fmt::join(*kernel.unknown_opcodes, ", "));
+}
+
+std::string variables_table(KernelVariables kernel, std::size_t most) {
+  using enum program::Home;
+  std::vector<Variable> shown(kernel.variables.begin(), kernel.variables.end());
+  for (const program::Home dull : {optimized_out, immediate, scalar_register, vector_register}) {
+    for (std::size_t index = shown.size(); index-- > 0 && shown.size() > most;) {
+      if (homes_text(shown[index]) == name_of(dull)) shown.erase(shown.begin() + index);
+    }
+  }
+  shown.resize(std::min(shown.size(), most));
+  Table table({"Variable", ">Line", "Home", "Where, and why"});
+  for (const Variable& variable : shown) {
+    const std::string detail = shortened(variable.detail, 120);
+    table.add({name_in(variable, kernel.kernel), std::to_string(variable.line),
+               homes_text(variable), (detail.empty() ? "" : detail + ": ") + variable.why});
+  }
+  const std::size_t left = kernel.variables.size() - shown.size();
+  return table.section() +
+         (left == 0 ? "" : fmt::format("  ... and {} more in --json and --html\n", left));
+}
+
+std::string device_notes(const results::Device& device) {
+  if (!device.sheet) return "";
+  std::string out;
+  if (const results::Strings& settings = device.sheet->settings; !settings.empty()) {
+    out += paragraph(fmt::format("{} with {}", device.product, fmt::join(settings, ", ")));
+  }
+  for (const std::string& note : device.sheet->held_fixed) out += paragraph("Held fixed: " + note);
+  return out;
+}
+
+Table homes_side_by_side(const results::Strings& labels, std::span<const KernelVariables> builds,
+                         bool only_differences) {
+  // Lines move when a source is edited, so variables match by name: the second `i` of one build is
+  // the second `i` of another.
+  std::map<std::pair<std::string, unsigned>, std::size_t> row_of;
+  std::vector<results::Strings> rows;
+  for (std::size_t column = 0; column < builds.size(); ++column) {
+    std::map<std::string, unsigned> times_seen;
+    for (const Variable& variable : builds[column].variables) {
+      const std::string name = name_in(variable, builds[column].kernel);
+      const auto [row, is_new] = row_of.emplace(std::pair(name, times_seen[name]++), rows.size());
+      if (is_new) rows.emplace_back(1 + builds.size(), "-").front() = name;
+      rows[row->second][column + 1] = homes_text(variable);
+    }
+  }
+  Table table("Variable", labels);
+  for (const results::Strings& row : rows) {
+    const bool differs =
+        std::adjacent_find(row.begin() + 1, row.end(), std::not_equal_to()) != row.end();
+    if (differs || !only_differences) table.add(row);
+  }
+  return table;
+}
+
+SourceLines::SourceLines(std::string_view text) : lines_(support::split(text, '\n')) {}
+
+std::string SourceLines::operator[](std::uint32_t line) const {
+  return line == 0 || line > lines_.size() ? "" : std::string(support::trimmed(lines_[line - 1]));
+}
+
+}  // namespace clscope::report

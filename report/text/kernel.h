@@ -1,0 +1,45 @@
+// The parts that several text reports share.
+#pragma once
+
+#include <span>
+
+#include "report/text/table.h"
+#include "results/device.h"
+#include "results/kernel.h"
+
+namespace clscope::report {
+
+// The variables of a kernel, or of one launch of it.
+struct KernelVariables {
+  std::string_view kernel;
+  std::span<const results::Variable> variables;
+};
+
+std::string occupancy_text(const results::Occupancy& occupancy);
+std::string resources_text(const results::Resources& used);
+// Names the kernel's instructions whose cost is unknown. Empty if there is none.
+std::string unknown_opcodes_text(const results::Kernel& kernel);
+// Shows at most `most` variables, leaving out those in registers first.
+std::string variables_table(KernelVariables kernel, std::size_t most);
+// The card's changed keys, and the changes that the compiler could not follow.
+std::string device_notes(const results::Device& device);
+
+// The homes of the variables of several builds of one kernel, a column for each.
+Table homes_side_by_side(const results::Strings& labels, std::span<const KernelVariables> builds,
+                         bool only_differences);
+
+class SourceLines {
+ public:
+  explicit SourceLines(std::string_view text);
+  // Counted from 1, and without its indentation. Empty if there is no such line.
+  std::string operator[](std::uint32_t line) const;
+
+ private:
+  std::vector<std::string> lines_;
+};
+
+// Machine code among its source lines. TeraScale's bundles have a column for each slot.
+std::string listing_text(const results::Kernel& kernel, const results::Device& device,
+                         const SourceLines& source);
+
+}  // namespace clscope::report

@@ -1,0 +1,22 @@
+// Results as text, at most 100 columns wide. Each report leads with its answer.
+#pragma once
+
+#include <span>
+
+#include "results/document.h"
+
+namespace clscope::report {
+
+// The report that suits the document. That of a run ends with its errors.
+std::string text_report(const results::Document& document);
+
+std::string text_of(const results::Run& run);  // Without its errors.
+std::string text_of(std::span<const results::Error> errors);
+std::string text_of(const results::Inspection& inspection);
+std::string text_of(const results::Comparison& comparison);
+std::string text_of(const results::Sweep& sweep);
+std::string text_of(const results::Sensitivity& study);
+// Cards that have sheets stand side by side in full; others make a list.
+std::string text_of(const results::DeviceList& list);
+
+}  // namespace clscope::report

@@ -1,0 +1,134 @@
+#include "results/run_builder.h"
+
+#include <fmt/core.h>
+
+#include "program/variable.h"
+#include "results/json/writer.h"
+#include "support/files.h"
+#include "support/ranking.h"
+
+namespace clscope::results {
+namespace {
+
+constexpr std::size_t kCommandsKept = 2000;
+
+// Where the variable's buffer lives, and its traffic, differ from launch to launch.
+void bind_to_launch(Variable& variable, const Launch& launch) {
+  if (!variable.object) return;
+  for (const Buffer& buffer : launch.buffers) {
+    if (buffer.object == variable.object && variable.points_to == name_of(program::Home::vram)) {
+      variable.points_to = buffer.home;
+    }
+  }
+  if (!launch.timing) return;
+  for (const Traffic& traffic : launch.timing->traffic) {
+    if (traffic.object == variable.object) variable.traffic = traffic;
+  }
+}
+
+}  // namespace
+
+void abridge(Run& run) {
+  run.launches.reset();
+  run.timeline.resize(std::min(run.timeline.size(), kCommandsKept));
+  for (Command& command : run.timeline) command.compute_units.reset();
+}
+
+std::string place_of(const Error& error) {
+  return fmt::format("{} {} {} {}", error.kind, error.kernel, error.line, error.variable);
+}
+
+template <class R>
+void RunBuilder::DistinctList<R>::add(R record) {
+  const std::size_t hash = std::hash<std::string>()(to_json(JournalEntry(record)));
+  const auto [known, is_new] = by_hash_.emplace(hash, records.size());
+  if (is_new) records.push_back(std::move(record));
+  positions_.push_back(known->second);
+}
+
+template <class R>
+void RunBuilder::DistinctList<R>::renumber(std::uint64_t& index) const {
+  if (index >= positions_.size()) {
+    throw support::FileError(fmt::format("the results are damaged: a {} is missing", R::kName));
+  }
+  index = positions_[index];
+}
+
+void RunBuilder::add(JournalEntry entry) {
+  std::visit([&](auto& record) { add_record(std::move(record)); }, entry);
+}
+
+void RunBuilder::next_process() {
+  devices_.next_process();
+  sources_.next_process();
+  kernels_.next_process();
+  ++process_;
+}
+
+void RunBuilder::add_record(Kernel kernel) {
+  devices_.renumber(kernel.device_index);
+  sources_.renumber(kernel.source_index);
+  kernels_.add(std::move(kernel));
+}
+
+void RunBuilder::add_record(Launch launch) {
+  devices_.renumber(launch.device_index);
+  kernels_.renumber(launch.kernel_index);
+  if (on_launch) on_launch(with_kernel(launch));
+  ++run_.launch_count;
+  if (launch.timing) run_.cycles += launch.timing->cycles;
+
+  KernelSummary& summary = summaries_[launch.kernel_index];
+  const bool is_first = summary.launches++ == 0;
+  const double time_ns = time_ns_of(launch);
+  summary.shortest_ns = is_first ? time_ns : std::min(summary.shortest_ns, time_ns);
+  summary.longest_ns = std::max(summary.longest_ns, time_ns);
+  summary.time_ns += time_ns;
+  if (is_first || (launch.first_of_its_size && time_ns > time_ns_of(summary.example))) {
+    summary.example = std::move(launch);
+  }
+}
+
+void RunBuilder::add_record(Command command) {
+  devices_.renumber(command.device_index);
+  if (process_ > 0) command.process = process_;
+  if (on_command) on_command(command, devices_.records[command.device_index]);
+  run_.end_ns = std::max(run_.end_ns, command.end_ns);
+  if (command.direction) transferred_bytes_[*command.direction] += command.bytes.value_or(0);
+  if (run_.command_count++ < kCommandsKept) run_.timeline.push_back(std::move(command));
+}
+
+void RunBuilder::add_record(Error error) {
+  const auto [known, is_new] = error_places_.emplace(place_of(error), run_.errors.size());
+  if (is_new) {
+    run_.errors.push_back(std::move(error));
+  } else {
+    run_.errors[known->second].count += error.count;
+  }
+}
+
+// A journal has each kernel's resources and variables once, and a report has them in every launch.
+Launch RunBuilder::with_kernel(Launch launch) const {
+  const Kernel& kernel = kernels_.records[launch.kernel_index];
+  launch.resources = kernel.resources;
+  launch.variables = kernel.variables;
+  for (Variable& variable : launch.variables) bind_to_launch(variable, launch);
+  return launch;
+}
+
+Run RunBuilder::finish() {
+  for (auto& [kernel, summary] : summaries_) {
+    run_.time_ns += summary.time_ns;
+    summary.example = with_kernel(std::move(summary.example));
+    run_.summary.push_back(std::move(summary));
+  }
+  run_.summary = support::largest_first(std::move(run_.summary), &KernelSummary::time_ns);
+  run_.transferred_bytes.assign(transferred_bytes_.begin(), transferred_bytes_.end());
+  run_.devices = std::move(devices_.records);
+  run_.sources = std::move(sources_.records);
+  run_.kernels = std::move(kernels_.records);
+  abridge(run_);
+  return std::move(run_);
+}
+
+}  // namespace clscope::results
