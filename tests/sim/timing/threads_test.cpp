@@ -45,7 +45,7 @@ Outcome run(const std::string& name, const char* source, unsigned threads) {
 void check_alike(const Outcome& a, const Outcome& b) {
   CHECK(a.timing.cycles == b.timing.cycles);
   CHECK(a.timing.counters == b.timing.counters);
-  CHECK(a.timing.causes.values == b.timing.causes.values);
+  CHECK(a.timing.causes == b.timing.causes);
   CHECK((a.out == b.out));
   CHECK(a.counter == b.counter);
 }
