@@ -38,13 +38,10 @@ class TimedSimulator final : public Simulator {
 
   std::vector<Finished> advance() override {
     const Watchdog::Watch watch(watchdog_, oldest_launch());
-    std::vector<Finished> finished;
-    for (auto& [machine, job] : run_until_a_job_ends(busy_machines())) {
-      const auto found = std::ranges::find_if(
-          jobs_, [&](const Job& each) { return each.machine == machine && each.id == job.id; });
+    std::vector<Finished> finished = run_until_a_job_ends(busy_machines());
+    for (const auto& [event, job] : finished) {
       clock_ns_ = std::max(clock_ns_, job.end_ns);
-      finished.push_back({found->event, std::move(job)});
-      jobs_.erase(found);
+      jobs_.erase(std::ranges::find(jobs_, event, &Job::event));
     }
     return finished;
   }
@@ -100,17 +97,24 @@ class TimedSimulator final : public Simulator {
     return busy;
   }
 
-  std::vector<std::pair<sim::Machine*, sim::FinishedJob>> run_until_a_job_ends(
-      const std::vector<sim::Machine*>& busy) const {
+  const Ref<Event>& event_of(const sim::Machine* machine, sim::JobId id) const {
+    return std::ranges::find_if(
+               jobs_, [&](const Job& job) { return job.machine == machine && job.id == id; })
+        ->event;
+  }
+
+  // It runs without the lock, so it leaves `jobs_` as it is: a fork must find that whole.
+  std::vector<Finished> run_until_a_job_ends(const std::vector<sim::Machine*>& busy) const {
     const Simulating simulating;
-    std::vector<std::pair<sim::Machine*, sim::FinishedJob>> finished;
+    std::vector<Finished> finished;
     for (std::uint64_t waited_ns = 0; finished.empty();) {
       waited_ns += std::max(kShortestTurnNs, waited_ns / kTurnsPerDoubling);
       const std::uint64_t until_ns =
           busy.size() == 1 ? sim::Machine::kForever : clock_ns_ + waited_ns;
       for (sim::Machine* machine : busy) {
         if (machine->idle()) throw std::logic_error("the simulator lost a job");
-        if (auto job = machine->advance(until_ns)) finished.emplace_back(machine, std::move(*job));
+        if (auto job = machine->advance(until_ns))
+          finished.emplace_back(event_of(machine, job->id), std::move(*job));
       }
     }
     return finished;
