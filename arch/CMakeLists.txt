@@ -17,6 +17,7 @@ clscope_library(arch
   SOURCES catalogue.cpp device.cpp device_file.cpp keys.cpp occupancy.cpp resolved_file.cpp
           target.cpp validation.cpp
           families/gcn.cpp families/rdna.cpp families/terascale.cpp
+          isa/gcn_opcodes.cpp isa/opcodes.cpp isa/terascale_opcodes.cpp
           ${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp
   USES clscope_program clscope_support)
 target_link_libraries(clscope_arch PRIVATE tomlplusplus::tomlplusplus)

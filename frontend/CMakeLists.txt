@@ -13,8 +13,8 @@ add_subdirectory(vliw)
 clscope_library(frontend
   SOURCES
     build.cpp code_generation.cpp ir_support.cpp limits.cpp
-    amdgpu/back_end.cpp amdgpu/chip.cpp amdgpu/debug_values.cpp amdgpu/machine_instruction.cpp
-    amdgpu/machine_reader.cpp amdgpu/registers.cpp amdgpu/stand_ins.cpp amdgpu/tags.cpp
+    amdgpu/back_end.cpp amdgpu/chip.cpp amdgpu/debug_values.cpp amdgpu/machine_reader.cpp
+    amdgpu/printed_operands.cpp amdgpu/registers.cpp amdgpu/stand_ins.cpp amdgpu/tags.cpp
     opencl_c/clang_compile.cpp opencl_c/kernel_interface.cpp opencl_c/linking.cpp
     opencl_c/missing_features.cpp opencl_c/options.cpp
     passes/blocks.cpp passes/card_functions.cpp passes/check_marks.cpp passes/gds.cpp

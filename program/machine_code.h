@@ -10,36 +10,6 @@
 
 namespace clscope::program {
 
-enum class Unit : std::uint8_t {
-  vector_alu,
-  scalar_alu,
-  scalar_memory,
-  vector_memory,
-  texture,
-  lds,
-  gds,
-  branch,
-  wait,
-  barrier,
-  other,  // No-ops and hints: they take an issue slot and nothing else.
-};
-
-// The rows of the cost table of a vector ALU instruction.
-enum class AluClass : std::uint8_t {
-  simple,
-  fused_fma32,
-  convert,
-  multiply32,
-  multiply64,  // 32 x 32 + 64 bits
-  wide_integer,
-  transcendental,
-  fp64_add,
-  fp64_fma,
-  fp64_transcendental,
-  fp16,
-  dual,  // A VOPD pair.
-};
-
 enum class RegisterFile : std::uint8_t { vector, scalar, special };
 
 // Special registers are numbered: 0 VCC, 1 EXEC, 2 SCC, 3 M0.
@@ -68,7 +38,8 @@ enum class AddressSource : std::uint8_t {
   unknown,
 };
 
-// The ways from a TeraScale compute unit to memory.
+// The ways from a TeraScale compute unit to memory: through the caches, the FastPath, the
+// CompletePath, or the constant cache. Later families have only the first.
 enum class MemoryPath : std::uint8_t { cached, uncached, complete, constant_cache };
 
 struct MemoryOperation {
@@ -76,6 +47,7 @@ struct MemoryOperation {
   AccessKind kind = AccessKind::load;
   bool returns_value = false;
   bool bypasses_first_cache = false;
+  bool in_gds = false;  // The GDS bit of an LDS opcode, on GCN and RDNA.
   MemoryPath path = MemoryPath::cached;
   std::uint16_t bytes = 0;  // Per lane, over all of `accesses`.
   // With one access, the instruction may move only a part of it, starting at this byte.
@@ -86,19 +58,19 @@ struct MemoryOperation {
 // One filled slot of a TeraScale bundle. An operation that takes several slots stands in each.
 struct VliwSlot {
   std::uint8_t slot = 0;  // 0 to 3 are x, y, z and w; 4 and up are t.
+  std::string opcode;
   bool needs_t_unit = false;
   std::uint32_t line = 0;
   std::string text;        // "MULADD R1.x, R0.y, PV.z, KC0[2].y"
   MemoryOperation memory;  // For an LDS operation.
 };
 
-// The TeraScale clause that an instruction opens.
+// TeraScale code is a series of clauses, each holding instructions of one kind.
 enum class Clause : std::uint8_t { none, alu, fetch, control };
 
 // On TeraScale it is a bundle (it has `slots`), a fetch, or a control-flow instruction.
 struct MachineInstruction {
-  Unit unit = Unit::other;
-  AluClass alu = AluClass::simple;
+  std::string opcode;  // Its mnemonic in the tables of arch/isa, which give its unit and rate.
   std::vector<RegisterRange> reads;
   std::vector<RegisterRange> writes;
   WaitCounts wait;
@@ -106,14 +78,12 @@ struct MachineInstruction {
   // For a branch, the block of wave code that follows when it is taken; kNone when it skips code
   // of this block or has no counterpart.
   BlockId branch_target = kNone;
-  bool is_unconditional = false;
-  std::uint8_t encoded_bytes = 4;
   std::uint16_t live_vector_registers = 0;
   std::uint16_t live_scalar_registers = 0;
   std::uint32_t line = 0;
   std::uint32_t position = 0;  // Its place in the kernel's listing.
   std::string label;           // The label that stands before it, if any.
-  std::string text;
+  std::string text;            // As a listing shows it. Nothing else should read it.
   Clause opens_clause = Clause::none;
   std::vector<VliwSlot> slots;
 };
@@ -126,6 +96,7 @@ struct MachineCode {
   std::vector<MachineBlock> blocks;  // One for each block of the wave code.
 };
 
+// What a kernel needs of a compute unit.
 struct Resources {
   std::uint32_t vector_registers = 0;  // On TeraScale a register is 4 x 32 bits.
   std::uint32_t scalar_registers = 0;

@@ -51,7 +51,8 @@ class MachineHook : public llvm::MachineFunctionPass {
   std::function<void(llvm::MachineFunction&)> hook_;
 };
 
-// The printer announces only the head of a bundle.
+// LLVM ties some instructions into bundles, and its printer would call Markers only for the first
+// of each.
 void dissolve_bundles(llvm::MachineFunction& function) {
   for (llvm::MachineBasicBlock& block : function) {
     for (llvm::MachineInstr& instruction : block.instrs()) {
@@ -63,6 +64,8 @@ void dissolve_bundles(llvm::MachineFunction& function) {
   }
 }
 
+// Puts a comment in the listing before each kernel and each instruction, so that split_listing()
+// can tell instructions from labels and directives.
 class Markers : public llvm::AsmPrinterHandler {
  public:
   explicit Markers(llvm::AsmPrinter& printer) : printer_(printer) {}
@@ -79,6 +82,8 @@ class Markers : public llvm::AsmPrinterHandler {
   llvm::AsmPrinter& printer_;
 };
 
+// LLVM has no way to ask for a pass in the middle of its back end, so this watches the passes being
+// added, and slips the hooks in among them.
 class HookedPasses : public llvm::legacy::PassManager {
  public:
   explicit HookedPasses(const BackEndHooks& hooks) : hooks_(hooks) {}
@@ -168,7 +173,7 @@ bool is_printed(const llvm::MachineInstr& instruction) { return !instruction.isM
 
 Assemblies run_back_end(llvm::Module& module, llvm::TargetMachine& machine,
                         const BackEndHooks& hooks) {
-  // A machine block must stay with one block of the IR.
+  // These would merge or copy blocks, and each machine block must belong to one block of the IR.
   set_llvm_option("enable-tail-merge", "false");
   set_llvm_option("disable-tail-duplicate", "true");
   set_llvm_option("disable-early-taildup", "true");

@@ -18,12 +18,13 @@ class TargetMachine;
 namespace clscope::frontend {
 
 struct BackEndHooks {
+  // Around the pass that gives each __local variable its address.
   std::function<void()> before_lds_layout;
   std::function<void()> after_lds_layout;
   // The last point at which the IR still has the source's control flow.
   std::function<void()> before_structurising;
   std::function<void(llvm::MachineFunction&)> after_register_allocation;
-  // The final code, with no bundles.
+  // The final code, in which every instruction stands on its own.
   std::function<void(llvm::MachineFunction&)> before_printing;
 };
 
@@ -32,6 +33,7 @@ struct KernelAssembly {
   std::vector<std::string> instructions;  // One for each instruction that is_printed() accepts.
 };
 
+// Whether it appears in the listing, as debug values and LLVM's other notes to itself do not.
 bool is_printed(const llvm::MachineInstr& instruction);
 
 // The hooks must not throw: LLVM cannot be unwound.

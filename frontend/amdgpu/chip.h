@@ -16,7 +16,7 @@ struct Chip {
   bool flushes_denormals = false;
 };
 
-// TeraScale borrows the first GCN chip, for the optimiser alone.
+// LLVM makes no machine code for TeraScale, but its optimiser needs some chip: it gets GCN's first.
 Chip chip_of(const program::Target& target);
 
 inline constexpr const char* kTriple = "amdgcn-amd-amdhsa";

@@ -11,8 +11,9 @@
 
 #include <bitset>
 
+#include "arch/isa/opcodes.h"
 #include "frontend/amdgpu/back_end.h"
-#include "frontend/amdgpu/machine_instruction.h"
+#include "frontend/amdgpu/printed_operands.h"
 #include "frontend/amdgpu/registers.h"
 #include "frontend/ir_support.h"
 #include "program/argument_block.h"
@@ -20,6 +21,7 @@
 namespace clscope::frontend {
 namespace {
 
+namespace isa = arch::isa;
 using llvm::MachineBasicBlock;
 using llvm::MachineInstr;
 using program::AddressSource;
@@ -28,8 +30,8 @@ using program::kNone;
 using program::MachineInstruction;
 using program::RegisterFile;
 using program::RegisterRange;
-using program::Unit;
 
+// The registers whose values will still be read, while going through a block backwards.
 class LiveRegisters {
  public:
   void set(const RegisterRange& range, bool live) {
@@ -67,6 +69,8 @@ class Reader {
   }
 
  private:
+  // The blocks of wave code that this block's IR became: one, and another after each barrier. Null
+  // for a block that the back end added.
   const llvm::SmallVector<BlockId, 1>* segments_of(const MachineBasicBlock& block) const {
     if (block.getBasicBlock() == nullptr) return nullptr;
     const auto found = translation_.blocks.find(tag_of(*block.getBasicBlock()));
@@ -87,6 +91,8 @@ class Reader {
     return following != kNone ? following : 0;
   }
 
+  // The first block of wave code that control reaches from here with no choice on the way, or
+  // kNone.
   BlockId first_reached_from(const MachineBasicBlock& start) const {
     const MachineBasicBlock* block = &start;
     for (int hops = 0; hops < 8; ++hops) {
@@ -109,10 +115,8 @@ class Reader {
       if (!is_printed(instruction)) continue;
       read.push_back(read_instruction(instruction));
       tags.push_back(tag_of(instruction.getDebugLoc().get()));
-      const llvm::StringRef opcode = instructions_.getName(instruction.getOpcode());
-      if (opcode.contains("MOVREL") || opcode.contains("INDIRECT") || opcode.contains("indirect")) {
+      if (isa::opcode_of(read.back().opcode).has(isa::kIndexesRegisters))
         locations_.indexes_registers.insert(tags.back());
-      }
     }
     if (read.empty()) return;
     if (!block.isEntryBlock())
@@ -129,17 +133,16 @@ class Reader {
           segments == nullptr
               ? stand_in
               : (*segments)[std::min<std::size_t>(barriers_passed, segments->size() - 1)];
-      if (instruction.unit == Unit::barrier) ++barriers_passed;
+      if (isa::unit_of(instruction) == isa::Unit::barrier) ++barriers_passed;
       kernel_.machine.blocks[owner].instructions.push_back(std::move(instruction));
     }
   }
 
   MachineInstruction read_instruction(const MachineInstr& source) {
     MachineInstruction instruction;
-    classify(instructions_.getName(source.getOpcode()), instruction);
+    instruction.opcode = isa::mnemonic_of_llvm_opcode(instructions_.getName(source.getOpcode()));
     instruction.line = line_of(source.getDebugLoc().get());
     instruction.position = next_position_++;
-    instruction.encoded_bytes = instructions_.getInstSizeInBytes(source);
     for (const llvm::MachineOperand& operand : source.operands()) {
       if (operand.isMBB() && !stays_in_its_block(*source.getParent(), *operand.getMBB())) {
         instruction.branch_target = first_reached_from(*operand.getMBB());
@@ -153,21 +156,18 @@ class Reader {
         instruction.reads.push_back(*range);
       }
     }
-    instruction.is_unconditional = source.isUnconditionalBranch();
-    if (instruction.unit >= Unit::scalar_memory && instruction.unit <= Unit::gds)
-      read_memory(source, instruction);
+    const isa::Opcode opcode = isa::opcode_of(instruction.opcode);
+    if (opcode.has(isa::kLoads) || opcode.has(isa::kStores))
+      read_memory(source, opcode, instruction);
     return instruction;
   }
 
-  void read_memory(const MachineInstr& source, MachineInstruction& instruction) {
+  void read_memory(const MachineInstr& source, const isa::Opcode& opcode,
+                   MachineInstruction& instruction) {
     program::MemoryOperation& memory = instruction.memory;
-    const llvm::StringRef opcode = instructions_.getName(source.getOpcode());
-    const bool updates = source.mayLoad() && source.mayStore() && !opcode.contains("LOAD") &&
-                         !opcode.contains("STORE");
-    memory.kind = updates
-                      ? program::AccessKind::atomic
-                      : (source.mayStore() && !opcode.contains("LOAD") ? program::AccessKind::store
-                                                                       : program::AccessKind::load);
+    memory.kind = opcode.has(isa::kAtomic)   ? program::AccessKind::atomic
+                  : opcode.has(isa::kStores) ? program::AccessKind::store
+                                             : program::AccessKind::load;
     memory.returns_value = source.getNumExplicitDefs() > 0;
     memory.source = AddressSource::unknown;
     for (const llvm::MachineMemOperand* operand : source.memoperands()) {
@@ -184,6 +184,8 @@ class Reader {
     }
   }
 
+  // Finds where the addresses of one memory operand come from: a spill slot, an access of the wave
+  // code, or the argument block.
   void locate(const llvm::MachineMemOperand& operand, const MachineInstr& source,
               program::MemoryOperation& memory) const {
     const auto* slot =
@@ -210,6 +212,7 @@ class Reader {
     }
   }
 
+  // Its offset in the argument block, if it lies there.
   std::optional<std::uint32_t> argument_offset(const llvm::MachineMemOperand& operand) const {
     if (operand.getAddrSpace() != kConstant) return std::nullopt;
     if (operand.getValue() == nullptr) return operand.getOffset();
@@ -257,6 +260,7 @@ class Reader {
                             [&](const RegisterRange& used) { return overlap(earlier, used); });
       });
       const RegisterRange& written = instruction.writes.front();
+      // EXEC and M0 steer the wave. Only VCC and SCC among the special registers hold values.
       const bool is_control =
           written.file == RegisterFile::special && written.first != 0 && written.first != 2;
       if (!is_control) ranges.push_back(written);
@@ -289,7 +293,7 @@ void add_listing(const std::vector<std::string>& lines, program::MachineCode& co
   for (program::MachineBlock& block : code.blocks) {
     for (MachineInstruction& instruction : block.instructions) {
       instruction.text = lines.at(instruction.position);
-      read_text(instruction);
+      read_printed_operands(instruction);
     }
   }
 }

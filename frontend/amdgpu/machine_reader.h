@@ -13,12 +13,12 @@ class MachineFunction;
 
 namespace clscope::frontend {
 
-// Fills in Kernel::machine, but for the instructions' text, and where the results of tagged
-// instructions and the kernel's arguments are.
+// Fills in Kernel::machine, all but the instructions' text. Adds to `locations` the registers that
+// hold the kernel's arguments and the results of tagged IR instructions.
 void read_machine_code(llvm::MachineFunction& function, const Translation& translation,
                        program::Kernel& kernel, Locations& locations);
 
-// `lines` is indexed by the instructions' positions.
+// Gives each instruction its text, once LLVM has printed it. `lines` is indexed by position.
 void add_listing(const std::vector<std::string>& lines, program::MachineCode& code);
 
 }  // namespace clscope::frontend

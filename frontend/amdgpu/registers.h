@@ -1,4 +1,4 @@
-// LLVM's physical registers, as ranges of the card's.
+// Translates LLVM's numbers for physical registers into the card's registers, such as v4 to v7.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>

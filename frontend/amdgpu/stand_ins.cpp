@@ -2,26 +2,29 @@
 
 #include <algorithm>
 
+#include "arch/isa/opcodes.h"
+
 namespace clscope::frontend {
 namespace {
 
+namespace isa = arch::isa;
 using program::Access;
 using program::MachineInstruction;
-using program::Unit;
 
-// The load loses its destination, and its store and the wait between the two go.
+// The stand-in for a direct load is a load into a register, a wait, and a store to the LDS. The
+// load loses its register, and the other two go.
 void fetch_direct(std::vector<MachineInstruction>& instructions, const auto& is_direct) {
   std::vector<MachineInstruction> kept;
   bool is_between = false;
   for (MachineInstruction& instruction : instructions) {
     if (is_direct(instruction)) {
-      is_between = instruction.unit != Unit::lds;
+      is_between = isa::unit_of(instruction) != isa::Unit::lds;
       if (!is_between) continue;
       const std::size_t destination = instruction.text.find(' ');
       instruction.text.erase(destination, instruction.text.find(',') + 1 - destination) += " lds";
       instruction.writes.clear();
     }
-    if (!is_between || instruction.unit != Unit::wait ||
+    if (!is_between || isa::unit_of(instruction) != isa::Unit::wait ||
         instruction.wait.vector_loads == program::WaitCounts::kAny ||
         instruction.wait.lds_and_scalar != program::WaitCounts::kAny) {
       kept.push_back(std::move(instruction));
@@ -30,12 +33,13 @@ void fetch_direct(std::vector<MachineInstruction>& instructions, const auto& is_
   instructions = std::move(kept);
 }
 
+// With the wait gone, a direct load must be made to land before other waves may read it.
 void wait_before_barrier(program::MachineCode& code,
                          std::vector<MachineInstruction>& instructions) {
-  const auto barrier = std::ranges::find(instructions, Unit::barrier, &MachineInstruction::unit);
+  const auto barrier = std::ranges::find(instructions, isa::Unit::barrier, isa::unit_of);
   if (barrier == instructions.end()) return;
   MachineInstruction wait = *barrier;
-  wait.unit = Unit::wait;
+  wait.opcode = "S_WAITCNT";
   wait.wait.vector_loads = 0;
   wait.text = "s_waitcnt vmcnt(0)";
   barrier->label.clear();
@@ -58,7 +62,7 @@ void replace_stand_ins(program::Kernel& kernel) {
   for (program::MachineBlock& block : kernel.machine.blocks) {
     for (MachineInstruction& instruction : block.instructions) {
       if (access_of(instruction).space != program::Space::gds) continue;
-      instruction.unit = Unit::gds;
+      instruction.memory.in_gds = true;
       instruction.text += " gds";
     }
     if (!has_direct) continue;

@@ -1,5 +1,6 @@
-// Puts the chip's own operations in place of the stand-ins that LLVM compiled for them: GDS
-// accesses, and loads that go straight to the LDS.
+// The chips have two operations that LLVM cannot select: accesses of the GDS, and loads that go
+// straight to the LDS. It compiles ordinary accesses as stand-ins, and this puts the real ones in
+// their place.
 #pragma once
 
 #include "program/program.h"

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "arch/isa/opcodes.h"
 #include "frontend/amdgpu/registers.h"
 
 namespace clscope::frontend {
@@ -85,12 +86,13 @@ std::string explain_home(Home home, const SourceVariable& source, const Places& 
 }
 
 // The units through which the machine code reaches an object.
-std::set<program::Unit> units_reaching(const program::Kernel& kernel, std::uint32_t object) {
-  std::set<program::Unit> units;
+std::set<arch::isa::Unit> units_reaching(const program::Kernel& kernel, std::uint32_t object) {
+  std::set<arch::isa::Unit> units;
   for (const program::MachineBlock& block : kernel.machine.blocks) {
     for (const program::MachineInstruction& instruction : block.instructions) {
       for (const std::uint32_t access : instruction.memory.accesses) {
-        if (kernel.code.accesses[access].object == object) units.insert(instruction.unit);
+        if (kernel.code.accesses[access].object == object)
+          units.insert(arch::isa::unit_of(instruction));
       }
     }
   }
@@ -151,8 +153,8 @@ Place place_object(const program::Kernel& kernel, std::uint32_t object) {
   if (memory.space == program::Space::image)
     return {.home = Home::vram,
             .reason = "its texels go through the texture unit and the vector caches"};
-  const std::set<program::Unit> units = units_reaching(kernel, object);
-  const bool is_scalar = units.contains(program::Unit::scalar_memory);
+  const std::set<arch::isa::Unit> units = units_reaching(kernel, object);
+  const bool is_scalar = units.contains(arch::isa::Unit::scalar_memory);
   if (units.empty()) return {Home::vram};
   if (!is_scalar)
     return {.home = Home::vram,

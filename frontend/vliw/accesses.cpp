@@ -9,7 +9,6 @@ namespace {
 using program::AccessKind;
 using program::MemoryPath;
 using program::Op;
-using program::Unit;
 using Words = std::vector<Operand>;
 
 #define CLSCOPE_ATOMIC_NAMES(prefix, suffix)                                   \
@@ -123,7 +122,6 @@ class AccessLowering {
                      : op == Op::image_sample ? "SAMPLE"
                                               : "LD",
                      0, 16);
-    node.unit = Unit::texture;
     // Coordinates that are zero come from the swizzle, and take no channel.
     std::size_t last = 3;
     while (last > 1 && in[last].low.is(0)) --last;
@@ -158,7 +156,6 @@ class AccessLowering {
                                                                       : kGlobalOrder;
     return {.kind = kind,
             .slots = Slots::vector,
-            .unit = in_lds ? Unit::lds : Unit::vector_memory,
             .has_effect = writes,
             .order_writes = writes,
             .order = route_.is_read_only ? 0 : order,
@@ -184,7 +181,6 @@ class AccessLowering {
   Operand use_gds(std::string_view opcode, Operand address, unsigned offset,
                   std::span<const Operand> words, bool returns) {
     Node node = make(Node::Kind::fetch, opcode, offset, word_bytes_);
-    node.unit = Unit::gds;
     node.order = kGdsOrder;
     node.memory.returns_value = returns;
     node.operands = {b_.add(address, lit(offset))};

@@ -136,8 +136,7 @@ bool Bundle::assign_slots(std::size_t index, unsigned taken) {
 
 bool Bundle::try_add(Placed candidate) {
   const Node& node = *candidate.node;
-  const unsigned lds_bytes =
-      node.unit == program::Unit::lds ? std::max<unsigned>(node.memory.bytes, 4) : 0;
+  const unsigned lds_bytes = node.uses_lds() ? std::max<unsigned>(node.memory.bytes, 4) : 0;
   if (lds_bytes_ + lds_bytes > kLdsBytesPerBundle) return false;
   auto literals = literals_;
   auto halves = constant_halves_;

@@ -73,7 +73,6 @@ struct Node {
   enum class Kind : std::uint8_t { alu, fetch, store };
   Kind kind = Kind::alu;
   Slots slots = Slots::any;
-  program::Unit unit = program::Unit::vector_alu;
   bool needs_t_unit = false;
   bool is_fp64 = false;  // Its operands are pairs: low, high.
   bool has_effect = false;
@@ -84,12 +83,16 @@ struct Node {
   std::uint32_t order = 0;
   std::uint32_t line = 0;
   std::uint8_t grouped_from = 0xff;  // Operands from this one on lie in one register, from x on.
-  std::string_view opcode;
+  std::string_view opcode;           // One of arch/isa/terascale_opcodes.cpp.
   Few<Operand, 3> operands;
   Few<TempId, 2> results;
   Few<TempId, 1> waits_for;  // Must be computed first, though it does not read them.
   program::MemoryOperation memory;
   std::uint32_t address_offset = 0;  // That a fetch adds to its address.
+
+  bool uses_lds() const {
+    return kind == Kind::alu && memory.source != program::AddressSource::none;
+  }
 };
 
 struct Block {

@@ -15,7 +15,6 @@ constexpr std::uint8_t kYOrW = 0b1010;
 
 Node spill_node(TempId temp, const Spill& spill, bool stores, std::uint32_t line) {
   Node node{.kind = stores ? Node::Kind::store : Node::Kind::fetch,
-            .unit = program::Unit::vector_memory,
             .order_writes = stores,
             .order = kFirstSpillOrder + spill.offset / 4,
             .line = line,
@@ -66,7 +65,7 @@ class Constrainer {
  private:
   void constrain_results(const Node& node) {
     const auto& results = node.results;
-    if (results.size() < 2 || node.unit == program::Unit::lds) return;
+    if (results.size() < 2 || node.uses_lds()) return;
     for (unsigned i = 0; i < results.size(); ++i) {
       Temp& temp = code_.temps[results[i]];
       temp.channels = results.size() > 2 ? 1 << i : i == 0 ? kXOrZ : kYOrW;

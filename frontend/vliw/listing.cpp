@@ -10,7 +10,6 @@ namespace {
 
 using program::Clause;
 using program::MachineInstruction;
-using program::Unit;
 
 std::string forwarded_name(int slot) {
   if (slot < int{kChannels}) return fmt::format("PV.{}", kChannelNames[slot]);
@@ -53,31 +52,21 @@ class Writer {
       MachineInstruction instruction =
           issue.is_bundle() ? bundle(issue) : transfer(issue.operations[0]);
       instruction.opens_clause = issue.opens;
-      instruction.encoded_bytes = issue.encoded_slots * 8;
       live_ = allocation_.live_registers[issue_++];
       append(std::move(instruction), out);
     }
-    MachineInstruction exit{.unit = Unit::branch,
-                            .encoded_bytes = 8,
-                            .line = wave.exit_line,
-                            .opens_clause = Clause::control};
+    MachineInstruction exit{.line = wave.exit_line, .opens_clause = Clause::control};
     if (wave.exit == program::Exit::barrier) {
-      exit.unit = Unit::barrier;
-      exit.text = "GROUP_BARRIER";
+      exit.text = exit.opcode = "GROUP_BARRIER";
     } else if (wave.exit == program::Exit::finish) {
-      exit.unit = Unit::other;
-      exit.text = "END_OF_PROGRAM";
+      exit.text = exit.opcode = "END_OF_PROGRAM";
     } else {
       const bool branches = wave.exit == program::Exit::branch;
       if (!branches && wave.next == id + 1) return;
       const program::BlockId near = branches ? std::min(wave.next, wave.otherwise) : wave.next;
       exit.branch_target = branches && near > id ? std::max(wave.next, wave.otherwise) : near;
-      exit.is_unconditional = !branches;
-      exit.text = fmt::format("{} B{}",
-                              near <= id ? "LOOP_END"
-                              : branches ? "JUMP"
-                                         : "ELSE",
-                              exit.branch_target);
+      exit.opcode = near <= id ? "LOOP_END" : branches ? "JUMP" : "ELSE";
+      exit.text = fmt::format("{} B{}", exit.opcode, exit.branch_target);
     }
     append(std::move(exit), out);
   }
@@ -138,7 +127,7 @@ class Writer {
     std::string text =
         fmt::format("{} {}", node.opcode,
                     result(node, std::has_single_bit(placed.slots) ? 0 : slot - placed.channel));
-    if (node.unit == Unit::lds && node.results.size() == 2) text += "+" + result(node, 1);
+    if (node.uses_lds() && node.results.size() == 2) text += "+" + result(node, 1);
     const unsigned first = node.is_fp64 && placed.slots >> slot != 1 ? 1 : 0;
     for (unsigned i = first; i < node.operands.size(); i += node.is_fp64 ? 2 : 1)
       text += ", " + source(placed, i);
@@ -146,16 +135,15 @@ class Writer {
   }
 
   MachineInstruction bundle(const Issue& issue) const {
-    MachineInstruction instruction{.unit = Unit::vector_alu};
+    MachineInstruction instruction{.opcode = "ALU_BUNDLE"};
     for (const Placed& placed : issue.operations) {
       const Node& node = *placed.node;
       note_registers(placed, instruction);
       if (instruction.line == 0) instruction.line = node.line;
-      if (node.is_fp64) instruction.alu = program::AluClass::fp64_fma;
       for (std::uint8_t slot = 0; placed.slots >> slot != 0; ++slot) {
         if ((placed.slots >> slot & 1) == 0) continue;
-        instruction.slots.push_back(
-            {slot, node.needs_t_unit, node.line, slot_text(placed, slot), node.memory});
+        instruction.slots.push_back({slot, std::string(node.opcode), node.needs_t_unit, node.line,
+                                     slot_text(placed, slot), node.memory});
       }
     }
     std::ranges::sort(instruction.slots, {}, &program::VliwSlot::slot);
@@ -169,7 +157,7 @@ class Writer {
 
   MachineInstruction transfer(const Placed& placed) const {
     const Node& node = *placed.node;
-    MachineInstruction instruction{.unit = node.unit,
+    MachineInstruction instruction{.opcode = std::string(node.opcode),
                                    .memory = node.memory,
                                    .line = node.line,
                                    .text = std::string(node.opcode)};

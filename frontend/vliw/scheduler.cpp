@@ -284,8 +284,7 @@ class Scheduler {
       return;
     }
     for (const Placed& placed : bundle.operations()) commit(placed);
-    issues_.push_back(
-        {bundle.operations(), in_alu_clause_ ? Clause::none : Clause::alu, bundle.encoded_slots()});
+    issues_.push_back({bundle.operations(), in_alu_clause_ ? Clause::none : Clause::alu});
     clause_slots_ += bundle.encoded_slots();
     in_alu_clause_ = true;
   }
@@ -302,8 +301,7 @@ class Scheduler {
       }
       commit(placed);
       retire(id);
-      issues_.push_back(
-          {{placed}, count == 0 ? kind : Clause::none, kind == Clause::fetch ? 2U : 1U});
+      issues_.push_back({{placed}, count == 0 ? kind : Clause::none});
     }
   }
 

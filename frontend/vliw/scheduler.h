@@ -10,7 +10,6 @@ namespace clscope::frontend::vliw {
 struct Issue {
   Few<Placed, 5> operations;
   program::Clause opens = program::Clause::none;
-  unsigned encoded_slots = 0;
 
   bool is_bundle() const { return operations.front().node->kind == Node::Kind::alu; }
 };

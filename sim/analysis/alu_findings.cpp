@@ -25,7 +25,7 @@ std::map<std::uint32_t, Arithmetic> gather_arithmetic(const Profile& profile) {
     const TimedInstruction& each = profile.code.instructions[i];
     const program::MachineInstruction& machine = *each.machine;
     const BlockCount& visits = profile.visits_of(each);
-    if (machine.unit != program::Unit::vector_alu || visits.waves == 0) continue;
+    if (each.unit != arch::isa::Unit::vector_alu || visits.waves == 0) continue;
     const CauseShares& causes = profile.instructions[i];
     const double cycles = causes[Cause::alu] + causes[Cause::dependency];
     // Lanes that are idle from the start, in a small group, are not the branches' doing.

@@ -7,7 +7,7 @@
 namespace clscope::sim::analysis {
 namespace {
 
-using program::Unit;
+using arch::isa::Unit;
 
 // These are counted in the wave code, so that a kernel has the same count on every card: a division
 // is one operation, however many instructions a card needs for it.
@@ -45,14 +45,15 @@ double flops_of(const Profile& profile) {
   return flops;
 }
 
-void count(const program::MachineInstruction& machine, const BlockCount& visits,
-           Counters& counters) {
+void count(const TimedInstruction& instruction, const BlockCount& visits, Counters& counters) {
+  const program::MachineInstruction& machine = *instruction.machine;
   const auto add = [&](Counter counter) { counters[counter] += visits.waves; };
-  switch (machine.unit) {
+  switch (instruction.unit) {
     case Unit::vector_alu:
       add(Counter::vector_alu_instructions);
       counters[Counter::active_lanes] += visits.lanes;
-      if (machine.alu == program::AluClass::transcendental) add(Counter::transcendental_operations);
+      if (arch::isa::opcode_of(machine.opcode).rate == arch::isa::Rate::transcendental)
+        add(Counter::transcendental_operations);
       break;
     case Unit::scalar_alu: add(Counter::scalar_alu_instructions); break;
     case Unit::scalar_memory: add(Counter::scalar_memory_instructions); break;
@@ -80,7 +81,7 @@ void add_instructions(const Profile& profile, LaunchTiming& result, Counters& co
     const TimedInstruction& each = profile.code.instructions[i];
     const BlockCount& visits = profile.visits_of(each);
     result.wave_instructions += visits.waves;
-    count(*each.machine, visits, counters);
+    count(each, visits, counters);
     if (!result.details || visits.waves == 0) continue;
     const auto& causes = profile.instructions[i].values;
     result.details->instructions.push_back(

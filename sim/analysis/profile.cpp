@@ -3,12 +3,12 @@
 namespace clscope::sim::analysis {
 namespace {
 
-using program::Unit;
+using arch::isa::Unit;
 using timing::kClock;
 
-// What the instruction's own issue slot is counted as.
-Cause cause_of_issue(const program::MachineInstruction& instruction) {
-  switch (instruction.unit) {
+// What an instruction's own issue slot is counted as.
+Cause cause_of_issue(Unit unit) {
+  switch (unit) {
     case Unit::vector_alu: return Cause::alu;
     case Unit::branch: return Cause::branch;
     case Unit::barrier: return Cause::barrier;
@@ -63,7 +63,7 @@ void Profile::charge_wave_ticks() {
     const TimedInstruction& each = code.instructions[i];
     const TimedOp& op = code.ops[each.op];
     const double runs = visits_of(each).waves;
-    instructions[i][cause_of_issue(*each.machine)] += runs * each.cost.interval;
+    instructions[i][cause_of_issue(each.unit)] += runs * each.cost.interval;
     instructions[i][Cause::dependency] += runs * each.stall;
     instructions[i][Cause::clause_switch] += runs * each.clause_switch;
     if (op.kind != TimedOp::Kind::alu || op.vector_busy + op.scalar_busy == 0) continue;

@@ -7,7 +7,7 @@ clscope_library(timing_model
     memory/cache.cpp memory/cache_hierarchy.cpp memory/dma.cpp memory/host_link.cpp
     memory/uncached_paths.cpp memory/video_memory.cpp
     sampling/cache_warming.cpp sampling/estimate_cache.cpp sampling/extrapolation.cpp
-    sampling/probes.cpp sampling/sample_windows.cpp sampling/sampler.cpp
+    sampling/group_sampler.cpp sampling/probes.cpp sampling/sample_windows.cpp
   USES clscope_arch clscope_exec clscope_results)
 
 # The Machine, which runs jobs on the model and has sim/analysis explain what it counted.

@@ -7,7 +7,7 @@
 
 #include "sim/timing/kernel_cache.h"
 #include "sim/timing/sampling/estimate_cache.h"
-#include "sim/timing/sampling/sampler.h"
+#include "sim/timing/sampling/group_sampler.h"
 
 namespace clscope::sim::timing {
 
@@ -40,7 +40,7 @@ class LaunchJob {
   bool is_estimate_;
   std::size_t hash_;
   ActiveLaunch launch_;
-  Sampler sampler_;
+  GroupSampler sampler_;
   std::optional<EstimateCache::Key> key_;  // Only if its timing may be reused.
   std::optional<LaunchTiming> reused_;
   ExecutionResult execution_;

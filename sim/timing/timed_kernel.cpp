@@ -9,11 +9,11 @@
 namespace clscope::sim::timing {
 namespace {
 
+using arch::isa::Unit;
 using program::AddressSource;
 using program::Clause;
 using program::MachineInstruction;
 using program::MemoryOperation;
-using program::Unit;
 using Kind = TimedOp::Kind;
 
 // Other waves get their turn at the SIMD only between ops, so fusing stops at these lengths.
@@ -52,18 +52,18 @@ class Decoder {
   // Decodes the first of `rest`, which goes on to the end of the block.
   void decode(std::span<const MachineInstruction> rest) {
     const MachineInstruction& instruction = rest.front();
-    TimedInstruction timed{&instruction, issue_cost(device_, instruction)};
+    TimedInstruction timed{&instruction, arch::isa::unit_of(instruction),
+                           issue_cost(device_, instruction)};
     if (instruction.opens_clause != Clause::none) {
       end_fetch_clause();
       in_fetch_clause_ = instruction.opens_clause == Clause::fetch;
-      if (instruction.unit != Unit::other)
-        timed.clause_switch = clocks(device_.alu.clause_switch_clocks);
+      if (timed.unit != Unit::none) timed.clause_switch = clocks(device_.alu.clause_switch_clocks);
     }
     if (!is_vliw_) timed.stall = scoreboard_.issue(instruction, timed.cost);
     out_.instructions.push_back(timed);
     if (instruction.opens_clause == Clause::alu) lock_constants(rest);
 
-    TimedOp& op = op_for(instruction);
+    TimedOp& op = op_for(instruction, timed.unit);
     out_.instructions.back().op = out_.ops.size() - 1;
     op.length += timed.clause_switch + timed.stall + timed.cost.interval;
     op.vector_busy += timed.cost.vector_busy;
@@ -77,8 +77,7 @@ class Decoder {
   }
 
   // A new op for the instruction, or the last op if it can be fused with that.
-  TimedOp& op_for(const MachineInstruction& instruction) {
-    const Unit unit = instruction.unit;
+  TimedOp& op_for(const MachineInstruction& instruction, Unit unit) {
     switch (unit) {
       case Unit::scalar_memory: return add_access(Kind::scalar_memory, instruction.memory);
       case Unit::lds:

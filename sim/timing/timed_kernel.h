@@ -71,6 +71,7 @@ inline Cause cause_of(const TimedOp& op, bool is_contended) {
 
 struct TimedInstruction {
   const program::MachineInstruction* machine = nullptr;
+  arch::isa::Unit unit = arch::isa::Unit::none;
   IssueCost cost;
   Tick stall = 0;          // For the result of an earlier instruction.
   Tick clause_switch = 0;  // When it opens a TeraScale clause.

@@ -2,7 +2,7 @@
 // and rate class, the card's rates, and the family's rules of issue.
 #pragma once
 
-#include "program/machine_code.h"
+#include "arch/isa/opcodes.h"
 #include "sim/timing/ticks.h"
 
 namespace clscope::sim::timing {

@@ -5,6 +5,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "arch/isa/opcodes.h"
 #include "checker.h"
 
 namespace clscope::tests {
@@ -175,7 +176,7 @@ class Interpreter {
   void run_block(program::BlockId id) {
     for (const program::MachineInstruction& each : kernel_.machine.blocks[id].instructions) {
       if (!each.slots.empty()) run_bundle(each);
-      if (each.unit == program::Unit::vector_memory) run_transfer(each);
+      if (arch::isa::unit_of(each) == arch::isa::Unit::vector_memory) run_transfer(each);
     }
   }
 

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "arch/catalogue.h"
+#include "arch/isa/opcodes.h"
 
 namespace clscope::tests {
 
@@ -26,7 +27,12 @@ const Compiled& Card::compile(const std::string& source, const std::string& opti
   static std::map<std::string, Compiled> compiled;
   const program::BuildRequest request{
       target_of(device), program::BuildGoal::executable, {{"", source, options}}};
-  return compiled.try_emplace(encode(request), request).first->second;
+  const auto [entry, is_new] = compiled.try_emplace(encode(request), request);
+  if (is_new) {
+    const auto unknown = arch::isa::unknown_opcodes(entry->second.kernel().machine);
+    if (!unknown.empty()) throw std::runtime_error("arch/isa lacks the opcode " + unknown.front());
+  }
+  return entry->second;
 }
 
 sim::BufferBinding Card::words(std::size_t count) {

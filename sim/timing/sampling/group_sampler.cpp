@@ -1,4 +1,4 @@
-#include "sim/timing/sampling/sampler.h"
+#include "sim/timing/sampling/group_sampler.h"
 
 namespace clscope::sim::timing {
 namespace {
@@ -40,8 +40,8 @@ double work_of(const LaunchTally& tally) {
 
 }  // namespace
 
-Sampler::Sampler(const arch::Device& device, Chip& chip, ActiveLaunch& launch,
-                 const TimingOptions& options)
+GroupSampler::GroupSampler(const arch::Device& device, Chip& chip, ActiveLaunch& launch,
+                           const TimingOptions& options)
     : device_(device),
       dispatcher_(chip.dispatcher()),
       launch_(launch),
@@ -58,7 +58,7 @@ Sampler::Sampler(const arch::Device& device, Chip& chip, ActiveLaunch& launch,
   if (groups_.total > 0) windows_.push_back({0, groups_.total});
 }
 
-std::uint64_t Sampler::next_group(Tick now, bool is_alone) {
+std::uint64_t GroupSampler::next_group(Tick now, bool is_alone) {
   if (next_ >= checkpoint_ && is_alone) consider_sampling(now);
   const std::uint64_t group = next_;
   do {
@@ -69,11 +69,11 @@ std::uint64_t Sampler::next_group(Tick now, bool is_alone) {
   return group;
 }
 
-TallySnapshot Sampler::snapshot(Tick now) const {
+TallySnapshot GroupSampler::snapshot(Tick now) const {
   return take_snapshot(launch_, dispatcher_.unfinished_waves(launch_), now);
 }
 
-void Sampler::consider_sampling(Tick now) {
+void GroupSampler::consider_sampling(Tick now) {
   checkpoint_ = next_ + std::max(next_ / 3, groups_.round * 3 / 4 + 1);
   const LaunchTally& tally = launch_.tally;
   const double work = work_of(tally);
@@ -121,7 +121,7 @@ void Sampler::consider_sampling(Tick now) {
 }
 
 // The probes stand for uneven groups better than the windows do.
-std::vector<BlockCount> Sampler::estimate_all_blocks() const {
+std::vector<BlockCount> GroupSampler::estimate_all_blocks() const {
   const LaunchTally& timed = launch_.tally;
   const std::vector<BlockCount>& seen = probes_.is_uneven ? probes_.blocks : timed.blocks;
   const double scale = 1.0 * (groups_.total - timed.groups) /
@@ -134,7 +134,7 @@ std::vector<BlockCount> Sampler::estimate_all_blocks() const {
   return blocks;
 }
 
-void Sampler::execute_other_groups() {
+void GroupSampler::execute_other_groups() {
   std::vector<std::uint64_t> executed = probes_.groups;
   for (const auto [first, end] : windows_) {
     for (std::uint64_t group = first; group < end; ++group) executed.push_back(group);
@@ -144,7 +144,7 @@ void Sampler::execute_other_groups() {
   launch_.execution.run({.repeatable = true, .skip = executed, .resident_groups = groups_.round});
 }
 
-LaunchTotals Sampler::finish(ExecutionResult& result) {
+LaunchTotals GroupSampler::finish(ExecutionResult& result) {
   const LaunchTally& timed = launch_.tally;
   LaunchTotals totals{is_sampling_, timed.blocks, timed.waves, timed.resident.wave_ticks()};
   const bool extends = is_sampling_ && !launch_.execution.abandoned();

@@ -17,10 +17,10 @@
 
 namespace clscope::sim::timing {
 
-class Sampler final : public GroupSource {
+class GroupSampler final : public GroupSource {
  public:
-  Sampler(const arch::Device& device, Chip& chip, ActiveLaunch& launch,
-          const TimingOptions& options);
+  GroupSampler(const arch::Device& device, Chip& chip, ActiveLaunch& launch,
+               const TimingOptions& options);
 
   bool has_more() const override { return window_ < windows_.size(); }
   // Another launch's groups would be taken for part of the sample.
