@@ -123,7 +123,7 @@ results::Kernel kernel_record(const arch::Device& device, const program::Kernel&
                          .occupancy = occupancy_record(arch::occupancy_of(device, needs)),
                          .instructions = listing.size()};
   std::ranges::transform(kernel.variables, std::back_inserter(record.variables), variable_record);
-  if (device.core == arch::Core::terascale) record.packing = packing_of(device.vliw, listing);
+  if (device.rules().instruction_set.is_vliw) record.packing = packing_of(device.vliw, listing);
   if (!with_code) return record;
   record.occupancy_curves = curves_of(device, needs);
   record.code.emplace();

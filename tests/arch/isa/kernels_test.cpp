@@ -70,8 +70,11 @@ TEST_CASE("The tables have every opcode of the tests', benchmarks' and examples'
     // Older cards lack what some sources use, such as atomics or OpenCL 2.0.
     if (result.status != program::BuildStatus::built) continue;
     ++built;
-    for (const program::Kernel& kernel : result.program.kernels)
-      CHECK(arch::isa::unknown_opcodes(kernel.machine) == std::vector<std::string>{});
+    for (const program::Kernel& kernel : result.program.kernels) {
+      const std::vector<std::string> unknown = arch::isa::unknown_opcodes(kernel.machine);
+      CAPTURE(unknown);
+      CHECK(unknown.empty());
+    }
   }
   CAPTURE(card);
   CHECK(built >= sources.size() * (card == "hd4870" ? 0.6 : 0.8));

@@ -158,7 +158,8 @@ TEST_CASE("The table has every opcode that LLVM can emit for a kernel, on any ch
       }
     }
   }
-  CHECK(to_add == std::set<std::string>{});
+  CAPTURE(to_add);
+  CHECK(to_add.empty());
 }
 
 TEST_CASE("LLVM knows each opcode of the table, and agrees on which read and write memory") {
@@ -179,8 +180,9 @@ TEST_CASE("LLVM knows each opcode of the table, and agrees on which read and wri
         (opcode.has(kStores) && !description.mayStore()))
       disputed.insert(mnemonic);
   }
-  CHECK(unknown == std::set<std::string>{});
-  CHECK(disputed == std::set<std::string>{});
+  CAPTURE(unknown, disputed);
+  CHECK(unknown.empty());
+  CHECK(disputed.empty());
 }
 
 }  // namespace

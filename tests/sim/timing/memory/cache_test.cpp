@@ -82,8 +82,8 @@ TEST_CASE("A cache that is assumed full evicts at every miss") {
 TEST_CASE("Two MSHRs let two misses overlap") {
   // Misses of 100 ticks are all issued at 0. The third has to wait for the first.
   Mshrs mshrs(2);
-  std::vector<Tick> done;
-  for (int miss = 0; miss < 5; ++miss) done.push_back(mshrs.allocate() += 100);
+  std::vector<Tick> done(5);
+  for (Tick& miss : done) miss = mshrs.allocate() += 100;
   CHECK(done == std::vector<Tick>{100, 100, 200, 200, 300});
   CHECK(mshrs.next_free() == 200);
 }
