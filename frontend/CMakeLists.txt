@@ -12,24 +12,25 @@ separate_arguments(llvm_archives)
 add_subdirectory(vliw)
 clscope_library(frontend
   SOURCES
-    build.cpp code_generation.cpp ir_support.cpp limits.cpp
+    build.cpp card_limits.cpp code_generation.cpp compiler_limits.cpp ir_support.cpp
     amdgpu/back_end.cpp amdgpu/chip.cpp amdgpu/debug_values.cpp amdgpu/machine_reader.cpp
     amdgpu/printed_operands.cpp amdgpu/registers.cpp amdgpu/stand_ins.cpp amdgpu/tags.cpp
-    opencl_c/clang_compile.cpp opencl_c/kernel_interface.cpp opencl_c/linking.cpp
-    opencl_c/missing_features.cpp opencl_c/options.cpp
-    passes/blocks.cpp passes/card_functions.cpp passes/check_marks.cpp passes/gds.cpp
-    passes/group_order.cpp passes/memory_marks.cpp passes/optimiser.cpp passes/printf_lowering.cpp
-    variables/followed_values.cpp variables/homes.cpp variables/source_variables.cpp
-    variables/value_trace.cpp variables/wording.cpp
-    wave/checks.cpp wave/floats.cpp wave/integers.cpp wave/intrinsics.cpp wave/memory.cpp
-    wave/normalise.cpp wave/objects.cpp wave/operations.cpp wave/program_data.cpp wave/translate.cpp
-    wave/values.cpp wave/wide_integers.cpp
+    opencl_c/call_check.cpp opencl_c/clang_compile.cpp opencl_c/kernel_interface.cpp
+    opencl_c/linking.cpp opencl_c/missing_features.cpp opencl_c/options.cpp
+    passes/card_functions.cpp passes/check_marks.cpp passes/enqueued_blocks.cpp
+    passes/function_attributes.cpp passes/gds.cpp passes/group_order.cpp passes/memory_marks.cpp
+    passes/normalise.cpp passes/optimiser.cpp passes/printf_lowering.cpp
+    variables/homes.cpp variables/locations.cpp variables/source_variables.cpp
+    variables/tracked_values.cpp variables/value_trace.cpp variables/wording.cpp
+    wave/block_order.cpp wave/checks.cpp wave/cross_lane.cpp wave/floats.cpp wave/images.cpp
+    wave/integers.cpp wave/intrinsics.cpp wave/memory.cpp wave/objects.cpp wave/operations.cpp
+    wave/program_data.cpp wave/translate.cpp wave/values.cpp wave/wide_integers.cpp
   USES clscope_arch clscope_program clscope_vliw ${clang_archives} ${llvm_archives} z zstd)
 target_include_directories(clscope_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 # Nearly all of a build's time is spent inside LLVM, and its headers are slow to optimise.
 target_compile_options(clscope_frontend PRIVATE $<$<CONFIG:Release>:-O1>)
 # They are slow to read too, for the compiler and for the linter, so the sources go in a few batches.
-set_target_properties(clscope_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14
+set_target_properties(clscope_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 17
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 
 add_executable(clscope-compile main.cpp)
@@ -42,8 +43,8 @@ configure_file(${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-
                ${CLSCOPE_PRIVATE_DIR}/include/opencl-c-base.h COPYONLY)
 configure_file(opencl_c/builtins/prelude.h ${CLSCOPE_PRIVATE_DIR}/include/prelude.h COPYONLY)
 
-foreach(part collectives.clcpp enqueue.cl fences.cl gamma.cl halves.cl images.cl maths.cl media.cl
-        pipes.cl work_items.cl)
+foreach(part collectives.clcpp enqueue.cl fences.cl atomics.cl address_spaces.cl gamma.cl halves.cl
+        images.cl maths.cl media.cl pipes.cl work_items.cl async_copies.cl printf.cl)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/opencl_c/builtins/${part})
   set(language -cl-std=CL2.0)
   # Clang allows wave instructions only for a chip that has them. The kernel's chip replaces it.
@@ -60,7 +61,8 @@ target_include_directories(split-library SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(split-library PRIVATE LLVM)
 set_target_properties(split-library PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-# Tidied but not fully optimised: AMD's passes would fix choices that belong to the kernel.
+# The library gets only clean-up passes: a full optimisation here would settle choices that depend on
+# the kernel that calls it and on its chip. 63.bc, the last of its parts, stands for all of them.
 file(MAKE_DIRECTORY ${CLSCOPE_PRIVATE_DIR}/builtins)
 add_custom_command(OUTPUT ${CLSCOPE_PRIVATE_DIR}/builtins/63.bc DEPENDS ${bitcode} ${LIBCLC} split-library
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${bitcode} -o linked.bc

@@ -2,21 +2,22 @@
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "frontend/code_generation.h"
+#include "frontend/compiler_limits.h"
 #include "frontend/ir_support.h"
-#include "frontend/limits.h"
+#include "frontend/opencl_c/call_check.h"
 #include "frontend/opencl_c/clang_compile.h"
 #include "frontend/opencl_c/kernel_interface.h"
 #include "frontend/opencl_c/linking.h"
 #include "frontend/opencl_c/missing_features.h"
-#include "frontend/passes/blocks.h"
 #include "frontend/passes/card_functions.h"
 #include "frontend/passes/check_marks.h"
+#include "frontend/passes/enqueued_blocks.h"
+#include "frontend/passes/function_attributes.h"
 #include "frontend/passes/gds.h"
 #include "frontend/passes/group_order.h"
 #include "frontend/passes/optimiser.h"
@@ -47,37 +48,19 @@ class ErrorCollector : public llvm::DiagnosticHandler {
   std::string& errors_;
 };
 
-// The host has one switch for floats and doubles, and no card flushes a double.
-bool may_flush_subnormals(const llvm::Function& kernel) {
-  const auto is_double = [](const llvm::Value* value) {
-    return value->getType()->getScalarType()->isDoubleTy();
-  };
-  return kernel.getDenormalMode(llvm::APFloat::IEEEsingle()).outputsAreZero() &&
-         llvm::none_of(llvm::instructions(kernel), [&](const llvm::Instruction& each) {
-           return llvm::any_of(each.operand_values(), is_double);
-         });
-}
-
-class Build {
+class BuildPipeline {
  public:
-  Build(const program::BuildRequest& request, const BuildSettings& settings,
-        program::BuildResult& result)
+  BuildPipeline(const program::BuildRequest& request, const BuildSettings& settings,
+                program::BuildResult& result)
       : request_(request), settings_(settings), result_(result) {
     context_.setDiagnosticHandler(std::make_unique<ErrorCollector>(llvm_errors_));
   }
 
+  // Returns false if Clang or LLVM reported an error. Our own stages throw BuildError.
   bool run() {
     check_link_options(request_.link_options);
-    if (request_.units.empty()) throw BuildError("there is nothing to build");
     std::vector<std::unique_ptr<llvm::Module>> units;
-    for (const program::SourceUnit& unit : request_.units) {
-      const Options options = parse_compile_options(unit.options);
-      optimise_ = optimise_ && options.optimise;
-      flush_denormals_ = flush_denormals_ || options.flush_denormals;
-      units.push_back(compile_unit(unit, options, request_.target, settings_.support_folder,
-                                   context_, result_.log, result_.included_files.emplace_back()));
-      if (units.back() == nullptr) return false;
-    }
+    if (!compile_units(units)) return false;
     if (request_.goal == BuildGoal::object) return true;
 
     module_ = link_units(std::move(units));
@@ -92,57 +75,87 @@ class Build {
     llvm::Module& module = *module_;
     program::Program& program = result_.program;
     program.wave_size = request_.target.wave_size;
-    prepare_blocks(module);
+
+    // 1. Note what the source declares, while the module holds the user's code alone.
+    prepare_enqueued_blocks(module);
     find_gds_variables(module);
     const SourceVariables variables = list_source_variables(module);
+    strip_debug_address_spaces(module);
     const bool prints = prepare_printf(module);
+
+    // 2. Add the built-in functions, and refuse a program that cannot be inlined in full.
     link_builtins(module, settings_.support_folder);
     define_card_functions(module, request_.target);
     check_calls(module);
     check_inlined_sizes(module);
+
+    // 3. Describe each kernel to the host, and the card to LLVM.
     for (const llvm::Function* kernel : kernels_of(module))
       program.kernels.push_back(describe_kernel(*kernel, request_.target));
-
     const Chip chip = chip_of(request_.target);
     machine_ = make_target_machine(chip, optimise_);
     prepare_functions(module, request_.target, flush_denormals_ || chip.flushes_denormals);
+
+    // The compile for --check has its own steps 4 and 5.
     if (request_.for_checks) return compile_for_checks(prints);
+
+    // 4. Inline every call, and optimise.
     if (prints) {
       run_passes(module, *machine_, "always-inline,function(sroa,early-cse)");
       program.printf_calls = lower_printf(module);
     }
-    const FollowedKernels followed = optimise();
+    const TrackedKernels tracked = optimise();
     analyse_kernels();
-    generate_code(module, *machine_, request_.target, variables, followed, program);
+    save_ir();
+
+    // 5. Make the wave code and the machine code, and find each variable's home.
+    generate_code(module, *machine_, request_.target, variables, tracked, program);
   }
 
-  FollowedKernels optimise() {
+  bool compile_units(std::vector<std::unique_ptr<llvm::Module>>& units) {
+    if (request_.units.empty()) throw BuildError("there is nothing to build");
+    for (const program::SourceUnit& unit : request_.units) {
+      const CompileOptions options = parse_compile_options(unit.options);
+      // The units are optimised as one module, so one unit's choice holds for all.
+      optimise_ = optimise_ && options.optimise;
+      flush_denormals_ = flush_denormals_ || options.flush_denormals;
+      units.push_back(compile_unit(unit, options, request_.target, settings_.support_folder,
+                                   context_, result_.log, result_.included_files.emplace_back()));
+      if (units.back() == nullptr) return false;
+    }
+    return true;
+  }
+
+  TrackedKernels optimise() {
     llvm::Module& module = *module_;
     run_passes(module, *machine_,
                optimise_ ? "always-inline,globaldce,function(sroa)" : "always-inline,globaldce");
     protect_gds_accesses(module);
-    FollowedKernels followed;
+    TrackedKernels tracked;
     for (llvm::Function* kernel : kernels_of(module))
-      followed[kernel->getName().str()] = follow_variables(*kernel);
-    // Arrays are left for the back end to promote, where the variable can be followed.
+      tracked[kernel->getName().str()] = track_variables(*kernel);
+    // LLVM turns small private arrays into vectors, both here and in its back end. Only the back
+    // end may do so, because MemoryMarks must first record which variable each array is.
     set_llvm_option("disable-promote-alloca-to-vector", "true");
     run_passes(module, *machine_, optimise_ ? "default<O3>" : "function(instsimplify,simplifycfg)");
     set_llvm_option("disable-promote-alloca-to-vector", "false");
-    return followed;
+    return tracked;
   }
 
-  // No pass here moves an access out of its guard, unrolls a loop or splits an array.
+  // A fault must be reported where the source has it. So no pass here speculates an access out of
+  // its condition, unrolls a loop or splits an array.
   void compile_for_checks(bool prints) {
     llvm::Module& module = *module_;
     run_passes(module, *machine_, "always-inline");
     add_check_marks(module);
     const std::string tidy =
-        "function(mem2reg,infer-address-spaces,instsimplify,simplifycfg<no-speculate-blocks;bonus-"
-        "inst-threshold=0>,early-cse)";
+        "function(mem2reg,infer-address-spaces,instsimplify,"
+        "simplifycfg<no-speculate-blocks;bonus-inst-threshold=0>,early-cse)";
     run_passes(module, *machine_, tidy.c_str());
     if (prints) result_.program.printf_calls = lower_printf(module);
     run_passes(module, *machine_, ("always-inline,globaldce," + tidy).c_str());
     analyse_kernels();
+    save_ir();
     generate_wave_code(module, *machine_, request_.target, result_.program);
   }
 
@@ -152,7 +165,6 @@ class Build {
       analyse_group_order(function, kernel);
       kernel.flushes_subnormals = may_flush_subnormals(function);
     }
-    save_ir();
   }
 
   void save_ir() const {
@@ -178,10 +190,10 @@ class Build {
 
 program::BuildResult build(const program::BuildRequest& request, const BuildSettings& settings) {
   program::BuildResult result;
-  auto work = std::make_unique<Build>(request, settings, result);
+  auto pipeline = std::make_unique<BuildPipeline>(request, settings, result);
   std::string failure;
   try {
-    if (work->run()) result.status = BuildStatus::built;
+    if (pipeline->run()) result.status = BuildStatus::built;
   } catch (const BadOption& error) {
     result.status = BuildStatus::bad_options;
     failure = std::string("error: ") + error.what() + "\n";
@@ -190,12 +202,13 @@ program::BuildResult build(const program::BuildRequest& request, const BuildSett
       failure = display_name(request.units.front()) + ":" + std::to_string(error.line()) + ": ";
     failure += std::string("error: ") + error.what() + "\n";
   }
-  result.log += work->llvm_errors() + failure;
+  result.log += pipeline->llvm_errors() + failure;
   if (result.status != BuildStatus::built) {
     result.program = {};
     result.log += notes_on_missing_features(result.log, request.target);
   }
-  llvm::BuryPointer(std::move(work));  // The process is about to end, and freeing takes time.
+  // The process is about to end, so freeing the module would only waste time.
+  llvm::BuryPointer(std::move(pipeline));
   return result;
 }
 

@@ -1,4 +1,14 @@
-// One whole build, from source text to a program.
+// The compiler's pipeline, from OpenCL C to a program::Program. build.cpp calls the stages in
+// order:
+//
+//   opencl_c/    Clang makes LLVM IR, and the built-in library is linked in.
+//   passes/      Our own passes over the IR, around LLVM's optimiser.
+//   wave/        The IR becomes wave code, which the simulator executes.
+//   amdgpu/      LLVM's back end makes the machine code for GCN and RDNA.
+//   vliw/        Our own back end makes the machine code for TeraScale, from the wave code.
+//   variables/   Each source variable is traced to its registers or memory.
+//
+// code_generation.cpp drives the last four.
 #pragma once
 
 #include <string>

@@ -1,9 +1,10 @@
-// From optimised IR to each kernel's wave code, machine code and variables.
+// The second half of the pipeline: from optimised IR to each kernel's wave code (what it computes),
+// machine code (what timing and listings see) and variables (where each one lives).
 #pragma once
 
 #include "frontend/amdgpu/chip.h"
-#include "frontend/variables/followed_values.h"
 #include "frontend/variables/source_variables.h"
+#include "frontend/variables/tracked_values.h"
 #include "program/build.h"
 
 namespace llvm {
@@ -13,12 +14,12 @@ class TargetMachine;
 
 namespace clscope::frontend {
 
-// The program's kernels have their interfaces already, and stand in the module's order.
+// `program.kernels` must already hold each kernel's interface, in the module's order.
 void generate_code(llvm::Module& module, llvm::TargetMachine& machine,
                    const program::Target& target, const SourceVariables& variables,
-                   const FollowedKernels& followed, program::Program& program);
+                   const TrackedKernels& tracked, program::Program& program);
 
-// Wave code alone, with no machine code and no homes.
+// For the compile for --check, which is never timed: no machine code and no homes.
 void generate_wave_code(llvm::Module& module, llvm::TargetMachine& machine,
                         const program::Target& target, program::Program& program);
 

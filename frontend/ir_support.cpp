@@ -21,7 +21,7 @@ std::vector<llvm::Function*> kernels_of(llvm::Module& module) {
   return kernels;
 }
 
-std::array<std::uint32_t, 3> three_numbers(const llvm::MDNode& node) {
+std::array<std::uint32_t, 3> xyz_of(const llvm::MDNode& node) {
   std::array<std::uint32_t, 3> numbers{};
   for (unsigned index = 0; index < 3; ++index) {
     numbers.at(index) =
@@ -49,7 +49,7 @@ const llvm::Value* address_of(const llvm::Instruction& instruction) {
   return llvm::getLoadStorePointerOperand(&instruction);
 }
 
-bool is_plain(const llvm::DIExpression& expression) {
+bool is_direct_value(const llvm::DIExpression& expression) {
   namespace dwarf = llvm::dwarf;
   return llvm::all_of(expression.expr_ops(), [](const llvm::DIExpression::ExprOperand& step) {
     return step.getOp() == dwarf::DW_OP_LLVM_fragment ||

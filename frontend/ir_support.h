@@ -1,4 +1,4 @@
-// Small questions that every stage asks of LLVM IR.
+// Small queries of LLVM IR that several stages of the pipeline share.
 #pragma once
 
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -12,7 +12,7 @@
 namespace clscope::frontend {
 
 // LLVM's numbers for AMD's address spaces.
-enum AddressSpace : unsigned {
+enum IrAddressSpace : unsigned {
   kGeneric = 0,
   kGlobal = 1,
   kRegion = 2,
@@ -24,8 +24,8 @@ enum AddressSpace : unsigned {
 bool is_kernel(const llvm::Function& function);
 std::vector<llvm::Function*> kernels_of(llvm::Module& module);
 
-// Of an attribute such as reqd_work_group_size.
-std::array<std::uint32_t, 3> three_numbers(const llvm::MDNode& node);
+// The three sizes in the metadata of reqd_work_group_size or work_group_size_hint.
+std::array<std::uint32_t, 3> xyz_of(const llvm::MDNode& node);
 
 // The innermost line in the file that defines the kernel. Code from an included file is charged to
 // the line that calls it.
@@ -37,10 +37,12 @@ inline std::uint32_t line_of(const llvm::Instruction& instruction) {
 // The address of a load, store or atomic; otherwise null.
 const llvm::Value* address_of(const llvm::Instruction& instruction);
 
-// Whether a debug value is the variable itself, or a part of it, and not a recipe for it.
-bool is_plain(const llvm::DIExpression& expression);
+// Whether a debug value's operand is the variable, or a fragment of it, as it stands. Otherwise the
+// expression computes the variable from the operand.
+bool is_direct_value(const llvm::DIExpression& expression);
 
-// In the order of first use, also through constant expressions.
+// In the order of first use. It includes those reached through constant expressions and through the
+// initialisers of other globals.
 std::vector<const llvm::GlobalVariable*> globals_used_by(const llvm::Function& function);
 
 }  // namespace clscope::frontend

@@ -1,5 +1,9 @@
-// clscope-compile: reads a build request from standard input and writes the result to standard
-// output. With CLSCOPE_SAVE_IR=FILE it also saves the IR that the back end is given.
+// clscope-compile, the compiler helper. It reads one build request from standard input, runs
+// build.cpp's pipeline, and writes the result to standard output. With CLSCOPE_SAVE_IR=FILE it also
+// saves the optimised IR.
+//
+// It is a process of its own because LLVM may abort on legal input and has process-wide options,
+// and the driver lives inside other people's programs.
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
@@ -10,7 +14,7 @@
 #include <cstdlib>
 
 #include "frontend/build.h"
-#include "frontend/limits.h"
+#include "frontend/compiler_limits.h"
 
 namespace {
 
@@ -48,6 +52,7 @@ int main(int /*count*/, char** arguments) {
     std::ignore = llvm::sys::fs::set_current_path("/");
   std::set_new_handler(out_of_memory);
   llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { out_of_memory(); });
+  // The build needs a large stack. This thread stays behind to enforce the limits.
   const llvm::thread worker(std::optional(clscope::frontend::kStackBytes),
                             [&] { std::_Exit(serve(settings)); });
   clscope::frontend::watch_process();

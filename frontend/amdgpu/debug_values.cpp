@@ -27,7 +27,7 @@ void DebugValues::read(llvm::MachineFunction& function, Locations& locations) {
         if (Slot* slot = spill_slot(operand))
           slot->variables.push_back(instruction.getDebugVariable());
         if (range && !instruction.isIndirectDebugValue() &&
-            is_plain(*instruction.getDebugExpression())) {
+            is_direct_value(*instruction.getDebugExpression())) {
           locations.by_variable[instruction.getDebugVariable()].push_back(place_in(*range));
         }
         continue;

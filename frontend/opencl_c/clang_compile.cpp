@@ -10,16 +10,17 @@
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include "frontend/amdgpu/chip.h"
-#include "frontend/limits.h"
+#include "frontend/compiler_limits.h"
 
 namespace clscope::frontend {
 namespace {
 
-// Folders that exist only in memory.
+// These paths exist only in Clang's in-memory file system.
 constexpr llvm::StringRef kHeaderFolder = "/<headers>";
 constexpr llvm::StringRef kPragmaHeader = "/<clscope>/extensions.h";
 
-// Programs that see these take themselves to be on ROCm, and use assembly and private built-ins.
+// Clang defines these for amdgcn. A program that sees them takes itself to be on ROCm, and uses
+// inline assembly and AMD's private built-ins.
 constexpr const char* kHiddenMacros[] = {"__AMDGCN__",
                                          "__AMDGPU__",
                                          "__AMD__",
@@ -36,9 +37,10 @@ std::string version_text(unsigned version) {
   return std::to_string(version / 100) + "." + std::to_string(version / 10 % 10);
 }
 
-unsigned language_version(const Options& options, const program::Target& target) {
+unsigned language_version(const CompileOptions& options, const program::Target& target) {
   if (options.language_version == 0) return std::min(target.opencl_version, 120U);
-  // -cl-std came with OpenCL 1.1, and programs give that version to mean the oldest there is.
+  // An OpenCL 1.0 card accepts CL1.1: -cl-std came with 1.1, so programs give that version to ask
+  // for the oldest language.
   const unsigned newest =
       target.opencl_version >= 200 ? 300 : std::max(target.opencl_version, 110U);
   if (options.language_version > newest) {
@@ -48,7 +50,8 @@ unsigned language_version(const Options& options, const program::Target& target)
   return options.language_version;
 }
 
-// What a device of OpenCL 2.0 has, as OpenCL C 3.0 names it.
+// OpenCL C 3.0 makes the features of 2.0 optional, each with an __opencl_c_ macro. These are the
+// ones that the card has.
 std::vector<std::string> features_of(const program::Target& target, unsigned version) {
   const auto has = [&](const char* extension) {
     return llvm::is_contained(target.extensions, extension);
@@ -101,12 +104,13 @@ void add_device_macros(const program::Target& target, unsigned version, const Ch
   if (target.has_fast_fma) arguments.emplace_back("-DFP_FAST_FMAF=1");
 }
 
-std::vector<std::string> clang_arguments(const program::SourceUnit& unit, const Options& options,
+std::vector<std::string> clang_arguments(const program::SourceUnit& unit,
+                                         const CompileOptions& options,
                                          const program::Target& target,
                                          const std::string& support) {
   const Chip chip = chip_of(target);
-  // Always -O3, without running its passes: at -O0 Clang drops the body of a function that is
-  // `inline` but not `static`.
+  // Clang always gets -O3, with its passes turned off. At -O0 it would drop the body of a function
+  // that is `inline` but not `static`.
   std::vector<std::string> arguments = {
       "-triple", kTriple, "-target-cpu", chip.cpu, "-O3", "-disable-llvm-passes",
       "-disable-llvm-verifier", "-disable-free", "-ffp-contract=on", "-fvisibility=hidden",
@@ -128,7 +132,8 @@ std::vector<std::string> clang_arguments(const program::SourceUnit& unit, const 
   return arguments;
 }
 
-// Makes `#pragma OPENCL EXTENSION` accept the extensions that Clang has not heard of.
+// A header that declares the card's extensions, so that `#pragma OPENCL EXTENSION` accepts those
+// that Clang does not know.
 std::string extension_pragmas(const program::Target& target) {
   std::string text = "#pragma clang system_header\n";
   for (const std::string& extension : target.extensions) {
@@ -169,6 +174,7 @@ void list_included_files(const clang::SourceManager& sources, const std::string&
   std::ranges::sort(included, {}, &program::SourceFile::name);
 }
 
+// Compiles to IR, within the limits of compiler_limits.h.
 class WatchedAction : public clang::EmitLLVMOnlyAction {
  public:
   using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
@@ -187,7 +193,8 @@ std::string display_name(const program::SourceUnit& unit) {
   return unit.name.starts_with('-') ? "./" + unit.name : unit.name;
 }
 
-std::unique_ptr<llvm::Module> compile_unit(const program::SourceUnit& unit, const Options& options,
+std::unique_ptr<llvm::Module> compile_unit(const program::SourceUnit& unit,
+                                           const CompileOptions& options,
                                            const program::Target& target,
                                            const std::string& support_folder,
                                            llvm::LLVMContext& context, std::string& log,

@@ -6,7 +6,7 @@
 #include <llvm/IR/DataLayout.h>
 
 #include "frontend/ir_support.h"
-#include "frontend/passes/blocks.h"
+#include "frontend/passes/enqueued_blocks.h"
 #include "program/argument_block.h"
 
 namespace clscope::frontend {
@@ -14,7 +14,9 @@ namespace {
 
 using program::ParameterKind;
 
-constexpr std::uint32_t kWidestType = 128;  // A block takes its local memory as void*.
+// The alignment of long16. An enqueued block takes its local memory as void*, so any type may be
+// stored there.
+constexpr std::uint32_t kLargestAlignment = 128;
 
 llvm::StringRef text_of(const llvm::Argument& argument, const char* kind) {
   const llvm::MDNode* list = argument.getParent()->getMetadata(kind);
@@ -52,7 +54,7 @@ program::Parameter describe_parameter(const llvm::Argument& argument, std::uint3
   parameter.is_restrict = qualifiers.contains("restrict");
   parameter.is_volatile = qualifiers.contains("volatile");
 
-  // The same layout as LLVM's back end gives.
+  // This must match the layout that LLVM's back end gives to kernel arguments.
   const llvm::DataLayout& layout = argument.getParent()->getDataLayout();
   const bool by_reference = argument.hasByRefAttr();
   llvm::Type* type = by_reference ? argument.getParamByRefType() : argument.getType();
@@ -60,7 +62,7 @@ program::Parameter describe_parameter(const llvm::Argument& argument, std::uint3
   parameter.offset = llvm::alignTo(next_offset, layout.getValueOrABITypeAlignment(stated, type));
   parameter.size = layout.getTypeAllocSize(type);
   parameter.alignment = argument.getParamAlign().valueOrOne().value();
-  if (is_block(*argument.getParent())) parameter.alignment = kWidestType;
+  if (is_enqueued_block(*argument.getParent())) parameter.alignment = kLargestAlignment;
   next_offset = parameter.offset + parameter.size;
   return parameter;
 }
@@ -82,7 +84,7 @@ std::string attributes_of(const llvm::Function& function) {
   std::string text;
   for (const char* name : {"reqd_work_group_size", "work_group_size_hint"}) {
     if (const llvm::MDNode* node = function.getMetadata(name)) {
-      const auto [x, y, z] = three_numbers(*node);
+      const auto [x, y, z] = xyz_of(*node);
       text += fmt::format(" {}({},{},{})", name, x, y, z);
     }
   }
@@ -97,7 +99,7 @@ void set_group_size(const llvm::Function& function, const program::Target& targe
   kernel.max_group_size = target.max_group_size;
   const llvm::MDNode* required = function.getMetadata("reqd_work_group_size");
   if (required == nullptr) return;
-  kernel.required_group_size = three_numbers(*required);
+  kernel.required_group_size = xyz_of(*required);
   const auto [x, y, z] = kernel.required_group_size;
   const double items = static_cast<double>(x) * y * z;
   if (items > target.max_required_group_size) {
@@ -121,7 +123,7 @@ program::Kernel describe_kernel(const llvm::Function& function, const program::T
   kernel.name = function.getName();
   if (const llvm::DISubprogram* source = function.getSubprogram()) kernel.line = source->getLine();
   kernel.attributes = attributes_of(function);
-  kernel.is_block = is_block(function);
+  kernel.is_block = is_enqueued_block(function);
   kernel.needs_uniform_groups = function.getFnAttribute("uniform-work-group-size").getValueAsBool();
   set_group_size(function, target, kernel);
 

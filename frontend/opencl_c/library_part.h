@@ -1,5 +1,6 @@
-// The built-in library is kept in parts, because opening all 14,000 functions would take as long as
-// compiling a small kernel.
+// Which file of the built-in library holds a function. split_library.cpp writes the files when
+// clscope is built, and linking.cpp reads them. The library is split because opening all 14,000
+// functions would take as long as compiling a small kernel.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -11,7 +12,8 @@ namespace clscope::frontend {
 
 inline constexpr unsigned kLibraryParts = 64;
 
-// All overloads of a function are in one part, with everything that they call.
+// Hashes the name without its mangled parameters, so that all overloads share a part. Each part
+// also holds everything that its functions call.
 inline unsigned library_part_of(llvm::StringRef name) {
   unsigned length = 0;
   if (name.consume_front("_Z") && !name.consumeInteger(10, length)) name = name.take_front(length);

@@ -1,8 +1,6 @@
 #include "frontend/opencl_c/linking.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/Demangle/Demangle.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
@@ -10,7 +8,6 @@
 
 #include <set>
 
-#include "frontend/ir_support.h"
 #include "frontend/opencl_c/library_part.h"
 
 namespace clscope::frontend {
@@ -28,8 +25,9 @@ void link_part(llvm::Module& module, const std::string& path) {
   }
 }
 
-// An event_t is a private pointer before OpenCL C 2.0 and a generic one from then on, under one
-// mangled name. It holds nothing here, since waiting for any copy is a barrier.
+// An event_t is a private pointer before OpenCL C 2.0 and a generic one from then on, but both
+// mangle alike, so a call of an async copy may disagree with the library's type. Such a call is
+// remade with a null event. Events carry nothing here, since waiting for any copy is a barrier.
 void drop_copy_events(llvm::Function& copy) {
   for (llvm::User* user : llvm::make_early_inc_range(copy.users())) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(user);
@@ -43,44 +41,11 @@ void drop_copy_events(llvm::Function& copy) {
   }
 }
 
-class CallChecker {
- public:
-  void check(const llvm::Function& function) {
-    if (!finished_.try_emplace(&function, false).second) return;
-    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-      if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) check(*call);
-    }
-    finished_[&function] = true;
-  }
-
- private:
-  void check(const llvm::CallBase& call) {
-    const std::uint32_t line = line_of(call);
-    if (call.isInlineAsm()) {
-      throw BuildError("inline assembly is not OpenCL C, and the simulator cannot run it", line);
-    }
-    const auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
-    if (callee == nullptr) throw BuildError("OpenCL C has no calls through pointers", line);
-    if (callee->isIntrinsic() || callee->getName() == "printf") return;
-    const std::string name = llvm::demangle(callee->getName());
-    if (callee->isDeclaration())
-      throw BuildError("'" + name + "' is called but never defined", line);
-    if (callee->getFunctionType() != call.getFunctionType()) {
-      throw BuildError("'" + name + "' is defined with other types than it is called with", line);
-    }
-    check(*callee);
-    if (!finished_[callee]) {
-      throw BuildError("'" + name + "' calls itself, and OpenCL C has no recursion", line);
-    }
-  }
-
-  llvm::DenseMap<const llvm::Function*, bool> finished_;
-};
-
 }  // namespace
 
 std::unique_ptr<llvm::Module> link_units(std::vector<std::unique_ptr<llvm::Module>> units) {
-  // C leaves the definition of an `inline` function to some other unit. Programs rarely have one.
+  // In C, an `inline` function needs an external definition in some other unit. OpenCL programs
+  // rarely give one, so the inline body serves as the definition.
   for (const auto& unit : units) {
     for (llvm::Function& function : *unit) {
       if (function.hasAvailableExternallyLinkage())
@@ -106,14 +71,6 @@ void link_builtins(llvm::Module& module, const std::string& support_folder) {
     if (function.getName().contains("async_work_group") &&
         function.getName().ends_with("ocl_event"))
       drop_copy_events(function);
-  }
-}
-
-void check_calls(const llvm::Module& module) {
-  CallChecker checker;
-  for (const llvm::Function& function : module) {
-    if (!is_kernel(function)) continue;
-    checker.check(function);
   }
 }
 

@@ -1,4 +1,5 @@
-// Joins a program's units with each other and with the built-in libraries.
+// The stage after Clang: links a program's units with each other, and then with the built-in
+// library.
 #pragma once
 
 #include <memory>
@@ -17,8 +18,5 @@ std::unique_ptr<llvm::Module> link_units(std::vector<std::unique_ptr<llvm::Modul
 
 // Adds the definitions of the built-ins that the module calls.
 void link_builtins(llvm::Module& module, const std::string& support_folder);
-
-// Refuses what no card could run: inline assembly, recursion, and calls of undefined functions.
-void check_calls(const llvm::Module& module);
 
 }  // namespace clscope::frontend

@@ -14,12 +14,14 @@ namespace {
 
 constexpr const char* kVersion2 = "OpenCL 2.0";
 
-struct Feature {
+struct OptionalFeature {
   const char* name;
-  const char* sign;  // What an error says when a program uses it.
+  // A regular expression that matches Clang's error when a program uses the feature without having
+  // it.
+  const char* error_pattern;
 };
 
-constexpr std::array<Feature, 10> kFeatures = {{
+constexpr std::array<OptionalFeature, 10> kFeatures = {{
     {kVersion2,
      "-cl-std=CL[23]|'(work_group_[a-z_]+|[a-z_]+_pipe|pipe|enqueue_kernel|atomic_u?int|atomic_"
      "fetch_[a-z_]+|_*generic)'"},
@@ -34,12 +36,12 @@ constexpr std::array<Feature, 10> kFeatures = {{
     {"cl_amd_media_ops2", "'amd_(bfe|bfm|m?q?sad[wd]?|m[a-z_]+3)'"},
 }};
 
-bool has(const program::Target& target, const Feature& feature) {
+bool has(const program::Target& target, const OptionalFeature& feature) {
   return feature.name == kVersion2 ? target.opencl_version >= 200
                                    : std::ranges::count(target.extensions, feature.name) != 0;
 }
 
-std::string card_with(const Feature& feature) {
+std::string card_with(const OptionalFeature& feature) {
   if (has(target_of(arch::load_device(arch::kDefaultDevice)), feature))
     return std::string(arch::kDefaultDevice);
   for (const std::string& product : arch::product_names()) {
@@ -58,8 +60,8 @@ std::string notes_on_missing_features(const std::string& log, const program::Tar
     errors += log.substr(at, std::min(log.find('\n', at) - at, kLongestMessage)) + '\n';
   }
   std::string notes;
-  for (const Feature& feature : kFeatures) {
-    if (has(target, feature) || !llvm::Regex(feature.sign).match(errors)) continue;
+  for (const OptionalFeature& feature : kFeatures) {
+    if (has(target, feature) || !llvm::Regex(feature.error_pattern).match(errors)) continue;
     const std::string card = card_with(feature);
     if (!card.empty())
       notes += fmt::format("note: this card lacks {}; the {} has it\n", feature.name, card);

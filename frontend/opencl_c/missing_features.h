@@ -1,4 +1,5 @@
-// Explains a failed build whose log names a feature that the card lacks.
+// Runs after a build has failed. If the errors suggest that the program uses a feature that this
+// card lacks, it says so and names a card that has it.
 #pragma once
 
 #include <string>
@@ -7,7 +8,7 @@
 
 namespace clscope::frontend {
 
-// Notes to add to the log, each naming a card that has the feature.
+// Lines to append to the build log; empty if no error points to a missing feature.
 std::string notes_on_missing_features(const std::string& log, const program::Target& target);
 
 }  // namespace clscope::frontend

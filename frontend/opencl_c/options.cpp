@@ -16,7 +16,8 @@ constexpr StringRef kMathsOptions[] = {"-cl-no-signed-zeros", "-cl-unsafe-math-o
 constexpr StringRef kOtherClangOptions[] = {"-cl-single-precision-constant", "-cl-mad-enable",
                                             "-cl-fp32-correctly-rounded-divide-sqrt",
                                             "-cl-uniform-work-group-size", "-w"};
-// Always in force here, or hints to AMD's compiler that change no result.
+// Accepted and ignored: each is either always in force here, or a hint to AMD's compiler that
+// changes no result.
 constexpr StringRef kIgnored[] = {"-cl-kernel-arg-info",
                                   "-cl-strict-aliasing",
                                   "-cl-no-subgroup-ifp",
@@ -56,8 +57,8 @@ unsigned parse_version(StringRef name) {
 
 }  // namespace
 
-Options parse_compile_options(const std::string& text) {
-  Options options;
+CompileOptions parse_compile_options(const std::string& text) {
+  CompileOptions options;
   const std::vector<std::string> words = split(text);
   for (std::size_t index = 0; index < words.size(); ++index) {
     StringRef word = words[index];

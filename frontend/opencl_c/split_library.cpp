@@ -1,5 +1,6 @@
-// split-library OURS LIBCLC FOLDER: a step of the build. It joins clscope's built-ins with
-// libclc's, ours taking the place of libclc's own, and writes the parts of the library.
+// split-library OURS LIBCLC FOLDER runs when clscope itself is built. It links the bitcode of
+// builtins/ with libclc's, ours winning where both define a function, and writes the result as the
+// files that library_part.h describes.
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>
@@ -38,7 +39,7 @@ void write_part(unsigned number, const std::array<const char*, 2>& sources,
     }
   }
   for (auto& library : libraries) {
-    // Ours may call the function that it replaces, as libclc.NAME.
+    // One of our functions may wrap libclc's of the same name, which it calls as libclc.NAME.
     for (const llvm::Function& wanted : part) {
       llvm::StringRef name = wanted.getName();
       if (name.consume_front("libclc.")) library->getFunction(name)->setName(wanted.getName());

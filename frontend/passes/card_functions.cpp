@@ -10,12 +10,13 @@
 namespace clscope::frontend {
 namespace {
 
+// The most work-items that a group of any kernel in the module can have, rounded up to whole waves.
 std::uint64_t largest_group(llvm::Module& module, const program::Target& target) {
   std::uint64_t largest = target.max_group_size;
   for (const llvm::Function* kernel : kernels_of(module)) {
     const llvm::MDNode* required = kernel->getMetadata("reqd_work_group_size");
     if (required == nullptr) continue;
-    const auto [x, y, z] = three_numbers(*required);
+    const auto [x, y, z] = xyz_of(*required);
     largest = std::max<std::uint64_t>(largest, std::min(x * y * z, target.max_required_group_size));
   }
   return llvm::alignTo(largest, target.wave_size);

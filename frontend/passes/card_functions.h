@@ -1,4 +1,6 @@
-// The functions through which the built-in library asks about the card, and gets memory of its own.
+// One built-in library serves every card. It learns about the card, and gets LDS or GDS of its own,
+// by calling the __clscope_ functions that builtins/library.h declares. This pass gives them their
+// bodies just after linking, and the optimiser folds them away.
 #pragma once
 
 #include "program/build.h"
@@ -9,7 +11,7 @@ class Module;
 
 namespace clscope::frontend {
 
-// The GDS variable in which global_barrier counts groups.
+// The name of the GDS variable in which global_barrier counts the work-groups that have arrived.
 inline constexpr const char* kGroupsArrived = "global_barrier";
 
 void define_card_functions(llvm::Module& module, const program::Target& target);

@@ -13,8 +13,10 @@
 namespace clscope::frontend {
 namespace {
 
-llvm::CallInst* call(llvm::IRBuilder<>& ir, const llvm::Twine& name, llvm::Type* result,
-                     llvm::ArrayRef<llvm::Value*> arguments) {
+// A marker with no argument is pure, so that an unused one disappears. One that checks its argument
+// has a side effect, so that it stays.
+llvm::CallInst* call_marker(llvm::IRBuilder<>& ir, const llvm::Twine& name, llvm::Type* result,
+                            llvm::ArrayRef<llvm::Value*> arguments) {
   llvm::Type* type = arguments.empty() ? result : arguments.front()->getType();
   std::string overload = name.str();
   llvm::raw_string_ostream(overload) << '.' << *type;
@@ -50,9 +52,9 @@ void mark_unwritten(llvm::AllocaInst& slot) {
   for (llvm::Instruction* start : starts) {
     llvm::IRBuilder<> ir(start->getNextNode());
     if (is_value) {
-      ir.CreateStore(call(ir, name, slot.getAllocatedType(), {}), &slot);
+      ir.CreateStore(call_marker(ir, name, slot.getAllocatedType(), {}), &slot);
     } else {
-      ir.CreateMemSet(&slot, call(ir, name, ir.getInt8Ty(), {}), *size, slot.getAlign());
+      ir.CreateMemSet(&slot, call_marker(ir, name, ir.getInt8Ty(), {}), *size, slot.getAlign());
     }
   }
 }
@@ -61,8 +63,8 @@ bool is_global(const llvm::Value* address) {
   return address->stripInBoundsOffsets()->getType()->getPointerAddressSpace() == kGlobal;
 }
 
-// Padding, the rest of a union and the last lane of a three-element vector may stay unwritten, so
-// only the start of each field is expected.
+// Checks a struct that is copied to global memory. Padding, the rest of a union and the fourth
+// element of a three-element vector may stay unwritten, so only each field's first byte is checked.
 void mark_copy(llvm::MemTransferInst& copy) {
   const llvm::MDNode* fields = copy.getMetadata(llvm::LLVMContext::MD_tbaa_struct);
   const unsigned space =
@@ -70,15 +72,17 @@ void mark_copy(llvm::MemTransferInst& copy) {
   if (fields == nullptr || !is_global(copy.getRawDest()) || (space != kLocal && space != kPrivate))
     return;
   llvm::IRBuilder<> ir(&copy);
+  // !tbaa.struct has three operands for each field: its offset, its size and its type.
   for (unsigned field = 0; field < fields->getNumOperands(); field += 3) {
     llvm::Value* first = ir.CreatePtrAdd(
         copy.getRawSource(), llvm::mdconst::extract<llvm::ConstantInt>(fields->getOperand(field)));
-    call(ir, kExpectBegun, ir.getVoidTy(), ir.CreateLoad(ir.getInt8Ty(), first));
+    call_marker(ir, kExpectPartlyWritten, ir.getVoidTy(), ir.CreateLoad(ir.getInt8Ty(), first));
   }
 }
 
-// To write some lanes of a vector, Clang reads it all and writes it all back.
-void store_changed_lanes_only(llvm::StoreInst& store) {
+// To assign one element of a vector in memory, Clang loads the whole vector and stores it all back.
+// The checks would take that for an access to the other elements, so only the one is stored.
+void store_changed_element_only(llvm::StoreInst& store) {
   auto* insert = llvm::dyn_cast<llvm::InsertElementInst>(store.getValueOperand());
   const auto* whole =
       insert != nullptr ? llvm::dyn_cast<llvm::LoadInst>(insert->getOperand(0)) : nullptr;
@@ -92,7 +96,7 @@ void store_changed_lanes_only(llvm::StoreInst& store) {
   store.setAlignment(std::min(store.getAlign(), store.getDataLayout().getABITypeAlign(element)));
 }
 
-// Of the variable that holds an object, or a pointer to it.
+// The name of the variable that a pointer points into, or that it was loaded from; or empty.
 llvm::StringRef variable_behind(llvm::Value* pointer) {
   pointer = llvm::getUnderlyingObject(pointer);
   if (auto* load = llvm::dyn_cast<llvm::LoadInst>(pointer))
@@ -106,9 +110,11 @@ llvm::StringRef variable_behind(llvm::Value* pointer) {
   return declarations.empty() ? "" : declarations.front()->getVariable()->getName();
 }
 
-// A row of a matrix, or an array in a struct, can be overrun without leaving its object. An array
-// of one element stands for one of any length.
+// A row of a matrix, or an array in a struct, can be overrun without leaving its memory object,
+// where the bounds check of the access would not notice. An array of one element is C's idiom for a
+// flexible array member, and is not checked.
 void mark_inner_indices(llvm::Instruction& access, llvm::Value* address) {
+  // Op::report has 24 bits for the length.
   constexpr std::uint64_t kMostElements = (1 << 24) - 1;
   llvm::IRBuilder<> ir(&access);
   while (auto* step = llvm::dyn_cast<llvm::GEPOperator>(address)) {
@@ -122,17 +128,17 @@ void mark_inner_indices(llvm::Instruction& access, llvm::Value* address) {
                                (global != nullptr && global->getValueType() == array);
     const std::uint64_t count = array->getNumElements();
     if (is_own_object || count <= 1 || count > kMostElements) continue;
-    call(ir,
-         kExpectIndex + (llvm::isa<llvm::LoadInst>(access) ? ".read." : ".write.") +
-             llvm::Twine(count) + "." + variable_behind(address),
-         ir.getVoidTy(), ir.CreateSExtOrTrunc(step->getOperand(2), ir.getInt32Ty()));
+    call_marker(ir,
+                kExpectIndex + (llvm::isa<llvm::LoadInst>(access) ? ".read." : ".write.") +
+                    llvm::Twine(count) + "." + variable_behind(address),
+                ir.getVoidTy(), ir.CreateSExtOrTrunc(step->getOperand(2), ir.getInt32Ty()));
   }
 }
 
 void mark_printed(llvm::CallInst& print) {
   llvm::IRBuilder<> ir(&print);
   for (llvm::Value* value : print.args()) {
-    if (!value->getType()->isPointerTy()) call(ir, kExpectWritten, ir.getVoidTy(), value);
+    if (!value->getType()->isPointerTy()) call_marker(ir, kExpectWritten, ir.getVoidTy(), value);
   }
 }
 
@@ -147,11 +153,11 @@ void mark(llvm::Instruction& instruction) {
   mark_inner_indices(instruction, const_cast<llvm::Value*>(address));
   if (llvm::isa<llvm::LoadInst>(instruction)) return;
   auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-  if (store != nullptr) store_changed_lanes_only(*store);
+  if (store != nullptr) store_changed_element_only(*store);
   if (!is_global(address)) return;
   llvm::IRBuilder<> ir(&instruction);
-  call(ir, kExpectWritten, ir.getVoidTy(),
-       instruction.getOperand(store != nullptr ? 0 : instruction.getNumOperands() - 1));
+  call_marker(ir, kExpectWritten, ir.getVoidTy(),
+              instruction.getOperand(store != nullptr ? 0 : instruction.getNumOperands() - 1));
 }
 
 }  // namespace

@@ -11,6 +11,8 @@
 namespace clscope::frontend {
 namespace {
 
+// Whether work-groups can communicate through it: an atomic or volatile access to global memory or
+// the GDS.
 bool is_shared(const llvm::Instruction& access) {
   const llvm::Value* address = address_of(access);
   if (address == nullptr || (!access.isAtomic() && !access.isVolatile())) return false;
@@ -18,13 +20,15 @@ bool is_shared(const llvm::Instruction& access) {
   return points_into_gds(address, line_of(access)) || space == kGlobal || space == kGeneric;
 }
 
+// An integer read-modify-write whose result is unused gives the same total in any order.
 bool order_matters(const llvm::Instruction& access) {
   const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&access);
   return update == nullptr || !update->use_empty() || update->isFloatingPointOperation() ||
          update->getOperation() == llvm::AtomicRMWInst::Xchg;
 }
 
-// A loop that retries a compare-and-swap, or takes tickets, always gets on by itself.
+// A loop that retries a compare-and-swap on the value it last saw, or that draws work from a
+// counter, ends without the help of any other group.
 bool makes_progress(const llvm::Instruction& access) {
   if (const auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&access)) {
     return !llvm::isa<llvm::Constant>(exchange->getCompareOperand()) &&
@@ -53,6 +57,7 @@ bool decides_a_branch(const llvm::Instruction& access, const llvm::Loop& loop) {
   return false;
 }
 
+// Whether the loop spins on the access until another group changes the memory.
 bool polls(const llvm::Instruction& access, const llvm::Loop& loop) {
   const auto retries = [&](const llvm::BasicBlock* block) {
     return llvm::any_of(*block, [&](const llvm::Instruction& other) {

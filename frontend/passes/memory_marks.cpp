@@ -41,7 +41,7 @@ MarkedObject describe(llvm::AllocaInst& slot) {
   llvm::SmallVector<llvm::DbgVariableRecord*> records;
   llvm::findDbgUsers(&slot, records);
   for (const llvm::DbgVariableRecord* record : records) {
-    // Any other record is of a pointer to the slot.
+    // Any other record describes a pointer variable that points at the alloca.
     const bool is_the_slot = record->isDbgDeclare() || record->getExpression()->startsWithDeref();
     if (is_the_slot && !llvm::is_contained(object.variables, record->getVariable())) {
       object.variables.push_back(record->getVariable());
@@ -60,7 +60,8 @@ MemoryMarks::MemoryMarks(llvm::Module& module) {
 void MemoryMarks::lay_out_gds(llvm::Module& module) {
   std::map<std::string, std::uint32_t> offsets;
   std::map<std::string, std::uint32_t> ends;  // By kernel.
-  // The library's variable, which kernels share, comes first.
+  // global_barrier's counter, which has no source variable, must have one address in all kernels,
+  // so it goes first.
   for (const bool is_shared : {true, false}) {
     for (MarkedObject& object : objects_) {
       if (!object.is_in_gds || object.variables.empty() != is_shared) continue;
@@ -107,6 +108,7 @@ void MemoryMarks::mark_kernel(llvm::Function& kernel) {
     if (address == nullptr) continue;
     const unsigned space = address->getType()->getPointerAddressSpace();
     if (space != kLocal && space != kPrivate) continue;
+    // Called for its error, if the pointer may be in the GDS or elsewhere.
     points_into_gds(address, line_of(access));
     const llvm::Value* origin = llvm::getUnderlyingObjectAggressive(address);
     const std::uint32_t index = index_of.lookup_or(origin, program::kNone);
@@ -149,14 +151,14 @@ void MemoryMarks::after_lds_layout() {
   probes_.clear();
 }
 
-void MemoryMarks::renew(llvm::Module& module) const {
+void MemoryMarks::mark_new_accesses(llvm::Module& module) const {
   for (llvm::Function* kernel : kernels_of(module)) {
     for (llvm::Instruction& access : llvm::instructions(*kernel)) {
       const llvm::Value* address = address_of(access);
       if (address == nullptr || access.hasMetadata(kMark)) continue;
       const std::uint32_t index = by_site_.lookup_or(access.getDebugLoc().get(), program::kNone);
       if (index != program::kNone && objects_[index].is_in_gds) set_mark(access, index);
-      // A merged access at a constant address may well span two variables.
+      // An access at a constant address may be two that were merged, and span two variables.
       if (index == program::kNone || !objects_[index].is_local ||
           llvm::isa<llvm::Constant>(address))
         continue;

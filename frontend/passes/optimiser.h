@@ -1,4 +1,5 @@
-// LLVM's optimiser, set up as AMD's compiler runs it, with every call inlined.
+// Access to LLVM's optimiser, set up as AMD's compiler runs it. The stages that call run_passes
+// choose the passes.
 #pragma once
 
 #include <memory>
@@ -16,9 +17,6 @@ std::unique_ptr<llvm::TargetMachine> make_target_machine(const Chip& chip, bool 
 
 // Sets one of LLVM's process-wide options.
 void set_llvm_option(const char* name, const char* value);
-
-// Makes all but the kernels internal and bound to be inlined, and gives kernels the card's limits.
-void prepare_functions(llvm::Module& module, const program::Target& target, bool flush_denormals);
 
 // Runs a pipeline written as for `opt -passes=`.
 void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const char* pipeline);

@@ -70,7 +70,8 @@ program::PrintfCall lower_call(llvm::CallInst& call, std::uint32_t index) {
 bool prepare_printf(llvm::Module& module) {
   const auto calls = printf_calls(module);
   if (calls.empty()) return false;
-  // The linker brings in only what is used, and the optimiser keeps only what is visible.
+  // Nothing calls the function yet, so a global refers to it. Otherwise the linker would leave it
+  // out, or the inliner's clean-up would remove it.
   auto* function = llvm::cast<llvm::Constant>(reserve_function(module).getCallee());
   auto* anchor = llvm::cast<llvm::GlobalVariable>(
       module.getOrInsertGlobal("__clscope_printf_anchor", function->getType()));

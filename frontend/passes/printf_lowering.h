@@ -1,4 +1,5 @@
-// Turns each call of printf into stores to the printf buffer, as AMD's compiler does.
+// Turns each call of printf into stores of a record to the printf buffer, as AMD's compiler does.
+// The host formats the records once the kernel has finished.
 #pragma once
 
 #include <vector>
@@ -11,10 +12,12 @@ class Module;
 
 namespace clscope::frontend {
 
-// Before the built-ins are linked: asks for the one that the stores need. False if nothing prints.
+// Call it before the built-ins are linked, so that __clscope_printf_reserve is linked too. Returns
+// whether the module calls printf.
 bool prepare_printf(llvm::Module& module);
 
-// After inlining, so that each format is a constant.
+// Call it after inlining, when each format is a constant. A record names its call by the index in
+// the result, plus 1.
 std::vector<program::PrintfCall> lower_printf(llvm::Module& module);
 
 }  // namespace clscope::frontend

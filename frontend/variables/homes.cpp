@@ -18,7 +18,8 @@ using program::Variable;
 
 class HomeFinder {
  public:
-  explicit HomeFinder(const Evidence& evidence) : known_(evidence), kernel_(evidence.kernel) {
+  explicit HomeFinder(const HomeEvidence& evidence)
+      : evidence_(evidence), kernel_(evidence.kernel) {
     for (const program::Block& block : kernel_.code.blocks) {
       for (const program::Instruction& instruction : block.instructions) {
         if (instruction.op == program::Op::argument)
@@ -45,7 +46,7 @@ class HomeFinder {
       llvm::append_range(variable.registers, place.registers);
     }
     variable.detail = describe_places(places);
-    variable.why = explain_value(source, places, known_.target);
+    variable.why = explain_value(source, places, evidence_.target);
     if (variable.object != kNone && !places.front().reason.empty())
       variable.why = places.front().reason;
     if (source.pointee_space) add_pointee(source, variable);
@@ -59,14 +60,14 @@ class HomeFinder {
     return found != kernel_.objects.end() ? found - kernel_.objects.begin() : kNone;
   }
 
-  // The parts of the variable that were still in memory after optimising.
+  // Adds the places of the variable's parts that the optimiser left in memory.
   void add_objects(const SourceVariable& source, Variable& variable, Places& places) const {
-    for (const auto& [mark, marked] : llvm::enumerate(known_.marks.objects())) {
+    for (const auto& [mark, marked] : llvm::enumerate(evidence_.marks.objects())) {
       const auto is_source = [&](const llvm::DIVariable* entry) {
         return llvm::is_contained(source.entries, entry);
       };
       if (marked.kernel != kernel_.name || llvm::none_of(marked.variables, is_source)) continue;
-      const std::uint32_t object = known_.translation.object_of_mark.lookup_or(mark, kNone);
+      const std::uint32_t object = evidence_.translation.object_of_mark.lookup_or(mark, kNone);
       if (object != kNone) {
         variable.object = object;
         places.push_back(place_of_object(marked, object));
@@ -77,7 +78,7 @@ class HomeFinder {
   }
 
   Place place_of_object(const MarkedObject& marked, std::uint32_t object) const {
-    Place place = known_.locations.by_object[object];
+    Place place = evidence_.locations.by_object[object];
     const auto is_filled_directly = [&](const program::Access& access) {
       return access.object == object && access.is_direct_to_lds;
     };
@@ -89,7 +90,7 @@ class HomeFinder {
                "__gds memory is the global data share: one copy on the chip, which all groups of "
                "the launch see"};
     } else if (place.home == Home::lds) {
-      place.detail = describe_lds(kernel_.objects[object], known_.target);
+      place.detail = describe_lds(kernel_.objects[object], evidence_.target);
       place.reason = marked.is_local ? "__local memory is the LDS, on the compute unit itself, "
                                        "with one copy for each work-group"
                                      : "indexed at run time and too large for registers, but the "
@@ -97,7 +98,7 @@ class HomeFinder {
       if (llvm::any_of(kernel_.code.accesses, is_filled_directly))
         place.reason +=
             "; async_work_group_copy fetches into it direct from memory, bypassing the registers";
-    } else if (place.home == Home::scratch && !known_.is_optimised) {
+    } else if (place.home == Home::scratch && !evidence_.is_optimised) {
       place.reason = "-cl-opt-disable keeps every variable in scratch, which is video memory";
     } else if (place.home == Home::scratch && place.reason.empty()) {
       place.reason = fmt::format(
@@ -111,16 +112,17 @@ class HomeFinder {
     return place;
   }
 
-  // An array that the back end turned into one long vector.
+  // The back end has promoted this array to one long vector. Its places are those of the
+  // insertelement and extractelement instructions at the source locations of its accesses.
   Places places_of_promoted(const MarkedObject& marked) const {
     Places places;
     bool is_indexed = false;
     for (const llvm::DILocation* site : marked.access_sites) {
-      const auto tags = known_.trace.by_site.find(site_of(*site));
-      if (tags == known_.trace.by_site.end()) continue;
+      const auto tags = evidence_.trace.by_site.find(site_of(*site));
+      if (tags == evidence_.trace.by_site.end()) continue;
       for (const Tag tag : tags->second) {
-        const ValueFlow& flow = known_.trace.flow.at(tag);
-        is_indexed = is_indexed || known_.locations.indexes_registers.contains(tag);
+        const ValueFlow& flow = evidence_.trace.flow.at(tag);
+        is_indexed = is_indexed || evidence_.locations.indexes_registers.contains(tag);
         if (!flow.is_indexed) continue;
         llvm::DenseSet<Tag> seen;
         if (!flow.operands.empty()) add_places(flow.operands.front(), seen, places);
@@ -146,15 +148,17 @@ class HomeFinder {
     return places;
   }
 
+  // For a variable outside private memory that has no marked object: program-scope data, or one
+  // that the optimiser removed.
   Place place_of_global(const SourceVariable& source, Variable& variable) const {
     variable.object = object_where([&](const program::MemoryObject& object) {
       return object.kind == ObjectKind::program_data && object.name == variable.name;
     });
-    if (variable.object != kNone) return known_.locations.by_object[variable.object];
+    if (variable.object != kNone) return evidence_.locations.by_object[variable.object];
     if (source.own_space != kConstant)
       return {.home = Home::optimized_out,
               .reason = "nothing ever reads it back, so it takes no memory"};
-    if (source.global_name.empty() && variable.type.ends_with(']'))
+    if (!source.has_ir_global && variable.type.ends_with(']'))
       return {.home = Home::optimized_out, .reason = "this kernel never reads it"};
     return {
         .home = Home::immediate,
@@ -162,7 +166,7 @@ class HomeFinder {
   }
 
   void add_argument_words(std::uint32_t offset, std::uint32_t bytes, Places& places) const {
-    const auto& words = known_.locations.by_argument_offset;
+    const auto& words = evidence_.locations.by_argument_offset;
     for (auto word = words.lower_bound(offset / 4 * 4);
          word != words.end() && word->first < offset + bytes; ++word) {
       llvm::append_range(places, word->second);
@@ -176,39 +180,41 @@ class HomeFinder {
       add_argument_words(parameter.descriptor_offset, 32, places);
   }
 
-  // A value that no instruction computes is wherever the values that it passes on are.
+  // Adds the places of one tagged value. A phi or a cast may have no machine instruction, and is
+  // then wherever its operands are.
   void add_places(Tag tag, llvm::DenseSet<Tag>& seen, Places& places) const {
     if (!seen.insert(tag).second) return;
     const std::size_t before = places.size();
-    for (const program::ValueId value : known_.translation.values.lookup(tag)) {
+    for (const program::ValueId value : evidence_.translation.values.lookup(tag)) {
       if (const auto offset = argument_offsets_.find(value); offset != argument_offsets_.end()) {
         add_argument_words(offset->second,
                            kernel_.code.values[value].width == program::Width::b64 ? 8 : 4, places);
       }
     }
     if (places.size() > before) return;
-    if (const auto found = known_.locations.by_tag.find(tag);
-        found != known_.locations.by_tag.end()) {
+    if (const auto found = evidence_.locations.by_tag.find(tag);
+        found != evidence_.locations.by_tag.end()) {
       llvm::append_range(places, found->second);
       return;
     }
-    const auto flow = known_.trace.flow.find(tag);
-    if (flow == known_.trace.flow.end()) return;
+    const auto flow = evidence_.trace.flow.find(tag);
+    if (flow == evidence_.trace.flow.end()) return;
     for (const Tag operand : flow->second.operands) add_places(operand, seen, places);
     for (const std::uint32_t parameter : flow->second.parameters) add_parameter(parameter, places);
   }
 
-  // The back end often merges an operation into its user, as a product into a multiply-add.
+  // The places of the nearest users that have any. The back end often folds an operation into its
+  // user, as a product into a multiply-add.
   Places places_of_users(Tags tags) const {
     Places places;
     llvm::DenseSet<Tag> seen(tags.begin(), tags.end());
     for (int distance = 0; distance < 4 && places.empty(); ++distance) {
       Tags users;
       for (const Tag tag : tags) {
-        for (const Tag user : known_.trace.flow.lookup(tag).users) {
+        for (const Tag user : evidence_.trace.flow.lookup(tag).users) {
           if (!seen.insert(user).second) continue;
           users.push_back(user);
-          llvm::append_range(places, known_.locations.by_tag.lookup(user));
+          llvm::append_range(places, evidence_.locations.by_tag.lookup(user));
         }
       }
       tags = users;
@@ -219,7 +225,7 @@ class HomeFinder {
   VariableValues values_of(const SourceVariable& source) const {
     VariableValues all;
     for (const llvm::DIVariable* entry : source.entries) {
-      const VariableValues values = known_.trace.variables.lookup(entry);
+      const VariableValues values = evidence_.trace.variables.lookup(entry);
       all.values.append(values.values);
       all.parameters.append(values.parameters);
       llvm::append_range(all.constants, values.constants);
@@ -228,10 +234,13 @@ class HomeFinder {
       all.is_address_of_object |= values.is_address_of_object;
     }
     if (source.parameter != kNone) all.parameters = {source.parameter};
-    // The optimiser may have lost the variable and kept the expression that was assigned to it.
-    for (const Site& site : all.values.empty() ? source.assigned_from : std::vector<Site>()) {
-      const auto surviving = known_.trace.by_site.find(site);
-      if (surviving != known_.trace.by_site.end()) all.values.push_back(surviving->second.back());
+    // If the variable has no value left, an instruction may remain of an expression that was
+    // assigned to it.
+    for (const ExpressionSite& site :
+         all.values.empty() ? source.assigned_from : std::vector<ExpressionSite>()) {
+      const auto surviving = evidence_.trace.by_site.find(site);
+      if (surviving != evidence_.trace.by_site.end())
+        all.values.push_back(surviving->second.back());
     }
     return all;
   }
@@ -241,18 +250,19 @@ class HomeFinder {
     Places places;
     for (const std::uint32_t parameter : values.parameters) add_parameter(parameter, places);
     for (const llvm::DIVariable* entry : source.entries)
-      llvm::append_range(places, known_.locations.by_variable.lookup(entry));
+      llvm::append_range(places, evidence_.locations.by_variable.lookup(entry));
     Places by_tags;
     llvm::DenseSet<Tag> seen;
     for (const Tag tag : values.values) add_places(tag, seen, by_tags);
-    // When the back end regroups a sum, its debug value can be left on the part that lanes share.
+    // When the back end reassociates a sum, the debug value can be left on its uniform term. A
+    // value that differs between lanes cannot be in a scalar register, so such places are dropped.
     const auto needs_lanes = [&](Tag tag) {
-      return llvm::all_of(known_.translation.values.lookup(tag),
+      return llvm::all_of(evidence_.translation.values.lookup(tag),
                           [&](program::ValueId value) {
                             return differs_by_lane_.contains(value) &&
                                    kernel_.code.values[value].width != program::Width::b1;
                           }) &&
-             known_.translation.values.contains(tag);
+             evidence_.translation.values.contains(tag);
     };
     if (!values.values.empty() && llvm::all_of(values.values, needs_lanes) &&
         !source.variable.type.ends_with("bool")) {
@@ -260,8 +270,9 @@ class HomeFinder {
         llvm::erase_if(*list,
                        [](const Place& place) { return place.home == Home::scalar_register; });
     }
-    // Debug values are exact where there are any, but they miss most spills.
-    const bool has_debug_values = !places.empty() && !known_.target.is_vliw;
+    // The back end's debug values are exact, so they are preferred to tags. But they miss most
+    // spills.
+    const bool has_debug_values = !places.empty() && !evidence_.target.is_vliw;
     for (const Place& place : by_tags) {
       if (!has_debug_values || place.home == Home::scratch) places.push_back(place);
     }
@@ -269,9 +280,10 @@ class HomeFinder {
     return {place_of_absent(source, values)};
   }
 
+  // Explains a variable that no register or memory was found to hold.
   Place place_of_absent(const SourceVariable& source, const VariableValues& values) const {
     const auto is_computed = [&](Tag tag) {
-      const auto made = known_.translation.values.lookup(tag);
+      const auto made = evidence_.translation.values.lookup(tag);
       return llvm::any_of(
           made, [&](program::ValueId value) { return !kernel_.code.values[value].is_constant; });
     };
@@ -317,12 +329,12 @@ class HomeFinder {
   }
 
   std::uint32_t object_pointed_to(const SourceVariable& source) const {
-    PointerOrigin origin = known_.trace.origins.lookup(source.entries.back());
+    PointerOrigin origin = evidence_.trace.origins.lookup(source.entries.back());
     if (source.parameter != kNone) origin.parameter = source.parameter;
-    for (const auto& [mark, marked] : llvm::enumerate(known_.marks.objects())) {
+    for (const auto& [mark, marked] : llvm::enumerate(evidence_.marks.objects())) {
       if (marked.kernel == kernel_.name && !origin.holder.empty() &&
           marked.source_holder == origin.holder) {
-        return known_.translation.object_of_mark.lookup_or(mark, kNone);
+        return evidence_.translation.object_of_mark.lookup_or(mark, kNone);
       }
     }
     return object_where([&](const program::MemoryObject& object) {
@@ -331,17 +343,18 @@ class HomeFinder {
     });
   }
 
+  // For a pointer, also says where the memory that it points to is.
   void add_pointee(const SourceVariable& source, Variable& variable) const {
     const std::uint32_t object = object_pointed_to(source);
     Place pointee{Home::vram};
     if (object != kNone) {
       variable.object = object;
-      pointee = known_.locations.by_object[object];
-    } else if (source.pointee_space == kLocal && !known_.target.local_in_video_memory) {
+      pointee = evidence_.locations.by_object[object];
+    } else if (source.pointee_space == kLocal && !evidence_.target.local_in_video_memory) {
       pointee.home = Home::lds;
     } else if (source.pointee_space == kPrivate) {
-      pointee.home = kernel_.private_bytes > 0 && !known_.target.is_vliw ? Home::unknown
-                                                                         : Home::vector_register;
+      pointee.home = kernel_.private_bytes > 0 && !evidence_.target.is_vliw ? Home::unknown
+                                                                            : Home::vector_register;
     } else if (source.pointee_space == kGeneric) {
       pointee.home = Home::unknown;
     }
@@ -353,16 +366,17 @@ class HomeFinder {
       variable.why += (pointee.home == Home::vram ? ": " : "; ") + pointee.reason;
   }
 
-  const Evidence& known_;
+  const HomeEvidence& evidence_;
   const program::Kernel& kernel_;
   llvm::DenseMap<program::ValueId, std::uint32_t> argument_offsets_;
-  llvm::DenseSet<program::ValueId> differs_by_lane_;  // Some of those that do, at least.
+  // Values computed from the local id. Others may differ between lanes too: phis are not followed.
+  llvm::DenseSet<program::ValueId> differs_by_lane_;
 };
 
 }  // namespace
 
 std::vector<Variable> find_homes(const std::vector<SourceVariable>& variables,
-                                 const Evidence& evidence) {
+                                 const HomeEvidence& evidence) {
   const HomeFinder finder(evidence);
   std::vector<Variable> found;
   found.reserve(variables.size());

@@ -1,4 +1,10 @@
-// Gives each variable of a kernel its homes, and the reason for them.
+// The last stage of the pipeline: gives each source variable of a kernel its homes (registers, LDS,
+// scratch and so on), and the reason for them. It joins what the earlier stages recorded:
+//
+//   source_variables.h     which variables the source declares
+//   value_trace.h          which tagged IR values each variable has
+//   locations.h            where the back end put each tagged value
+//   passes/memory_marks.h  which variables stayed in memory
 #pragma once
 
 #include "frontend/variables/locations.h"
@@ -7,7 +13,7 @@
 
 namespace clscope::frontend {
 
-struct Evidence {
+struct HomeEvidence {
   const program::Target& target;
   const program::Kernel& kernel;
   const MemoryMarks& marks;
@@ -18,6 +24,6 @@ struct Evidence {
 };
 
 std::vector<program::Variable> find_homes(const std::vector<SourceVariable>& variables,
-                                          const Evidence& evidence);
+                                          const HomeEvidence& evidence);
 
 }  // namespace clscope::frontend

@@ -14,6 +14,7 @@ namespace clscope::frontend {
 namespace {
 
 namespace dwarf = llvm::dwarf;
+// Clang puts a kernel's body into a function with this prefix, which the kernel calls.
 constexpr llvm::StringRef kKernelBodyPrefix = "__clang_ocl_kern_imp_";
 
 std::string type_name(const llvm::DIType* type) {
@@ -22,8 +23,8 @@ std::string type_name(const llvm::DIType* type) {
     if (type->getTag() == dwarf::DW_TAG_typedef) return type->getName().str();
     std::string base = type_name(derived->getBaseType());
     if (type->getTag() == dwarf::DW_TAG_pointer_type) {
-      // Clang describes images, samplers and events as pointers to structs such as
-      // opencl_image2d_ro_t.
+      // Clang describes an image, a sampler or an event as a pointer to a struct with a name such
+      // as opencl_image2d_ro_t.
       llvm::StringRef opaque = base;
       if (!opaque.consume_front("struct opencl_")) return base + "*";
       return (opaque.starts_with("image") ? opaque.drop_back(5) + "_t" : opaque).str();
@@ -61,9 +62,7 @@ std::string space_prefix(unsigned space) {
 
 SourceVariable describe(const llvm::DIVariable& entry, llvm::Type* type,
                         const llvm::Function& kernel) {
-  SourceVariable source{.entries = {&entry},
-                        .is_aggregate = type->isAggregateType(),
-                        .bytes = kernel.getDataLayout().getTypeAllocSize(type)};
+  SourceVariable source{.entries = {&entry}, .is_aggregate = type->isAggregateType()};
   program::Variable& variable = source.variable;
   variable.name = entry.getName();
   variable.type = type_name(entry.getType());
@@ -140,12 +139,12 @@ void add_globals(const llvm::Function& function, const llvm::Function& kernel,
     SourceVariable& source = variables.emplace_back(
         describe(*entries.front()->getVariable(), global->getValueType(), kernel));
     source.own_space = global->getAddressSpace();
-    source.global_name = global->getName();
+    source.has_ir_global = true;
     source.variable.type.insert(0, space_prefix(global->getAddressSpace()));
   }
 }
 
-// Clang folds a scalar constant into its uses, and leaves only its description.
+// Clang folds a scalar __constant into its uses, so only the debug information still lists it.
 void add_folded_constants(const llvm::Function& kernel, std::vector<SourceVariable>& variables) {
   for (const llvm::DIGlobalVariableExpression* global :
        kernel.getSubprogram()->getUnit()->getGlobalVariables()) {
@@ -179,6 +178,7 @@ std::vector<SourceVariable> variables_of(const llvm::Function& kernel) {
     add_globals(*function, kernel, seen, variables);
   }
   add_folded_constants(kernel, variables);
+  // Arguments come first, then the kernel's own variables, then the rest, each by file and line.
   std::multimap<std::tuple<bool, bool, std::string, std::uint32_t>, SourceVariable> ordered;
   for (const SourceVariable& source : variables) {
     const program::Variable& variable = source.variable;
@@ -193,7 +193,7 @@ std::vector<SourceVariable> variables_of(const llvm::Function& kernel) {
 
 }  // namespace
 
-Site site_of(const llvm::DILocation& location) {
+ExpressionSite site_of(const llvm::DILocation& location) {
   return {location.getScope()->getSubprogram(), location.getLine(), location.getColumn()};
 }
 
@@ -203,6 +203,10 @@ SourceVariables list_source_variables(llvm::Module& module) {
     if (kernel->getSubprogram() == nullptr) continue;
     variables[kernel->getName().str()] = variables_of(*kernel);
   }
+  return variables;
+}
+
+void strip_debug_address_spaces(llvm::Module& module) {
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       for (llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction.getDbgRecordRange())) {
@@ -215,7 +219,6 @@ SourceVariables list_source_variables(llvm::Module& module) {
       }
     }
   }
-  return variables;
 }
 
 }  // namespace clscope::frontend

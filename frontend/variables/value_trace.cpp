@@ -41,7 +41,7 @@ void note_value(const llvm::Value* value, VariableValues& known) {
 
 void note_record(const llvm::DbgVariableRecord& record, VariableValues& known) {
   if (record.isKillLocation() || record.isDbgDeclare()) return;
-  if (record.getNumVariableLocationOps() != 1 || !is_plain(*record.getExpression())) {
+  if (record.getNumVariableLocationOps() != 1 || !is_direct_value(*record.getExpression())) {
     known.is_derived = true;
     return;
   }
@@ -60,7 +60,7 @@ void ValueTrace::note_origin(const llvm::DIVariable* variable, const llvm::Value
   if (!added && known->second != origin) known->second = {};
 }
 
-void ValueTrace::note_origins(const llvm::Function& kernel, const FollowedVariables& followed) {
+void ValueTrace::note_origins(const llvm::Function& kernel, const TrackedVariables& tracked) {
   for (const Instruction& instruction : llvm::instructions(kernel)) {
     for (const llvm::DbgVariableRecord& record :
          llvm::filterDbgVars(instruction.getDbgRecordRange())) {
@@ -70,8 +70,8 @@ void ValueTrace::note_origins(const llvm::Function& kernel, const FollowedVariab
       note_origin(record.getVariable(), record.getVariableLocationOp(0));
     }
   }
-  for (const auto& [variable, each] : followed) {
-    for (const FollowedValue& value : each.values) {
+  for (const auto& [variable, each] : tracked) {
+    for (const TrackedValue& value : each.values) {
       note_origin(variable, value.now());
       // The back end replaces __local variables, so their addresses must be seen now.
       if (llvm::isa_and_present<llvm::Constant, llvm::AllocaInst>(value.now()))
@@ -80,13 +80,13 @@ void ValueTrace::note_origins(const llvm::Function& kernel, const FollowedVariab
   }
 }
 
-void ValueTrace::note_followed(const FollowedVariables& followed) {
-  for (const auto& [variable, each] : followed) {
+void ValueTrace::note_tracked(const TrackedVariables& tracked) {
+  for (const auto& [variable, each] : tracked) {
     VariableValues& known = variables[variable];
     known.was_used = each.is_used;
     for (const auto* values : {&each.values, &each.parts}) {
       if (!known.values.empty() || !known.parameters.empty()) break;
-      for (const FollowedValue& value : *values) {
+      for (const TrackedValue& value : *values) {
         if (values == &each.values || !llvm::isa_and_present<llvm::Constant>(value.now()))
           note_value(value.now(), known);
       }
@@ -104,7 +104,7 @@ void ValueTrace::note_values(const llvm::Function& kernel) {
     const Tag tag = tag_of(instruction);
     if (instruction.getDebugLoc()) by_site[site_of(*instruction.getDebugLoc())].push_back(tag);
     ValueFlow& made = flow[tag];
-    for (const llvm::Value* operand : passed_on(instruction)) {
+    for (const llvm::Value* operand : copied_operands(instruction)) {
       if (const auto* source = llvm::dyn_cast<Instruction>(operand))
         made.operands.push_back(tag_of(*source));
       if (const auto* parameter = llvm::dyn_cast<llvm::Argument>(operand))

@@ -1,4 +1,6 @@
-// Which values of the tagged IR each variable has, and how those values flow.
+// Records which IR values each source variable has after optimisation, and how those values flow
+// into each other. Values are named by their tags (amdgpu/tags.h), so the record stays valid while
+// the back end rewrites the IR.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -8,49 +10,59 @@
 #include <string>
 
 #include "frontend/amdgpu/tags.h"
-#include "frontend/passes/memory_marks.h"
-#include "frontend/variables/followed_values.h"
 #include "frontend/variables/source_variables.h"
+#include "frontend/variables/tracked_values.h"
 
 namespace clscope::frontend {
 
 using Tags = llvm::SmallVector<Tag, 2>;
 
+// Everything that one variable holds at some point of the kernel.
 struct VariableValues {
   Tags values;
-  llvm::SmallVector<std::uint32_t, 1> parameters;  // That it is a copy of.
+  // The kernel's parameters that it is a copy of.
+  llvm::SmallVector<std::uint32_t, 1> parameters;
   std::vector<std::string> constants;
-  bool is_derived = false;  // At some point it can only be worked out from other values.
+  // At some point no value holds it, and a debug expression computes it from others.
+  bool is_derived = false;
   bool is_address_of_object = false;
-  bool was_used = false;  // Before optimising.
+  // Something read it before optimisation.
+  bool was_used = false;
 };
 
-// What a pointer derives from: a parameter, or the holder of a marked object, or a global.
+// What a pointer variable points into: a kernel's parameter, or the IR global or alloca that
+// `holder` names.
 struct PointerOrigin {
   std::uint32_t parameter = program::kNone;
   std::string holder;
   bool operator==(const PointerOrigin&) const = default;
 };
 
+// One tagged instruction's neighbours in the data flow.
 struct ValueFlow {
-  Tags operands;  // Only for an instruction that just passes them on, such as a phi.
+  // The instructions among its copied_operands().
+  Tags operands;
   Tags users;
-  llvm::SmallVector<std::uint32_t, 1> parameters;  // Among those operands.
-  bool is_indexed = false;                         // It picks a vector's element at run time.
+  // The kernel's parameters among its copied_operands().
+  llvm::SmallVector<std::uint32_t, 1> parameters;
+  // It reads or writes a vector's element at an index known only at run time.
+  bool is_indexed = false;
 };
 
 struct ValueTrace {
   llvm::DenseMap<const llvm::DIVariable*, VariableValues> variables;
-  llvm::DenseMap<const llvm::DIVariable*, PointerOrigin> origins;  // Empty where several.
+  // A pointer that has several origins has an empty entry.
+  llvm::DenseMap<const llvm::DIVariable*, PointerOrigin> origins;
   llvm::DenseMap<Tag, ValueFlow> flow;
-  std::map<Site, Tags> by_site;
+  std::map<ExpressionSite, Tags> by_site;
 
-  // Before the back end, while parameters are still pointers.
-  void note_origins(const llvm::Function& kernel, const FollowedVariables& followed);
-  // Once the IR is tagged.
+  // Call these three in order. The first must run before the back end, which turns parameters into
+  // loads from the argument block.
+  void note_origins(const llvm::Function& kernel, const TrackedVariables& tracked);
+  // Reads the debug records and the data flow, once the IR is tagged.
   void note_values(const llvm::Function& kernel);
-  // Then, for the variables that debug records have lost.
-  void note_followed(const FollowedVariables& followed);
+  // Fills in the variables whose debug records were lost.
+  void note_tracked(const TrackedVariables& tracked);
 
  private:
   void note_origin(const llvm::DIVariable* variable, const llvm::Value* value);

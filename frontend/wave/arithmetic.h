@@ -1,4 +1,7 @@
-// Integer and floating-point operations of any width that LLVM has, in terms of wave code's few.
+// Legalises arithmetic for the translator. LLVM IR has integers of any width, halves, and many
+// intrinsics; wave code has only 1, 32 and 64 bits and a short list of operations. Each class here
+// emits the wave code for one scalar operation at a given width. An `opcode` is one of
+// llvm::Instruction's.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
@@ -14,12 +17,13 @@ using program::kNone;
 using program::Op;
 using program::Type;
 using program::ValueId;
+// The wave values that together hold one IR value.
 using Parts = llvm::SmallVector<ValueId, 4>;
 
-// Integers of 1 to 64 bits. One bit is a b1; others are zero-extended to 32 or 64 bits.
-class Integers {
+// Integers of 1 to 64 bits. An i1 is a b1; the others are held zero-extended to 32 or 64 bits.
+class IntegerBuilder {
  public:
-  Integers(program::WaveBuilder& builder, unsigned bits) : wave_(builder), bits_(bits) {}
+  IntegerBuilder(program::WaveBuilder& builder, unsigned bits) : wave_(builder), bits_(bits) {}
 
   Type type() const;
   ValueId constant(std::uint64_t value);
@@ -27,15 +31,17 @@ class Integers {
   ValueId compare(llvm::CmpInst::Predicate predicate, ValueId a, ValueId b);
   // From an integer of another width.
   ValueId convert(ValueId value, unsigned from_bits, bool is_signed);
-  // kNone when it is no intrinsic on integers.
+  // Returns kNone for an intrinsic that it does not know.
   ValueId intrinsic(llvm::Intrinsic::ID id, llvm::ArrayRef<ValueId> operands);
   ValueId overflows(unsigned opcode, bool is_signed, ValueId a, ValueId b);
   // Sign-extended to the whole 32 or 64 bits.
-  ValueId extended(ValueId value);
-  ValueId wrapped(ValueId value);
+  ValueId sign_extended(ValueId value);
+  // With the bits above the integer's width cleared.
+  ValueId truncated(ValueId value);
 
  private:
   unsigned spare_bits() const { return (bits_ > 32 ? 64 : 32) - bits_; }
+  // A constant that, unlike constant(), is not cut to the integer's width.
   ValueId raw(std::uint64_t value) { return wave_.constant(width_of(type()), value); }
   ValueId op(Op op, ValueId a, ValueId b) { return wave_.emit(op, type(), {a, b}); }
   ValueId select(ValueId condition, ValueId a, ValueId b) {
@@ -50,11 +56,12 @@ class Integers {
 };
 
 // Integers of more than 64 bits, as 32-bit words from the lowest up.
-class WideIntegers {
+class WideIntegerBuilder {
  public:
-  WideIntegers(program::WaveBuilder& builder, unsigned bits) : wave_(builder), bits_(bits) {}
+  WideIntegerBuilder(program::WaveBuilder& builder, unsigned bits) : wave_(builder), bits_(bits) {}
 
-  // Empty for a division, which LLVM never introduces at these widths.
+  // Returns nothing for a division. OpenCL C has no such type, and the optimiser, which makes these
+  // integers, never divides them.
   Parts binary(unsigned opcode, const Parts& a, const Parts& b);
   ValueId compare(llvm::CmpInst::Predicate predicate, const Parts& a, const Parts& b);
   // From the words of an integer of another width.
@@ -65,16 +72,17 @@ class WideIntegers {
   Parts add(const Parts& a, const Parts& b, bool subtract);
   Parts multiply(const Parts& a, const Parts& b);
   Parts shift(unsigned opcode, Parts value, ValueId count);
-  Parts wrapped(Parts words);
+  Parts truncated(Parts words);
 
   program::WaveBuilder& wave_;
   unsigned bits_;
 };
 
-// Halves, floats and doubles. A half is computed as a float and rounded once.
-class Floats {
+// Halves, floats and doubles. An operation on halves is done in floats, and its result is rounded
+// to a half.
+class FloatBuilder {
  public:
-  Floats(program::WaveBuilder& builder, unsigned bits) : wave_(builder), bits_(bits) {}
+  FloatBuilder(program::WaveBuilder& builder, unsigned bits) : wave_(builder), bits_(bits) {}
 
   ValueId binary(unsigned opcode, ValueId a, ValueId b, bool approximate);
   ValueId negate(ValueId value);
@@ -84,18 +92,18 @@ class Floats {
   ValueId to_integer(ValueId value, unsigned to_bits, bool is_signed);
   // `classes` is a set of llvm::FPClassTest.
   ValueId is_of_class(ValueId value, unsigned classes);
-  // kNone when it is no intrinsic on floats.
+  // Returns kNone for an intrinsic that it does not know. `approximate` is LLVM's afn flag.
   ValueId intrinsic(llvm::Intrinsic::ID id, llvm::ArrayRef<ValueId> operands, bool approximate);
   ValueId exponent(ValueId value) { return op(Op::frexp_exponent, {widened(value)}); }
 
  private:
   Type type() const { return bits_ == 64 ? Type::f64 : Type::f32; }
-  Type bits_type() const { return bits_ == 64 ? Type::i64 : Type::i32; }
   std::uint64_t sign_bit() const { return std::uint64_t{1} << (bits_ - 1); }
   ValueId number(double value);
   ValueId op(Op op, std::initializer_list<ValueId> operands, std::uint32_t immediate = 0) {
     return wave_.emit(op, type(), operands, immediate);
   }
+  // These convert a half to a float and back, and leave other types as they are.
   ValueId widened(ValueId value);
   ValueId rounded(ValueId value);
   ValueId copy_sign(ValueId magnitude, ValueId sign);

@@ -1,6 +1,6 @@
-// The instructions that only look for a kernel's bugs.
+// Emits the wave operations that look for a kernel's bugs: those for the markers of
+// passes/check_marks.h, and the bounds checks of arrays that were promoted to registers.
 #include "frontend/passes/check_marks.h"
-
 #include "frontend/wave/translator.h"
 
 namespace clscope::frontend {
@@ -40,15 +40,16 @@ Parts Translator::check_mark(const llvm::CallBase& call) {
     report_index(index, count, words[2], words[0] == "write");
     return made;
   }
-  const bool is_begun = name.starts_with(kExpectBegun);
-  if (!is_begun && !name.starts_with(kExpectWritten)) unsupported(call);
+  const bool is_partly = name.starts_with(kExpectPartlyWritten);
+  if (!is_partly && !name.starts_with(kExpectWritten)) unsupported(call);
   for (const ValueId part : parts(call.getArgOperand(0)))
-    wave_.append(Op::expect_written, wave_.integer_type(part), {part}, is_begun ? 1 : 0, 0);
+    wave_.append(Op::expect_written, wave_.integer_type(part), {part}, is_partly ? 1 : 0, 0);
   return made;
 }
 
-// The back end turns a small private array into a vector, and its accesses into choices of
-// elements.
+// The back end promotes a small private array to a vector, and its accesses to extractelement and
+// insertelement, which no check of memory would see. Such an instruction is recognised by having
+// the source location of an access to a marked object that is no longer in memory.
 ValueId Translator::check_index(const llvm::Operator& choice, ValueId index) {
   const auto* instruction = llvm::dyn_cast<llvm::Instruction>(&choice);
   if (instruction == nullptr || line_of(*instruction) == 0 || wave_.constant_of(index))

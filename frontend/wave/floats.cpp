@@ -1,3 +1,4 @@
+// FloatBuilder: operations on halves, floats and doubles.
 #include <llvm/ADT/FloatingPointMode.h>
 #include <llvm/IR/Instruction.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
@@ -14,32 +15,32 @@ using llvm::CmpInst;
 using llvm::Instruction;
 namespace Intrinsic = llvm::Intrinsic;
 
-ValueId Floats::number(double value) {
+ValueId FloatBuilder::number(double value) {
   if (bits_ == 64) return wave_.i64(std::bit_cast<std::uint64_t>(value));
   return wave_.i32(std::bit_cast<std::uint32_t>(static_cast<float>(value)));
 }
 
-ValueId Floats::widened(ValueId value) {
+ValueId FloatBuilder::widened(ValueId value) {
   return bits_ == 16 ? op(Op::half_to_float, {value}) : value;
 }
 
-ValueId Floats::rounded(ValueId value) {
+ValueId FloatBuilder::rounded(ValueId value) {
   return bits_ == 16 ? wave_.emit(Op::float_to_half, Type::i32, {value}) : value;
 }
 
-ValueId Floats::negate(ValueId value) {
+ValueId FloatBuilder::negate(ValueId value) {
   if (bits_ == 16) return wave_.emit(Op::bit_xor, Type::i32, {value, wave_.i32(sign_bit())});
   return op(Op::fneg, {value});
 }
 
-ValueId Floats::copy_sign(ValueId magnitude, ValueId sign) {
-  Integers bits(wave_, bits_);
+ValueId FloatBuilder::copy_sign(ValueId magnitude, ValueId sign) {
+  IntegerBuilder bits(wave_, bits_);
   return bits.binary(Instruction::Or,
                      bits.binary(Instruction::And, magnitude, bits.constant(sign_bit() - 1)),
                      bits.binary(Instruction::And, sign, bits.constant(sign_bit())));
 }
 
-ValueId Floats::binary(unsigned opcode, ValueId a, ValueId b, bool approximate) {
+ValueId FloatBuilder::binary(unsigned opcode, ValueId a, ValueId b, bool approximate) {
   a = widened(a);
   b = widened(b);
   switch (opcode) {
@@ -52,14 +53,14 @@ ValueId Floats::binary(unsigned opcode, ValueId a, ValueId b, bool approximate) 
   }
 }
 
-ValueId Floats::compare(CmpInst::Predicate predicate, ValueId a, ValueId b) {
+ValueId FloatBuilder::compare(CmpInst::Predicate predicate, ValueId a, ValueId b) {
   a = widened(a);
   b = widened(b);
   const auto both = [&](ValueId x, ValueId y) { return wave_.emit(Op::bit_and, Type::b1, {x, y}); };
   const auto either = [&](ValueId x, ValueId y) {
     return wave_.emit(Op::bit_or, Type::b1, {x, y});
   };
-  // LLVM tests one value for NaN by comparing it with zero.
+  // LLVM tests one value for NaN by an ordered or unordered comparison with zero.
   const ValueId other = wave_.constant_of(b) == 0U ? a : b;
   switch (predicate) {
     case CmpInst::FCMP_OEQ: return op(Op::feq, {a, b});
@@ -80,31 +81,31 @@ ValueId Floats::compare(CmpInst::Predicate predicate, ValueId a, ValueId b) {
   }
 }
 
-ValueId Floats::from_float(ValueId value, unsigned from_bits) {
+ValueId FloatBuilder::from_float(ValueId value, unsigned from_bits) {
   if (bits_ == 16) return rounded(value);
-  value = Floats(wave_, from_bits).widened(value);
+  value = FloatBuilder(wave_, from_bits).widened(value);
   return (from_bits == 64) == (bits_ == 64) ? value : op(Op::float_resize, {value});
 }
 
-ValueId Floats::from_integer(ValueId value, unsigned from_bits, bool is_signed) {
-  value = Integers(wave_, from_bits > 32 ? 64 : 32).convert(value, from_bits, is_signed);
+ValueId FloatBuilder::from_integer(ValueId value, unsigned from_bits, bool is_signed) {
+  value = IntegerBuilder(wave_, from_bits > 32 ? 64 : 32).convert(value, from_bits, is_signed);
   return rounded(
       op(is_signed || from_bits < 32 ? Op::signed_to_float : Op::unsigned_to_float, {value}));
 }
 
-ValueId Floats::to_integer(ValueId value, unsigned to_bits, bool is_signed) {
+ValueId FloatBuilder::to_integer(ValueId value, unsigned to_bits, bool is_signed) {
   const unsigned whole = to_bits > 32 ? 64 : 32;
   const Op conversion = is_signed ? Op::float_to_signed : Op::float_to_unsigned;
-  value = wave_.emit(conversion, Integers(wave_, whole).type(), {widened(value)});
-  return Integers(wave_, to_bits).convert(value, whole, false);
+  value = wave_.emit(conversion, IntegerBuilder(wave_, whole).type(), {widened(value)});
+  return IntegerBuilder(wave_, to_bits).convert(value, whole, false);
 }
 
-ValueId Floats::is_of_class(ValueId value, unsigned classes) {
+ValueId FloatBuilder::is_of_class(ValueId value, unsigned classes) {
   const unsigned mantissa_bits = bits_ == 64 ? 52 : (bits_ == 32 ? 23 : 10);
   const std::uint64_t normal = std::uint64_t{1} << mantissa_bits;
   const std::uint64_t infinity = sign_bit() - normal;
   const std::uint64_t quiet = infinity + normal / 2;
-  Integers bits(wave_, bits_);
+  IntegerBuilder bits(wave_, bits_);
   const ValueId magnitude = bits.binary(Instruction::And, value, bits.constant(sign_bit() - 1));
 
   // Each class is a range of magnitudes, and neighbouring ranges are tested as one.
@@ -133,8 +134,9 @@ ValueId Floats::is_of_class(ValueId value, unsigned classes) {
        with_sign(classes & ~llvm::fcPositive)});
 }
 
-// The product with log2(base) is kept in two floats, so that its whole part costs no precision.
-ValueId Floats::exponential(ValueId x, double log2_of_base, bool approximate) {
+// base^x is 2^(x * log2(base)). The constant is split into two floats, and the product into an
+// integer and a fraction, so that a large x loses no precision.
+ValueId FloatBuilder::exponential(ValueId x, double log2_of_base, bool approximate) {
   const ValueId head = number(log2_of_base);
   if (approximate) return op(Op::exp2, {op(Op::fmul, {x, head})});
   const ValueId limit = number(200 / log2_of_base);
@@ -148,20 +150,24 @@ ValueId Floats::exponential(ValueId x, double log2_of_base, bool approximate) {
             {op(Op::exp2, {fraction}), wave_.emit(Op::float_to_signed, Type::i32, {whole})});
 }
 
-ValueId Floats::logarithm(ValueId x, double scale, bool approximate) {
+ValueId FloatBuilder::logarithm(ValueId x, double scale, bool approximate) {
   const ValueId bits = op(Op::log2, {x});
   if (approximate) return op(Op::fmul, {bits, number(scale)});
-  // The head is rounded down, so that the tail is positive and an infinity stays one.
+  // The scale is split into two floats. The larger is rounded down so that the smaller is positive:
+  // with opposite signs, an infinite logarithm would give NaN.
   auto head = static_cast<float>(scale);
   if (head > scale) head = std::nextafter(head, 0.0F);
   return op(Op::fma, {bits, number(head), op(Op::fmul, {bits, number(scale - head)})});
 }
 
-ValueId Floats::intrinsic(Intrinsic::ID id, llvm::ArrayRef<ValueId> operands, bool approximate) {
+ValueId FloatBuilder::intrinsic(Intrinsic::ID id, llvm::ArrayRef<ValueId> operands,
+                                bool approximate) {
   if (id == Intrinsic::copysign) return copy_sign(operands[0], operands[1]);
   if (id == Intrinsic::canonicalize) return operands[0];
   if (bits_ == 16 && (id == Intrinsic::fma || id == Intrinsic::fmuladd)) {
-    Floats doubles(wave_, 64);
+    // In floats the sum would be rounded twice, so a fused multiply-add of halves is done in
+    // doubles.
+    FloatBuilder doubles(wave_, 64);
     return rounded(doubles.op(
         Op::fma, {doubles.from_float(operands[0], 16), doubles.from_float(operands[1], 16),
                   doubles.from_float(operands[2], 16)}));
@@ -171,11 +177,13 @@ ValueId Floats::intrinsic(Intrinsic::ID id, llvm::ArrayRef<ValueId> operands, bo
        llvm::MutableArrayRef(wide).take_front(id == Intrinsic::ldexp ? 1 : wide.size())) {
     operand = widened(operand);
   }
-  const ValueId result = Floats(wave_, std::max(bits_, 32U)).on_widened(id, wide, approximate);
+  const ValueId result =
+      FloatBuilder(wave_, std::max(bits_, 32U)).on_widened(id, wide, approximate);
   return result == kNone ? kNone : rounded(result);
 }
 
-ValueId Floats::on_widened(Intrinsic::ID id, llvm::ArrayRef<ValueId> operands, bool approximate) {
+ValueId FloatBuilder::on_widened(Intrinsic::ID id, llvm::ArrayRef<ValueId> operands,
+                                 bool approximate) {
   const ValueId a = operands[0];
   const ValueId b = operands.size() > 1 ? operands[1] : kNone;
   const ValueId c = operands.size() > 2 ? operands[2] : kNone;

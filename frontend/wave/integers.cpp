@@ -1,3 +1,4 @@
+// IntegerBuilder: operations on integers of up to 64 bits.
 #include <llvm/IR/Instruction.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
@@ -9,24 +10,24 @@ using llvm::CmpInst;
 using llvm::Instruction;
 namespace Intrinsic = llvm::Intrinsic;
 
-Type Integers::type() const {
+Type IntegerBuilder::type() const {
   if (bits_ == 1) return Type::b1;
   return bits_ <= 32 ? Type::i32 : Type::i64;
 }
 
-ValueId Integers::constant(std::uint64_t value) {
+ValueId IntegerBuilder::constant(std::uint64_t value) {
   return raw(value & llvm::maskTrailingOnes<std::uint64_t>(bits_));
 }
 
-ValueId Integers::wrapped(ValueId value) { return op(Op::bit_and, value, constant(~0ULL)); }
+ValueId IntegerBuilder::truncated(ValueId value) { return op(Op::bit_and, value, constant(~0ULL)); }
 
-ValueId Integers::extended(ValueId value) {
+ValueId IntegerBuilder::sign_extended(ValueId value) {
   if (spare_bits() == 0) return value;
   if (bits_ < 32) return wave_.emit(Op::sign_extend_low, Type::i32, {value}, bits_);
   return op(Op::ashr, op(Op::shl, value, raw(spare_bits())), raw(spare_bits()));
 }
 
-ValueId Integers::binary(unsigned opcode, ValueId a, ValueId b) {
+ValueId IntegerBuilder::binary(unsigned opcode, ValueId a, ValueId b) {
   switch (opcode) {
     case Instruction::And: return op(Op::bit_and, a, b);
     case Instruction::Or: return op(Op::bit_or, a, b);
@@ -34,33 +35,33 @@ ValueId Integers::binary(unsigned opcode, ValueId a, ValueId b) {
     default: break;
   }
   if (bits_ == 1) {
-    Integers words(wave_, 32);
+    IntegerBuilder words(wave_, 32);
     return convert(words.binary(opcode, words.convert(a, 1, false), words.convert(b, 1, false)), 32,
                    false);
   }
   switch (opcode) {
-    case Instruction::Add: return wrapped(op(Op::add, a, b));
-    case Instruction::Sub: return wrapped(op(Op::sub, a, b));
-    case Instruction::Mul: return wrapped(op(Op::mul, a, b));
-    case Instruction::UDiv: return wrapped(op(Op::udiv, a, b));
+    case Instruction::Add: return truncated(op(Op::add, a, b));
+    case Instruction::Sub: return truncated(op(Op::sub, a, b));
+    case Instruction::Mul: return truncated(op(Op::mul, a, b));
+    case Instruction::UDiv: return truncated(op(Op::udiv, a, b));
     case Instruction::URem: return op(Op::urem, a, b);
-    case Instruction::SDiv: return wrapped(op(Op::sdiv, extended(a), extended(b)));
-    case Instruction::SRem: return wrapped(op(Op::srem, extended(a), extended(b)));
-    case Instruction::Shl: return wrapped(op(Op::shl, a, b));
+    case Instruction::SDiv: return truncated(op(Op::sdiv, sign_extended(a), sign_extended(b)));
+    case Instruction::SRem: return truncated(op(Op::srem, sign_extended(a), sign_extended(b)));
+    case Instruction::Shl: return truncated(op(Op::shl, a, b));
     case Instruction::LShr: return op(Op::lshr, a, b);
-    default: return wrapped(op(Op::ashr, extended(a), b));
+    default: return truncated(op(Op::ashr, sign_extended(a), b));
   }
 }
 
-ValueId Integers::compare(CmpInst::Predicate predicate, ValueId a, ValueId b) {
+ValueId IntegerBuilder::compare(CmpInst::Predicate predicate, ValueId a, ValueId b) {
   const bool is_signed = CmpInst::isSigned(predicate);
   if (bits_ == 1) {
-    Integers words(wave_, 32);
+    IntegerBuilder words(wave_, 32);
     return words.compare(predicate, words.convert(a, 1, is_signed), words.convert(b, 1, is_signed));
   }
   if (is_signed) {
-    a = extended(a);
-    b = extended(b);
+    a = sign_extended(a);
+    b = sign_extended(b);
   }
   switch (predicate) {
     case CmpInst::ICMP_EQ: return op(Op::eq, a, b);
@@ -76,11 +77,11 @@ ValueId Integers::compare(CmpInst::Predicate predicate, ValueId a, ValueId b) {
   }
 }
 
-ValueId Integers::convert(ValueId value, unsigned from_bits, bool is_signed) {
+ValueId IntegerBuilder::convert(ValueId value, unsigned from_bits, bool is_signed) {
   if (from_bits == bits_) return value;
   if (from_bits == 1) return select(value, constant(is_signed ? ~0ULL : 1), constant(0));
   const bool extends_sign = is_signed && from_bits < bits_;
-  if (extends_sign) value = Integers(wave_, from_bits).extended(value);
+  if (extends_sign) value = IntegerBuilder(wave_, from_bits).sign_extended(value);
   if (from_bits > 32 && bits_ <= 32) value = wave_.emit(Op::low, Type::i32, {value});
   if (from_bits <= 32 && bits_ > 32)
     value = wave_.emit(extends_sign ? Op::sext : Op::zext, Type::i64, {value});
@@ -88,10 +89,11 @@ ValueId Integers::convert(ValueId value, unsigned from_bits, bool is_signed) {
     const ValueId lowest = wave_.emit(Op::bit_and, Type::i32, {value, wave_.i32(1)});
     return wave_.emit(Op::ne, Type::i32, {lowest, wave_.i32(0)});
   }
-  return extends_sign || from_bits > bits_ ? wrapped(value) : value;
+  return extends_sign || from_bits > bits_ ? truncated(value) : value;
 }
 
-ValueId Integers::funnel(bool is_left, ValueId high, ValueId low, ValueId count) {
+// llvm.fshl and llvm.fshr. Wave code, like the hardware, has only the right shift.
+ValueId IntegerBuilder::funnel(bool is_left, ValueId high, ValueId low, ValueId count) {
   const auto fixed = wave_.constant_of(count);
   if (spare_bits() == 0) {
     const auto right = [&](ValueId a, ValueId b, ValueId by) {
@@ -106,22 +108,22 @@ ValueId Integers::funnel(bool is_left, ValueId high, ValueId low, ValueId count)
   count = llvm::has_single_bit(bits_) ? op(Op::bit_and, count, raw(bits_ - 1))
                                       : op(Op::urem, count, raw(bits_));
   const ValueId rest = op(Op::sub, raw(bits_), count);
-  return wrapped(op(Op::bit_or, op(Op::shl, high, is_left ? count : rest),
-                    op(Op::lshr, low, is_left ? rest : count)));
+  return truncated(op(Op::bit_or, op(Op::shl, high, is_left ? count : rest),
+                      op(Op::lshr, low, is_left ? rest : count)));
 }
 
-ValueId Integers::overflows(unsigned opcode, bool is_signed, ValueId a, ValueId b) {
+ValueId IntegerBuilder::overflows(unsigned opcode, bool is_signed, ValueId a, ValueId b) {
   const ValueId result = binary(opcode, a, b);
   if (opcode == Instruction::Mul) {
-    const ValueId x = is_signed ? extended(a) : a;
-    const ValueId y = is_signed ? extended(b) : b;
+    const ValueId x = is_signed ? sign_extended(a) : a;
+    const ValueId y = is_signed ? sign_extended(b) : b;
     const ValueId whole = op(Op::mul, x, y);
     const ValueId top = op(is_signed ? Op::mulhi_s : Op::mulhi_u, x, y);
     const ValueId expected =
         is_signed ? op(Op::ashr, whole, raw(bits_ + spare_bits() - 1)) : raw(0);
     return wave_.emit(
         Op::bit_or, Type::b1,
-        {op(Op::ne, top, expected), op(Op::ne, whole, is_signed ? extended(result) : result)});
+        {op(Op::ne, top, expected), op(Op::ne, whole, is_signed ? sign_extended(result) : result)});
   }
   if (!is_signed) return opcode == Instruction::Add ? op(Op::ult, result, a) : op(Op::ult, a, b);
   const ValueId shrank = compare(CmpInst::ICMP_SLT, result, a);
@@ -130,7 +132,7 @@ ValueId Integers::overflows(unsigned opcode, bool is_signed, ValueId a, ValueId 
   return wave_.emit(Op::bit_xor, Type::b1, {shrank, should});
 }
 
-ValueId Integers::saturating(unsigned opcode, bool is_signed, ValueId a, ValueId b) {
+ValueId IntegerBuilder::saturating(unsigned opcode, bool is_signed, ValueId a, ValueId b) {
   const std::uint64_t lowest = std::uint64_t{1} << (bits_ - 1);
   const ValueId limit = is_signed ? select(compare(CmpInst::ICMP_SLT, a, constant(0)),
                                            constant(lowest), constant(lowest - 1))
@@ -138,7 +140,7 @@ ValueId Integers::saturating(unsigned opcode, bool is_signed, ValueId a, ValueId
   return select(overflows(opcode, is_signed, a, b), limit, binary(opcode, a, b));
 }
 
-ValueId Integers::swap_bytes(ValueId value) {
+ValueId IntegerBuilder::swap_bytes(ValueId value) {
   if (bits_ == 32) {
     const auto rotated = [&](std::uint32_t mask, unsigned by) {
       const ValueId part = op(Op::bit_and, value, raw(mask));
@@ -154,23 +156,24 @@ ValueId Integers::swap_bytes(ValueId value) {
   return swapped;
 }
 
-ValueId Integers::intrinsic(Intrinsic::ID id, llvm::ArrayRef<ValueId> operands) {
+ValueId IntegerBuilder::intrinsic(Intrinsic::ID id, llvm::ArrayRef<ValueId> operands) {
   const ValueId a = operands[0];
   const ValueId b = operands.size() > 1 ? operands[1] : kNone;
   const auto unary = [&](Op op, ValueId value) { return wave_.emit(op, type(), {value}); };
   const auto high_of_24 = [&](bool is_signed) {
-    Integers field(wave_, 24);
+    IntegerBuilder field(wave_, 24);
     const auto read = [&](ValueId value) {
-      return is_signed ? field.extended(value) : field.wrapped(value);
+      return is_signed ? field.sign_extended(value) : field.truncated(value);
     };
     return op(is_signed ? Op::mulhi_s : Op::mulhi_u, read(a), read(b));
   };
   switch (id) {
     case Intrinsic::umin: return op(bits_ == 1 ? Op::bit_and : Op::umin, a, b);
     case Intrinsic::umax: return op(bits_ == 1 ? Op::bit_or : Op::umax, a, b);
-    case Intrinsic::smin: return wrapped(op(Op::smin, extended(a), extended(b)));
-    case Intrinsic::smax: return wrapped(op(Op::smax, extended(a), extended(b)));
-    case Intrinsic::abs: return op(Op::smax, extended(a), op(Op::sub, raw(0), extended(a)));
+    case Intrinsic::smin: return truncated(op(Op::smin, sign_extended(a), sign_extended(b)));
+    case Intrinsic::smax: return truncated(op(Op::smax, sign_extended(a), sign_extended(b)));
+    case Intrinsic::abs:
+      return op(Op::smax, sign_extended(a), op(Op::sub, raw(0), sign_extended(a)));
     case Intrinsic::ctpop: return unary(Op::popcount, a);
     case Intrinsic::ctlz: return op(Op::sub, unary(Op::clz, a), raw(spare_bits()));
     case Intrinsic::cttz:

@@ -1,3 +1,5 @@
+// Translates loads, stores and atomics into the accesses of wave code, and loads from the argument
+// block into reads of arguments.
 #include "frontend/wave/translator.h"
 #include "program/argument_block.h"
 
@@ -44,7 +46,8 @@ std::optional<AtomicOp> atomic_op(llvm::AtomicRMWInst::BinOp op) {
   }
 }
 
-// As async_work_group_copy marks it.
+// Whether this is the store of a copy from global memory straight to the LDS.
+// builtins/async_copies.cl marks those as non-temporal.
 bool is_direct_store(const llvm::Value* value) {
   const auto* store = llvm::dyn_cast<llvm::StoreInst>(value);
   if (store == nullptr || store->getPointerAddressSpace() != kLocal ||
@@ -54,9 +57,11 @@ bool is_direct_store(const llvm::Value* value) {
   return load != nullptr && load->hasOneUse() && load->getParent() == store->getParent();
 }
 
-// The elements in which a scalar or vector moves: its own, or whole words where they are smaller.
-struct Shape {
-  Shape(llvm::Type* type, llvm::Align alignment, const llvm::DataLayout& layout) {
+// How a scalar or vector is divided into the elements of an access. Elements of 32 or 64 bits stay
+// as they are. Others are repacked into the widest unit, up to 32 bits, that the size and the
+// alignment allow.
+struct AccessElements {
+  AccessElements(llvm::Type* type, llvm::Align alignment, const llvm::DataLayout& layout) {
     const std::uint64_t bytes = layout.getTypeStoreSize(type);
     const std::uint64_t own_bits = layout.getTypeSizeInBits(type->getScalarType());
     if (own_bits == 32 || own_bits == 64) {
@@ -65,7 +70,7 @@ struct Shape {
       element_bytes = llvm::MinAlign(bytes, std::min<std::uint64_t>(alignment.value(), 4));
     }
     count = bytes / element_bytes;
-    is_own = own_bits == element_bytes * 8;
+    keeps_elements = own_bits == element_bytes * 8;
     as_elements = llvm::FixedVectorType::get(
         llvm::Type::getIntNTy(type->getContext(), element_bytes * 8), count);
   }
@@ -85,7 +90,7 @@ struct Shape {
 
   std::uint64_t element_bytes = 0;
   std::uint64_t count = 0;
-  bool is_own = false;
+  bool keeps_elements = false;
   llvm::Type* as_elements = nullptr;
 };
 
@@ -145,7 +150,7 @@ Parts Translator::read_arguments(std::uint64_t offset, llvm::Type* type) {
   return made;
 }
 
-// Where in the argument block an address lies, when that is known now.
+// The offset of an address in the argument block, if it lies there and is known at compile time.
 std::optional<std::uint64_t> Translator::argument_offset(ValueId address) {
   std::uint64_t offset = 0;
   program::WaveBuilder::Definition base = wave_.definition(address);
@@ -176,7 +181,7 @@ Parts Translator::load(const llvm::LoadInst& load) {
   Parts made;
   each_piece(load.getType(), 0, [&](llvm::Type* piece, std::uint64_t offset) {
     const llvm::Align alignment = llvm::commonAlignment(load.getAlign(), offset);
-    const Shape shape(piece, alignment, layout_);
+    const AccessElements shape(piece, alignment, layout_);
     Parts elements;
     shape.each_access(whole, alignment, [&](const Access& access, std::uint64_t first) {
       const ValueId at = offset_by(address, offset + first * shape.element_bytes);
@@ -184,7 +189,8 @@ Parts Translator::load(const llvm::LoadInst& load) {
           wave_.append(Op::load, shape.type(), {at}, add_access(load, access), access.count);
       for (unsigned index = 0; index < access.count; ++index) elements.push_back(result + index);
     });
-    made.append(shape.is_own ? elements : from_words(to_words(elements, shape.as_elements), piece));
+    made.append(shape.keeps_elements ? elements
+                                     : from_words(to_words(elements, shape.as_elements), piece));
   });
   return made;
 }
@@ -199,10 +205,10 @@ void Translator::store(const llvm::StoreInst& store) {
   unsigned used = 0;
   each_piece(store.getValueOperand()->getType(), 0, [&](llvm::Type* piece, std::uint64_t offset) {
     const llvm::Align alignment = llvm::commonAlignment(store.getAlign(), offset);
-    const Shape shape(piece, alignment, layout_);
+    const AccessElements shape(piece, alignment, layout_);
     Parts elements(llvm::ArrayRef(value).slice(used, part_count(piece)));
     used += elements.size();
-    if (!shape.is_own) elements = from_words(to_words(elements, piece), shape.as_elements);
+    if (!shape.keeps_elements) elements = from_words(to_words(elements, piece), shape.as_elements);
     shape.each_access(whole, alignment, [&](const Access& access, std::uint64_t first) {
       std::vector<ValueId> operands{offset_by(address, offset + first * shape.element_bytes)};
       operands.insert(operands.end(), elements.begin() + first,
@@ -229,7 +235,7 @@ Parts Translator::atomic(const llvm::Instruction& instruction) {
                                .atomic = *op,
                                .element_bytes = bytes,
                                .alignment = bytes});
-  const Type integer = Integers(wave_, bits).type();
+  const Type integer = IntegerBuilder(wave_, bits).type();
   const ValueId old = wave_.append(Op::atomic, integer, operands, access, 1);
   if (update != nullptr) return {old};
   return {old, wave_.emit(Op::eq, integer, {old, operands[1]})};

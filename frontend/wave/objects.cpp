@@ -1,3 +1,5 @@
+// Lists a kernel's memory objects, lays out its local and private memory, and finds the object that
+// each access derives from. The simulator checks an access against that object's bounds.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InstIterator.h>
@@ -29,6 +31,7 @@ std::optional<Space> space_of(const program::Parameter& parameter) {
   }
 }
 
+// Grows a segment, whose size is `end`, to hold `size` bytes at `start`. Returns `start`.
 std::uint32_t place(std::uint32_t& end, std::uint64_t start, std::uint64_t size,
                     std::uint32_t line) {
   if (start + size > kLargestSegmentBytes)
@@ -53,7 +56,8 @@ void Translator::lay_out_objects() {
   argument_block_object_ =
       add_object({ObjectKind::argument_block, Space::constant, "the kernel's arguments"});
 
-  // What the back end has already given an address comes first.
+  // Variables that the back end has already given an address come first, and the others go after
+  // them.
   std::vector<const llvm::GlobalVariable*> globals;
   for (const llvm::GlobalVariable* global : globals_used_by(function_)) {
     globals.insert(global->isAbsoluteSymbolRef() ? globals.begin() : globals.end(), global);
@@ -93,8 +97,8 @@ void Translator::lay_out_objects() {
     const llvm::Value* holder = marked.is_local
                                     ? module.getNamedGlobal(marked.holder)
                                     : function_.getValueSymbolTable()->lookup(marked.holder);
-    // A private array that the back end moved to the LDS has a part of a new global for each
-    // work-item.
+    // When the back end promotes a private array to the LDS, it makes a global named KERNEL.ALLOCA
+    // with a copy for each work-item.
     const llvm::GlobalVariable* moved =
         holder == nullptr ? module.getNamedGlobal(marked.kernel + "." + marked.holder) : nullptr;
     if (moved != nullptr) holder = moved;
@@ -106,6 +110,8 @@ void Translator::lay_out_objects() {
                                              in_lds ? Space::local : Space::private_, marked.name,
                                              0, offset_of_[holder] + marked.offset, size});
     result_.object_of_mark[mark] = object;
+    // The struct into which the back end merges __local variables says nothing about which one is
+    // meant.
     const bool shares_holder = holder->getName().starts_with("llvm.amdgcn.");
     if (!shares_holder) object_of_[holder] = object;
   }

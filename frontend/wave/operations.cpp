@@ -1,3 +1,5 @@
+// Translates the IR instructions that only compute: arithmetic, comparisons, casts, address
+// arithmetic, and the rearranging of vectors and structs.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/Support/KnownBits.h>
@@ -8,7 +10,7 @@
 namespace clscope::frontend {
 
 using llvm::Instruction;
-using Operands = llvm::ArrayRef<ValueId>;
+using ElementOperands = llvm::ArrayRef<ValueId>;
 
 Parts Translator::operation(const llvm::Operator& user) {
   const unsigned opcode = user.getOpcode();
@@ -16,8 +18,9 @@ Parts Translator::operation(const llvm::Operator& user) {
   if (Instruction::isCast(opcode)) return cast(user);
   switch (opcode) {
     case Instruction::FNeg:
-      return each_element(
-          user, 1, [&](Operands x) { return Floats(wave_, bits_of(user.getType())).negate(x[0]); });
+      return each_element(user, 1, [&](ElementOperands x) {
+        return FloatBuilder(wave_, bits_of(user.getType())).negate(x[0]);
+      });
     case Instruction::ICmp:
     case Instruction::FCmp: return comparison(llvm::cast<llvm::CmpInst>(user));
     case Instruction::GetElementPtr: return address(llvm::cast<llvm::GEPOperator>(user));
@@ -28,7 +31,8 @@ Parts Translator::operation(const llvm::Operator& user) {
     case Instruction::AtomicRMW:
     case Instruction::AtomicCmpXchg: return atomic(llvm::cast<Instruction>(user));
     case Instruction::Fence: {
-      // The only relaxation that the built-in library asks for is to leave global memory out.
+      // builtins/fences.cl gives a fence a memory model relaxation annotation (MMRA) only to limit
+      // it to local memory.
       const bool is_local = llvm::cast<Instruction>(user).hasMetadata(llvm::LLVMContext::MD_mmra);
       wave_.append(Op::fence, Type::i32, {},
                    program::kFencesLocal | (is_local ? 0 : program::kFencesGlobal), 0);
@@ -43,25 +47,27 @@ Parts Translator::binary(const llvm::Operator& user) {
   const unsigned bits = bits_of(user.getType());
   const unsigned opcode = user.getOpcode();
   if (const auto* math = llvm::dyn_cast<llvm::FPMathOperator>(&user)) {
-    return each_element(user, 2, [&](Operands x) {
-      return Floats(wave_, bits).binary(opcode, x[0], x[1], math->hasApproxFunc());
+    return each_element(user, 2, [&](ElementOperands x) {
+      return FloatBuilder(wave_, bits).binary(opcode, x[0], x[1], math->hasApproxFunc());
     });
   }
   if (bits > 64) {
-    Parts made = WideIntegers(wave_, bits)
+    Parts made = WideIntegerBuilder(wave_, bits)
                      .binary(opcode, parts(user.getOperand(0)), parts(user.getOperand(1)));
     if (made.empty() || user.getType()->isVectorTy()) unsupported(user);
     return made;
   }
   const bool may_be_24_bit = context_.target.is_vliw && opcode == Instruction::Mul && bits == 32;
-  return each_element(user, 2, [&](Operands x) {
+  return each_element(user, 2, [&](ElementOperands x) {
     const ValueId short_product = may_be_24_bit ? multiply24(user, x[0], x[1]) : kNone;
     return short_product != kNone ? short_product
-                                  : Integers(wave_, bits).binary(opcode, x[0], x[1]);
+                                  : IntegerBuilder(wave_, bits).binary(opcode, x[0], x[1]);
   });
 }
 
-// LLVM's back end finds these for GCN. The masks and shifts that mul24() is made of are dropped.
+// Uses the 24-bit multiply where both operands are known to fit, as LLVM's back end does for GCN;
+// otherwise returns kNone. The instruction ignores the top 8 bits, so a mask or a sign extension
+// that only sets those is bypassed.
 ValueId Translator::multiply24(const llvm::Operator& user, ValueId a, ValueId b) {
   const auto fit = [&](auto significant_bits) {
     return llvm::all_of(user.operands(),
@@ -93,12 +99,12 @@ Parts Translator::comparison(const llvm::CmpInst& compare) {
   const unsigned bits = bits_of(compare.getOperand(0)->getType());
   const llvm::CmpInst::Predicate predicate = compare.getPredicate();
   if (bits > 64 && !compare.getType()->isVectorTy()) {
-    return {WideIntegers(wave_, bits)
+    return {WideIntegerBuilder(wave_, bits)
                 .compare(predicate, parts(compare.getOperand(0)), parts(compare.getOperand(1)))};
   }
-  return each_element(compare, 2, [&](Operands x) {
-    return compare.isFPPredicate() ? Floats(wave_, bits).compare(predicate, x[0], x[1])
-                                   : Integers(wave_, bits).compare(predicate, x[0], x[1]);
+  return each_element(compare, 2, [&](ElementOperands x) {
+    return compare.isFPPredicate() ? FloatBuilder(wave_, bits).compare(predicate, x[0], x[1])
+                                   : IntegerBuilder(wave_, bits).compare(predicate, x[0], x[1]);
   });
 }
 
@@ -115,29 +121,30 @@ Parts Translator::cast(const llvm::Operator& user) {
   if (std::max(from, to) > 64) {
     if (!source->isIntegerTy() || !result->isIntegerTy()) unsupported(user);
     const Parts words = to_words(parts(user.getOperand(0)), source);
-    return from_words(WideIntegers(wave_, to).convert(words, from, opcode == Instruction::SExt),
-                      result);
+    return from_words(
+        WideIntegerBuilder(wave_, to).convert(words, from, opcode == Instruction::SExt), result);
   }
-  return each_element(user, 1, [&](Operands x) {
+  return each_element(user, 1, [&](ElementOperands x) {
     switch (opcode) {
       case Instruction::FPExt:
-      case Instruction::FPTrunc: return Floats(wave_, to).from_float(x[0], from);
+      case Instruction::FPTrunc: return FloatBuilder(wave_, to).from_float(x[0], from);
       case Instruction::SIToFP:
       case Instruction::UIToFP:
-        return Floats(wave_, to).from_integer(x[0], from, opcode == Instruction::SIToFP);
+        return FloatBuilder(wave_, to).from_integer(x[0], from, opcode == Instruction::SIToFP);
       case Instruction::FPToSI:
       case Instruction::FPToUI:
-        return Floats(wave_, from).to_integer(x[0], to, opcode == Instruction::FPToSI);
+        return FloatBuilder(wave_, from).to_integer(x[0], to, opcode == Instruction::FPToSI);
       case Instruction::AddrSpaceCast:
-        return change_space(x[0], source->getPointerAddressSpace(),
-                            result->getPointerAddressSpace());
-      default: return Integers(wave_, to).convert(x[0], from, opcode == Instruction::SExt);
+        return cast_address_space(x[0], source->getPointerAddressSpace(),
+                                  result->getPointerAddressSpace());
+      default: return IntegerBuilder(wave_, to).convert(x[0], from, opcode == Instruction::SExt);
     }
   });
 }
 
-// Offset 0 is a valid local or private address, so the null pointer there is all ones.
-ValueId Translator::change_space(ValueId pointer, unsigned from, unsigned to) {
+// A generic pointer into local or private memory is the offset, with an aperture as its high half.
+// Offset 0 is a valid address there, so those spaces' null pointer is all ones.
+ValueId Translator::cast_address_space(ValueId pointer, unsigned from, unsigned to) {
   const auto is_offset = [](unsigned space) { return space == kLocal || space == kPrivate; };
   if (is_offset(from) == is_offset(to)) return pointer;
   if (is_offset(to)) {
@@ -153,8 +160,8 @@ ValueId Translator::change_space(ValueId pointer, unsigned from, unsigned to) {
 }
 
 Parts Translator::address(const llvm::GEPOperator& user) {
-  return each_element(user, user.getNumOperands(), [&](Operands x) {
-    Integers pointer(wave_, bits_of(user.getType()));
+  return each_element(user, user.getNumOperands(), [&](ElementOperands x) {
+    IntegerBuilder pointer(wave_, bits_of(user.getType()));
     ValueId sum = x[0];
     auto step = llvm::gep_type_begin(user);
     for (const ValueId index : x.drop_front()) {
@@ -189,7 +196,7 @@ unsigned Translator::first_part(llvm::Type* aggregate, llvm::ArrayRef<unsigned> 
   return first;
 }
 
-// The operations that only choose among parts.
+// Select, and the instructions that move the elements of vectors and the fields of structs.
 Parts Translator::rearrange(const llvm::Operator& user) {
   if (user.getNumOperands() == 0 || user.getType()->isVoidTy()) unsupported(user);
   Parts first = parts(user.getOperand(0));
@@ -198,7 +205,7 @@ Parts Translator::rearrange(const llvm::Operator& user) {
   };
   const auto index_in = [&](unsigned operand) {
     const llvm::Value* index = user.getOperand(operand);
-    return Integers(wave_, 32).convert(single(index), bits_of(index->getType()), false);
+    return IntegerBuilder(wave_, 32).convert(single(index), bits_of(index->getType()), false);
   };
   const auto is_index = [&](ValueId index, unsigned position) {
     return wave_.emit(Op::eq, Type::i32, {index, wave_.i32(position)});

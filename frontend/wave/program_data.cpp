@@ -6,7 +6,6 @@
 
 #include <cstring>
 
-#include "frontend/ir_support.h"
 #include "program/build.h"
 
 namespace clscope::frontend {

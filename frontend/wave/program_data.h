@@ -1,4 +1,5 @@
-// The program-scope variables that kernels use, as bytes.
+// Turns the program-scope variables and strings that kernels use into the bytes and relocations of
+// Program::data. The translators of all kernels share one table.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -20,7 +21,7 @@ class DataTable {
  public:
   explicit DataTable(std::vector<program::ProgramData>& data) : data_(data) {}
 
-  // Adds the variable when it is first asked for.
+  // The variable's index in Program::data. The first call adds it, and those that it points to.
   std::uint32_t index_of(const llvm::GlobalVariable& global);
   const program::ProgramData& operator[](std::uint32_t index) const { return data_[index]; }
 

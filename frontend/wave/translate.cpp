@@ -1,17 +1,23 @@
+// The translator's walk over a kernel: its blocks, their exits and their phis.
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
-#include "frontend/wave/normalise.h"
+#include "frontend/wave/block_order.h"
 #include "frontend/wave/translator.h"
 
 namespace clscope::frontend {
+namespace {
 
 using program::Exit;
 
+// Whether a wave waits here for the rest of its group. RDNA 4 splits s_barrier into a signal and a
+// wait.
 bool is_barrier(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   return call != nullptr && (call->getIntrinsicID() == llvm::Intrinsic::amdgcn_s_barrier ||
                              call->getIntrinsicID() == llvm::Intrinsic::amdgcn_s_barrier_wait);
 }
+
+}  // namespace
 
 Translation translate(llvm::Function& function, const TranslationContext& context,
                       program::Kernel& kernel) {
@@ -72,7 +78,8 @@ void Translator::translate_block(const llvm::BasicBlock& block) {
       made = operation(llvm::cast<llvm::Operator>(instruction));
     }
     if (made.empty()) continue;
-    // Instructions that normalising made share the tag of the one they came from.
+    // The instructions that normalise() made from one instruction all have its tag. The first one
+    // counts.
     if (const Tag tag = tag_of(instruction))
       result_.values.try_emplace(tag, made.begin(), made.end());
     parts_[&instruction] = std::move(made);

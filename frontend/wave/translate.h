@@ -1,4 +1,5 @@
-// Normalised LLVM IR to wave code.
+// Translates one kernel from normalised LLVM IR to wave code (program/wave_code.h). The simulator
+// executes that code on every card, and the TeraScale back end starts from it.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -11,14 +12,16 @@
 
 namespace clscope::frontend {
 
-// What became of the IR, by its tags.
+// The wave code that each IR instruction and block became, by its tag. It ties the machine code and
+// the variables to the wave code.
 struct Translation {
   llvm::DenseMap<Tag, llvm::SmallVector<program::ValueId, 2>> values;
   llvm::DenseMap<Tag, llvm::SmallVector<std::uint32_t, 1>> accesses;
   // An IR block is one block of wave code, and one more for each barrier in it.
   llvm::DenseMap<Tag, llvm::SmallVector<program::BlockId, 1>> blocks;
-  llvm::DenseMap<std::uint64_t, std::uint32_t>
-      object_of_mark;  // Wide enough for kNone to be a key.
+  // From an index into MemoryMarks::objects() to one into Kernel::objects. The key has 64 bits
+  // because DenseMap reserves kNone as a 32-bit key.
+  llvm::DenseMap<std::uint64_t, std::uint32_t> object_of_mark;
 };
 
 struct TranslationContext {

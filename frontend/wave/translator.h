@@ -1,5 +1,7 @@
-// The state that the parts of the translation to wave code share. An IR value becomes its parts:
-// one wave value for each scalar in it, or for each word of an integer of over 64 bits.
+// The class behind translate(), whose methods are spread over this folder's files.
+//
+// It scalarises as it goes. An IR value becomes its parts: one wave value for each scalar in it, or
+// for each 32-bit word of an integer of over 64 bits.
 #pragma once
 
 #include <llvm/IR/DataLayout.h>
@@ -35,8 +37,10 @@ class Translator {
   Parts parts(const llvm::Value* value);
   ValueId single(const llvm::Value* value) { return parts(value).front(); }
   Parts constant_parts(const llvm::Constant& constant);
+  // These two repack the bits of a value of the given type as 32-bit words, and back.
   Parts to_words(const Parts& parts, llvm::Type* type);
   Parts from_words(const Parts& words, llvm::Type* type);
+  // Applies `rule` to each element of the first operands, which may be vectors or scalars.
   Parts each_element(const llvm::User& user, unsigned operand_count, ElementRule rule);
 
   // operations.cpp: everything that only computes.
@@ -45,39 +49,44 @@ class Translator {
   ValueId multiply24(const llvm::Operator& user, ValueId a, ValueId b);
   Parts comparison(const llvm::CmpInst& compare);
   Parts cast(const llvm::Operator& user);
-  ValueId change_space(ValueId pointer, unsigned from, unsigned to);
+  ValueId cast_address_space(ValueId pointer, unsigned from, unsigned to);
   Parts address(const llvm::GEPOperator& user);
   Parts rearrange(const llvm::Operator& user);
   unsigned first_part(llvm::Type* aggregate, llvm::ArrayRef<unsigned> indices) const;
 
-  // intrinsics.cpp
+  // intrinsics.cpp: calls, and the intrinsics that compute within one lane.
   Parts call(const llvm::CallBase& call);
   Parts numeric_intrinsic(const llvm::IntrinsicInst& call);
   ValueId reduction(const llvm::IntrinsicInst& call);
-  ValueId lane_named_by(ValueId number);
-  Parts wave_intrinsic(const llvm::IntrinsicInst& call);
+
+  // cross_lane.cpp: the intrinsics that read other lanes.
+  ValueId wrap_lane_number(ValueId number);
+  Parts cross_lane_intrinsic(const llvm::IntrinsicInst& call);
   ValueId shuffle(const llvm::IntrinsicInst& call);
+
+  // images.cpp: the intrinsics of the texture unit.
   Parts image_intrinsic(const llvm::IntrinsicInst& call);
 
-  // checks.cpp
+  // checks.cpp: the instructions that look for a kernel's bugs.
   Parts check_mark(const llvm::CallBase& call);
-  ValueId check_index(const llvm::Operator& choice, ValueId index);  // Gives whether it is outside.
-  // Gives whether the index is outside.
+  // These two return a condition that holds where the index is out of range.
+  ValueId check_index(const llvm::Operator& choice, ValueId index);
   ValueId report_index(ValueId index, std::uint32_t count, llvm::StringRef variable, bool writes);
   std::uint32_t name_index(llvm::StringRef name);
 
-  // memory.cpp
+  // memory.cpp: loads, stores, atomics and reads of arguments.
   Parts load(const llvm::LoadInst& load);
   void store(const llvm::StoreInst& store);
   Parts atomic(const llvm::Instruction& instruction);
   Parts read_arguments(std::uint64_t offset, llvm::Type* type);
   std::optional<std::uint64_t> argument_offset(ValueId address);
   using PieceRule = llvm::function_ref<void(llvm::Type*, std::uint64_t offset)>;
+  // Calls `rule` for each scalar or vector inside a struct or array, with its offset in bytes.
   void each_piece(llvm::Type* type, std::uint64_t offset, PieceRule rule);
   std::uint32_t add_access(const llvm::Instruction& instruction, program::Access access);
   ValueId offset_by(ValueId address, std::uint64_t bytes);
 
-  // objects.cpp
+  // objects.cpp: memory objects, and which of them each access is checked against.
   void lay_out_objects();
   std::uint32_t add_object(program::MemoryObject object);
   ValueId address_of_global(const llvm::GlobalVariable& global);
@@ -94,15 +103,14 @@ class Translator {
   Translation result_;
 
   llvm::DenseMap<const llvm::Value*, Parts> parts_;
+  // A barrier ends a block of wave code, so one IR block may become several.
   llvm::DenseMap<const llvm::BasicBlock*, program::BlockId> first_block_;
   llvm::DenseMap<const llvm::BasicBlock*, program::BlockId> last_block_;
-  llvm::DenseMap<const llvm::Value*, std::uint32_t> offset_of_;  // Of allocas and __local globals.
+  // The address of each alloca in private memory, and of each __local global in the LDS.
+  llvm::DenseMap<const llvm::Value*, std::uint32_t> offset_of_;
   llvm::DenseMap<const llvm::Value*, std::uint32_t> object_of_;
   std::vector<const llvm::Instruction*> instruction_of_access_;
   std::uint32_t argument_block_object_ = kNone;
 };
-
-// Whether the call is the point at which a wave waits for the rest of its group.
-bool is_barrier(const llvm::Instruction& instruction);
 
 }  // namespace clscope::frontend

@@ -1,3 +1,4 @@
+// How the translator splits IR values and constants into parts, and repacks their bits.
 #include <llvm/IR/Constants.h>
 
 #include "frontend/wave/translator.h"
@@ -71,7 +72,7 @@ Parts Translator::constant_parts(const llvm::Constant& constant) {
   const llvm::APInt value =
       number != nullptr ? number->getValue().bitcastToAPInt() : constant.getUniqueInteger();
   const unsigned bits = value.getBitWidth();
-  if (bits <= 64) return {Integers(wave_, bits).constant(value.getZExtValue())};
+  if (bits <= 64) return {IntegerBuilder(wave_, bits).constant(value.getZExtValue())};
   for (unsigned bit = 0; bit < bits; bit += 32) {
     made.push_back(wave_.i32(value.extractBitsAsZExtValue(std::min(32U, bits - bit), bit)));
   }
@@ -93,7 +94,8 @@ Parts Translator::to_words(const Parts& parts, llvm::Type* type) {
     if (shift + width > 32) merge(word + 1, Op::lshr, 32 - shift);
   };
   for (unsigned index = 0; index < parts.size(); ++index) {
-    put(Integers(wave_, 32).convert(parts[index], bits, false), index * bits, std::min(bits, 32U));
+    put(IntegerBuilder(wave_, 32).convert(parts[index], bits, false), index * bits,
+        std::min(bits, 32U));
     if (bits > 32)
       put(wave_.emit(Op::high, Type::i32, {parts[index]}), index * bits + 32, bits - 32);
   }
@@ -103,7 +105,8 @@ Parts Translator::to_words(const Parts& parts, llvm::Type* type) {
 Parts Translator::from_words(const Parts& words, llvm::Type* type) {
   const unsigned bits = bits_of(type);
   if (bits > 64)
-    return WideIntegers(wave_, bits * element_count(type)).convert(words, 32 * words.size(), false);
+    return WideIntegerBuilder(wave_, bits * element_count(type))
+        .convert(words, 32 * words.size(), false);
   const auto get = [&](unsigned position, unsigned width) {
     const unsigned word = position / 32;
     const unsigned shift = position % 32;
@@ -126,7 +129,7 @@ Parts Translator::from_words(const Parts& words, llvm::Type* type) {
   return made;
 }
 
-// A scalar operand beside vectors serves every element.
+// A scalar operand among vectors is used for every element.
 Parts Translator::each_element(const llvm::User& user, unsigned operand_count, ElementRule rule) {
   llvm::SmallVector<Parts, 3> operands;
   std::size_t count = 1;

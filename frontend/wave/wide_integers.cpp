@@ -1,3 +1,5 @@
+// WideIntegerBuilder: operations on integers of over 64 bits, a 32-bit word at a time. The
+// optimiser makes such integers when it merges copies or treats a vector as bits.
 #include <llvm/IR/Instructions.h>
 
 #include "frontend/wave/arithmetic.h"
@@ -7,13 +9,13 @@ namespace clscope::frontend {
 using llvm::CmpInst;
 using llvm::Instruction;
 
-Parts WideIntegers::wrapped(Parts words) {
+Parts WideIntegerBuilder::truncated(Parts words) {
   if (bits_ % 32 != 0)
     words.back() = op(Op::bit_and, words.back(), wave_.i32((1U << bits_ % 32) - 1));
   return words;
 }
 
-Parts WideIntegers::convert(Parts words, unsigned from_bits, bool is_signed) {
+Parts WideIntegerBuilder::convert(Parts words, unsigned from_bits, bool is_signed) {
   ValueId fill = wave_.i32(0);
   if (is_signed) {
     if (from_bits % 32 != 0)
@@ -21,11 +23,11 @@ Parts WideIntegers::convert(Parts words, unsigned from_bits, bool is_signed) {
     fill = op(Op::ashr, words.back(), wave_.i32(31));
   }
   words.resize(llvm::divideCeil(bits_, 32), fill);
-  return wrapped(words);
+  return truncated(words);
 }
 
-Parts WideIntegers::add(const Parts& a, const Parts& b, bool subtract) {
-  Integers longs(wave_, 64);
+Parts WideIntegerBuilder::add(const Parts& a, const Parts& b, bool subtract) {
+  IntegerBuilder longs(wave_, 64);
   Parts sum;
   ValueId carry = wave_.i32(subtract ? 1 : 0);
   for (std::size_t word = 0; word < a.size(); ++word) {
@@ -40,7 +42,7 @@ Parts WideIntegers::add(const Parts& a, const Parts& b, bool subtract) {
   return sum;
 }
 
-Parts WideIntegers::multiply(const Parts& a, const Parts& b) {
+Parts WideIntegerBuilder::multiply(const Parts& a, const Parts& b) {
   const std::size_t size = a.size();
   Parts product(size, wave_.i32(0));
   for (std::size_t row = 0; row < size; ++row) {
@@ -56,11 +58,13 @@ Parts WideIntegers::multiply(const Parts& a, const Parts& b) {
   return product;
 }
 
-Parts WideIntegers::shift(unsigned opcode, Parts value, ValueId count) {
+Parts WideIntegerBuilder::shift(unsigned opcode, Parts value, ValueId count) {
   const int size = value.size();
   const bool is_left = opcode == Instruction::Shl;
-  // One more word than the value has, which holds what is shifted in from the top.
-  value = WideIntegers(wave_, 32 * (size + 1)).convert(value, bits_, opcode == Instruction::AShr);
+  // Extend the value by one word, which supplies the zeros or sign bits that a right shift brings
+  // in.
+  value =
+      WideIntegerBuilder(wave_, 32 * (size + 1)).convert(value, bits_, opcode == Instruction::AShr);
   const auto word_at = [&](int index) {
     return index < 0 ? wave_.i32(0) : value[std::min(index, size)];
   };
@@ -78,36 +82,36 @@ Parts WideIntegers::shift(unsigned opcode, Parts value, ValueId count) {
   for (int index = 0; index < size; ++index) {
     const int top = is_left ? index : index + 1;
     shifted.push_back(
-        Integers(wave_, 32).intrinsic(is_left ? llvm::Intrinsic::fshl : llvm::Intrinsic::fshr,
-                                      {moved(top), moved(top - 1), rest}));
+        IntegerBuilder(wave_, 32).intrinsic(is_left ? llvm::Intrinsic::fshl : llvm::Intrinsic::fshr,
+                                            {moved(top), moved(top - 1), rest}));
   }
   return shifted;
 }
 
-Parts WideIntegers::binary(unsigned opcode, const Parts& a, const Parts& b) {
-  if (Instruction::isShift(opcode)) return wrapped(shift(opcode, a, b.front()));
-  if (opcode == Instruction::Mul) return wrapped(multiply(a, b));
+Parts WideIntegerBuilder::binary(unsigned opcode, const Parts& a, const Parts& b) {
+  if (Instruction::isShift(opcode)) return truncated(shift(opcode, a, b.front()));
+  if (opcode == Instruction::Mul) return truncated(multiply(a, b));
   if (opcode == Instruction::Add || opcode == Instruction::Sub)
-    return wrapped(add(a, b, opcode == Instruction::Sub));
+    return truncated(add(a, b, opcode == Instruction::Sub));
   Parts result;
   for (std::size_t word = 0; Instruction::isBitwiseLogicOp(opcode) && word < a.size(); ++word) {
-    result.push_back(Integers(wave_, 32).binary(opcode, a[word], b[word]));
+    result.push_back(IntegerBuilder(wave_, 32).binary(opcode, a[word], b[word]));
   }
   return result;
 }
 
-ValueId WideIntegers::compare(CmpInst::Predicate predicate, const Parts& a, const Parts& b) {
+ValueId WideIntegerBuilder::compare(CmpInst::Predicate predicate, const Parts& a, const Parts& b) {
   // The highest word that differs decides.
   ValueId result = wave_.boolean(CmpInst::isTrueWhenEqual(predicate));
   for (std::size_t word = 0; word < a.size(); ++word) {
     const bool is_top = word + 1 == a.size();
     const ValueId decided =
         is_top
-            ? Integers(wave_, bits_ - 32 * word)
+            ? IntegerBuilder(wave_, bits_ - 32 * word)
                   .compare(predicate, bits_ % 32 == 1 ? op(Op::ne, a[word], wave_.i32(0)) : a[word],
                            bits_ % 32 == 1 ? op(Op::ne, b[word], wave_.i32(0)) : b[word])
-            : Integers(wave_, 32).compare(llvm::ICmpInst::getUnsignedPredicate(predicate), a[word],
-                                          b[word]);
+            : IntegerBuilder(wave_, 32).compare(llvm::ICmpInst::getUnsignedPredicate(predicate),
+                                                a[word], b[word]);
     result = wave_.emit(Op::select, Type::b1, {op(Op::eq, a[word], b[word]), result, decided});
   }
   return result;

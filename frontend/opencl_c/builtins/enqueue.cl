@@ -3,15 +3,14 @@
 #include "../../../program/device_queue.h"
 #include "library.h"
 
-#define CALLED __attribute__((always_inline))
 #define NO_EVENT (~0UL)
 typedef global struct DeviceQueue* Queue;
 #define QUEUE (*HIDDEN(Queue, 104))
 
-static CALLED bool is_event(ulong handle) { return handle - 1 < kDeviceEvents && QUEUE->events[handle - 1].references != 0; }
-static CALLED global struct DeviceEvent* event_of(clk_event_t event) { return &QUEUE->events[__builtin_astype(event, ulong) - 1]; }
+static INLINE bool is_event(ulong handle) { return handle - 1 < kDeviceEvents && QUEUE->events[handle - 1].references != 0; }
+static INLINE global struct DeviceEvent* event_of(clk_event_t event) { return &QUEUE->events[__builtin_astype(event, ulong) - 1]; }
 
-static CALLED ulong new_event(int status, uint references) {
+static INLINE ulong new_event(int status, uint references) {
   const int left = atomic_dec(&QUEUE->free_event_count);
   if (left <= 0) return NO_EVENT;
   const uint index = QUEUE->free_events[left - 1];
@@ -53,10 +52,11 @@ BUILTIN ndrange_t ndrange_1D(size_t items) { return ndrange_1D(0, items, 0); }
 RANGES(2, 0)
 RANGES(3, 2)
 
-static CALLED ulong items_in(const generic size_t* sizes) { return sizes[0] * sizes[1] * sizes[2]; }
+static INLINE ulong items_in(const generic size_t* sizes) { return sizes[0] * sizes[1] * sizes[2]; }
 
-// The frontend has replaced `handle` by the kernel's index plus 1. A block starts with its size.
-CALLED int __enqueue_kernel_events_varargs(queue_t target, int flags, const private ndrange_t* range, uint wait_count,
+// Clang turns enqueue_kernel into a call of this or of the three below. passes/enqueued_blocks.cpp
+// has replaced `handle` by the kernel's index plus 1. A block literal's first word is its size.
+INLINE int __enqueue_kernel_events_varargs(queue_t target, int flags, const private ndrange_t* range, uint wait_count,
                                            const generic ulong* waits, generic ulong* event, generic void* handle,
                                            const generic uchar* block, uint local_count, const private size_t* local_sizes) {
   const Queue queue = QUEUE;
@@ -98,13 +98,13 @@ CALLED int __enqueue_kernel_events_varargs(queue_t target, int flags, const priv
 
 #define FIRST queue_t target, int flags, const private ndrange_t* range
 #define BLOCK generic void* handle, const generic uchar* block
-CALLED int __enqueue_kernel_basic_events(FIRST, uint wait_count, const generic ulong* waits, generic ulong* event, BLOCK) {
+INLINE int __enqueue_kernel_basic_events(FIRST, uint wait_count, const generic ulong* waits, generic ulong* event, BLOCK) {
   return __enqueue_kernel_events_varargs(target, flags, range, wait_count, waits, event, handle, block, 0, 0);
 }
-CALLED int __enqueue_kernel_varargs(FIRST, BLOCK, uint local_count, const private size_t* local_sizes) {
+INLINE int __enqueue_kernel_varargs(FIRST, BLOCK, uint local_count, const private size_t* local_sizes) {
   return __enqueue_kernel_events_varargs(target, flags, range, 0, 0, 0, handle, block, local_count, local_sizes);
 }
-CALLED int __enqueue_kernel_basic(FIRST, BLOCK) { return __enqueue_kernel_varargs(target, flags, range, handle, block, 0, 0); }
+INLINE int __enqueue_kernel_basic(FIRST, BLOCK) { return __enqueue_kernel_varargs(target, flags, range, handle, block, 0, 0); }
 
 BUILTIN int enqueue_marker(queue_t target, uint wait_count, const generic clk_event_t* waits, generic clk_event_t* event) {
   const ndrange_t range = ndrange_1D(1);
@@ -114,9 +114,9 @@ BUILTIN int enqueue_marker(queue_t target, uint wait_count, const generic clk_ev
                                        (const generic uchar*)&empty_block);
 }
 
-CALLED uint __get_kernel_work_group_size_impl(BLOCK) { return __clscope_max_group_size(); }
-CALLED uint __get_kernel_preferred_work_group_size_multiple_impl(BLOCK) { return __clscope_wave_size(); }
-CALLED uint __get_kernel_sub_group_count_for_ndrange_impl(const generic ndrange_t* range, BLOCK) {
+INLINE uint __get_kernel_work_group_size_impl(BLOCK) { return __clscope_max_group_size(); }
+INLINE uint __get_kernel_preferred_work_group_size_multiple_impl(BLOCK) { return __clscope_wave_size(); }
+INLINE uint __get_kernel_sub_group_count_for_ndrange_impl(const generic ndrange_t* range, BLOCK) {
   return (items_in(range->localWorkSize) + __clscope_wave_size() - 1) / __clscope_wave_size();
 }
-CALLED uint __get_kernel_max_sub_group_size_for_ndrange_impl(const generic ndrange_t* range, BLOCK) { return __clscope_wave_size(); }
+INLINE uint __get_kernel_max_sub_group_size_for_ndrange_impl(const generic ndrange_t* range, BLOCK) { return __clscope_wave_size(); }

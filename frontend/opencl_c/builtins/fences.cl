@@ -1,4 +1,5 @@
-// Fences, barriers, and the atomics and address-space functions that libclc lacks.
+// Memory fences and barriers. libclc's barrier fences the whole device, which empties the
+// first-level cache; a work-group needs only a release and an acquire at its own scope.
 #include "library.h"
 
 // A fence on local memory alone need not wait for global accesses.
@@ -39,7 +40,8 @@ BUILTIN void barrier(cl_mem_fence_flags flags) {
   FENCE(flags, __ATOMIC_ACQUIRE, "workgroup")
 }
 
-// cl_clscope_global_sync. One work-item of each group counts it in, and waits for the others.
+// cl_clscope_global_sync. One work-item of each group adds 1 to a counter in the GDS, and spins
+// until the counter reaches the next multiple of the number of groups.
 BUILTIN void global_barrier(cl_mem_fence_flags flags) {
   volatile local uint* arrived = __clscope_groups_arrived();
   FENCE(flags, __ATOMIC_RELEASE, "agent")
@@ -53,39 +55,3 @@ BUILTIN void global_barrier(cl_mem_fence_flags flags) {
   __builtin_amdgcn_s_barrier();
   FENCE(flags, __ATOMIC_ACQUIRE, "agent")
 }
-
-// cl_ext_atomic_counters_32. A counter is an offset in the GDS, which the back end sees as the LDS.
-struct __clscope_counter32;
-#define COUNT(name, by) \
-  __attribute__((always_inline)) uint name(local struct __clscope_counter32* counter) { \
-    return atomic_add((volatile local uint*)counter, by); \
-  }
-COUNT(__clscope_count_up, 1)
-COUNT(__clscope_count_down, -1)
-
-// An atomic_uintptr_t is stepped by a ptrdiff_t.
-#define STEP(name, space) \
-  BUILTIN ulong name(volatile space atomic_ulong*, ulong); \
-  BUILTIN ulong name##_explicit(volatile space atomic_ulong*, ulong, memory_order); \
-  BUILTIN ulong name##_explicit(volatile space atomic_ulong*, ulong, memory_order, memory_scope); \
-  BUILTIN ulong name(volatile space atomic_ulong* at, long by) { return name(at, (ulong)by); } \
-  BUILTIN ulong name##_explicit(volatile space atomic_ulong* at, long by, memory_order order) { \
-    return name##_explicit(at, (ulong)by, order); \
-  } \
-  BUILTIN ulong name##_explicit(volatile space atomic_ulong* at, long by, memory_order order, memory_scope scope) { \
-    return name##_explicit(at, (ulong)by, order, scope); \
-  }
-STEP(atomic_fetch_add, generic)
-STEP(atomic_fetch_sub, generic)
-
-#define IS_LOCAL(pointer) __builtin_amdgcn_is_shared(pointer)
-#define IS_PRIVATE(pointer) __builtin_amdgcn_is_private(pointer)
-#define IS_GLOBAL(pointer) (!IS_LOCAL(pointer) && !IS_PRIVATE(pointer))
-#define TO_SPACE(space, TEST) \
-  __attribute__((always_inline)) space void* __to_##space(generic void* pointer) { return TEST(pointer) ? (space void*)pointer : 0; }
-TO_SPACE(global, IS_GLOBAL)
-TO_SPACE(local, IS_LOCAL)
-TO_SPACE(private, IS_PRIVATE)
-
-BUILTIN cl_mem_fence_flags get_fence(const generic void* pointer) { return IS_LOCAL(pointer) ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE; }
-BUILTIN cl_mem_fence_flags get_fence(generic void* pointer) { return get_fence((const generic void*)pointer); }

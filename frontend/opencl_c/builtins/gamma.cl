@@ -3,8 +3,8 @@
 
 #define STIRLING_FROM 12
 
-// `terms` of the series reach the type's precision. From `largest` on, every result is zero or
-// infinite.
+// `terms` is how many terms of the Taylor series reach the type's precision. Where |x| is at least
+// `largest`, every result is zero or infinite.
 #define TGAMMA(type, terms, largest) \
   /* The Taylor series of 1 / gamma(1 + z) (DLMF 5.7.1), then the recurrence, whose factors are exact. */ \
   static BUILTIN type gamma_near_zero(type x) { \
@@ -22,7 +22,7 @@
     return whole < 1 ? 1 / (inverse * product) : product / inverse; \
   } \
   /* Stirling's series (DLMF 5.11.1), reflected for x < 0. The power is in two halves, which cannot overflow. */ \
-  static BUILTIN type gamma_far_out(type x) { \
+  static BUILTIN type gamma_by_stirling(type x) { \
     const type series[] = {1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188, -691.0 / 360360, 1.0 / 156}; \
     const type root_of_two_pi = 2.5066282746310007, pi = M_PI; \
     const type a = fmin(fabs(x), largest), small = 1 / a; \
@@ -34,7 +34,7 @@
   } \
   BUILTIN type tgamma(type x) { \
     if (x < 0 && x == rint(x)) return NAN; \
-    return fabs(x) >= STIRLING_FROM ? gamma_far_out(x) : gamma_near_zero(x); \
+    return fabs(x) >= STIRLING_FROM ? gamma_by_stirling(x) : gamma_near_zero(x); \
   } \
   EACH_VECTOR(ONE_BY_ELEMENT, tgamma, type)
 TGAMMA(float, 11, 45)

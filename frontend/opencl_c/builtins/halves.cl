@@ -1,5 +1,5 @@
-// Stores of half precision that round up or down. libclc's give zero for a value far below the
-// least half, where the answer is that least half.
+// vstore_half with rounding up (rtp) or down (rtn). libclc's versions give zero for a tiny value
+// that must round away from zero, to the smallest subnormal half.
 #include "library.h"
 
 // The nearest half, moved by one step if it lies on the wrong side of x.

@@ -1,7 +1,7 @@
 // Images. Each read or write is one operation of the texture unit, which converts by the format.
 #include "library.h"
 
-// program::ImageDescriptor
+// Mirrors program::ImageDescriptor.
 typedef struct {
   int8 resource;
   int width, height, depth, layers, channel_type, channel_order;
@@ -11,7 +11,7 @@ typedef struct {
 #define RESOURCE DESCRIPTOR(image)->resource
 #define SAMPLER (int4)((int)(size_t)__builtin_astype(sampler, constant void*), 0, 0, 0)
 
-__attribute__((always_inline)) constant void* __translate_sampler_initializer(int bits) {
+INLINE constant void* __translate_sampler_initializer(int bits) {
   return (constant void*)(size_t)bits;
 }
 
@@ -32,7 +32,8 @@ OPERATIONS(2d, 2)
 OPERATIONS(2darray, 3)
 OPERATIONS(3d, 3)
 
-// X(suffix, texel type, from the unit's four words, to them, ...)
+// Calls X(suffix, texel type, conversion from the texture unit's four words, conversion to them,
+// ...).
 #define EACH_TEXEL(X, ...) \
   X(f, float4, as_float4, as_float4, __VA_ARGS__) \
   X(i, int4, as_int4, as_float4, __VA_ARGS__) \

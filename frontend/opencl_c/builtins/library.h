@@ -1,9 +1,11 @@
 // What the files of clscope's own built-in library share. They define the built-ins that libclc
-// lacks, and replace those that it builds differently from AMD's compiler.
+// lacks, and replace those that it gets wrong or builds differently from AMD's compiler. They are
+// compiled to bitcode when clscope is built, and linked into each program by opencl_c/linking.cpp.
 #pragma once
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
 
+#define INLINE __attribute__((always_inline))
 #define BUILTIN __attribute__((overloadable, always_inline))
 
 // Applies DEFINE(suffix, ...) to the scalar and to each vector size.
@@ -12,6 +14,7 @@
   DEFINE(2, __VA_ARGS__)         \
   DEFINE(3, __VA_ARGS__) DEFINE(4, __VA_ARGS__) DEFINE(8, __VA_ARGS__) DEFINE(16, __VA_ARGS__)
 
+// These define the n-element form of a function of one or of three arguments, from its scalar form.
 #define ONE_BY_ELEMENT(n, name, A)                                        \
   BUILTIN A##n name(A##n a) {                                             \
     A##n result;                                                          \
@@ -25,11 +28,11 @@
     return result;                                                                    \
   }
 
-// The offsets are those of program/argument_block.h.
+// A pointer to one of the hidden arguments, at an offset that program/argument_block.h lists.
 #define HIDDEN(type, offset) \
   ((constant type*)((constant char*)__builtin_amdgcn_implicitarg_ptr() + (offset)))
 
-// The compiler helper defines these for each card, in card_functions.cpp.
+// passes/card_functions.cpp defines these for the card that a program is built for.
 #ifdef __cplusplus
 extern "C" {
 #endif

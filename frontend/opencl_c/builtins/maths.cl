@@ -1,5 +1,5 @@
-// Maths functions that the card has instructions for. libclc computes these in software, at many
-// times the cost that AMD's compiler gives them.
+// The maths functions that replace libclc's: those that the card has instructions for, which libclc
+// computes in software at many times the cost, and those whose edge cases libclc gets wrong.
 #include "library.h"
 
 #define UNARY(n, type, name) BUILTIN type##n name(type##n x) { return __builtin_elementwise_##name(x); }
@@ -20,7 +20,7 @@ EACH_VECTOR(ONE_BY_ELEMENT, sin, float)
 EACH_VECTOR(ONE_BY_ELEMENT, cos, float)
 EACH_VECTOR(ONE_BY_ELEMENT, tan, float)
 
-// The linker gives these names to libclc's own functions, for the forms that only mend an edge.
+// split_library.cpp gives these names to libclc's own functions, so that ours can wrap them.
 double libclc_pow(double, double) __asm("libclc._Z3powdd");
 double libclc_powr(double, double) __asm("libclc._Z4powrdd");
 float libclc_rootn(float, int) __asm("libclc._Z5rootnfi");
@@ -32,7 +32,8 @@ float libclc_rootn(float, int) __asm("libclc._Z5rootnfi");
     return result; \
   }
 
-// Beyond this every result has saturated, and libclc's product of y and log x would overflow.
+// Beyond 2^80 every power has overflowed or underflowed, and libclc's product of y and log x would
+// itself overflow.
 static double bounded(double y) { return isfinite(y) ? clamp(y, -0x1p80, 0x1p80) : y; }
 BUILTIN double pow(double x, double y) { return libclc_pow(x, bounded(y)); }
 BUILTIN double powr(double x, double y) { return libclc_powr(x, bounded(y)); }
@@ -41,23 +42,23 @@ EACH_VECTOR(TWO_BY_ELEMENT, pow, double, double)
 EACH_VECTOR(TWO_BY_ELEMENT, powr, double, double)
 EACH_VECTOR(TWO_BY_ELEMENT, rootn, float, int)
 
-// libclc gives these the wrong sign at a zero of x or of its result y.
-#define MEND(type, symbol, name, mended) \
+// libclc gives these functions the wrong sign where the argument x or the result y is zero.
+#define FIX(type, symbol, name, fixed) \
   type libclc_##name##_##type(type) __asm("libclc._Z" symbol); \
-  BUILTIN type name(type x) { const type y = libclc_##name##_##type(x), zero = 0; return mended; } \
+  BUILTIN type name(type x) { const type y = libclc_##name##_##type(x), zero = 0; return fixed; } \
   EACH_VECTOR(ONE_BY_ELEMENT, name, type)
-#define MEND_SIGNS(type, code) \
-  MEND(type, "5sinpi" code, sinpi, y == 0 ? copysign(zero, x) : y) \
-  MEND(type, "5cospi" code, cospi, y == 0 ? zero : y) \
-  MEND(type, "5tanpi" code, tanpi, y == 0 ? copysign(zero, trunc(x / 2) * 2 == trunc(x) ? x : -x) : y)
-MEND_SIGNS(half, "Dh")
-MEND_SIGNS(float, "f")
-MEND_SIGNS(double, "d")
-MEND(double, "6asinpid", asinpi, x == zero ? x : y)
-MEND(double, "6atanpid", atanpi, x == zero ? x : y)
+#define FIX_SIGNS(type, code) \
+  FIX(type, "5sinpi" code, sinpi, y == 0 ? copysign(zero, x) : y) \
+  FIX(type, "5cospi" code, cospi, y == 0 ? zero : y) \
+  FIX(type, "5tanpi" code, tanpi, y == 0 ? copysign(zero, trunc(x / 2) * 2 == trunc(x) ? x : -x) : y)
+FIX_SIGNS(half, "Dh")
+FIX_SIGNS(float, "f")
+FIX_SIGNS(double, "d")
+FIX(double, "6asinpid", asinpi, x == zero ? x : y)
+FIX(double, "6atanpid", atanpi, x == zero ? x : y)
 
 // libclc's remainders take a subnormal for zero. This is long division, 8 bits at a time.
-static float divide_out(float x, float y, bool to_nearest, private int* quotient) {
+static float long_division(float x, float y, bool to_nearest, private int* quotient) {
   *quotient = 0;
   if (!isfinite(x) || isnan(y) || y == 0) return NAN;
   if (isinf(y)) return x;
@@ -84,8 +85,8 @@ static float divide_out(float x, float y, bool to_nearest, private int* quotient
   return signbit(x) ? -rest : rest;
 }
 
-BUILTIN float fmod(float x, float y) { int quotient; return divide_out(x, y, false, &quotient); }
-BUILTIN float remainder(float x, float y) { int quotient; return divide_out(x, y, true, &quotient); }
+BUILTIN float fmod(float x, float y) { int quotient; return long_division(x, y, false, &quotient); }
+BUILTIN float remainder(float x, float y) { int quotient; return long_division(x, y, true, &quotient); }
 EACH_VECTOR(TWO_BY_ELEMENT, fmod, float, float)
 EACH_VECTOR(TWO_BY_ELEMENT, remainder, float, float)
 
@@ -94,7 +95,7 @@ EACH_VECTOR(TWO_BY_ELEMENT, remainder, float, float)
     float##n result; \
     int##n counts; \
     _Pragma("unroll") for (int i = 0; i < vec_step(x) - (n + 0 == 3); ++i) { \
-      ((private float*)&result)[i] = divide_out(((private float*)&x)[i], ((private float*)&y)[i], true, (private int*)&counts + i); \
+      ((private float*)&result)[i] = long_division(((private float*)&x)[i], ((private float*)&y)[i], true, (private int*)&counts + i); \
     } \
     *quotient = counts; \
     return result; \

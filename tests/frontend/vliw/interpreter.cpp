@@ -1,3 +1,5 @@
+// Runs a TeraScale listing for one work-item, so that its results can be compared with the
+// executor's.
 #include <algorithm>
 #include <bit>
 #include <deque>

@@ -1,3 +1,4 @@
+// Parses the text of TeraScale instructions, for the rule checker and the interpreter.
 #include <algorithm>
 #include <sstream>
 

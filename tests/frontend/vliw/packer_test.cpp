@@ -1,3 +1,5 @@
+// Tests the TeraScale back end through its listings: which slots operations take, that bundles keep
+// the hardware's rules, and that the code computes the right results.
 #include <fmt/core.h>
 
 #include <catch2/catch.hpp>

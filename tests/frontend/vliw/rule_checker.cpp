@@ -1,3 +1,4 @@
+// Holds a TeraScale listing to the manuals' limits on bundles and clauses.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -30,7 +31,7 @@ bool is_register(const std::string& name) {
   return name.size() > 3 && (name[0] == 'R' || name[0] == 'T');
 }
 
-// Which register each channel's port reads in each of the three cycles.
+// The register that each channel's read port reads in each of the three cycles.
 using Ports = std::map<std::pair<int, char>, std::string>;
 
 bool has_read_orders(std::span<const program::VliwSlot> slots, const Ports& taken) {

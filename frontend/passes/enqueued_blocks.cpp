@@ -1,4 +1,4 @@
-#include "frontend/passes/blocks.h"
+#include "frontend/passes/enqueued_blocks.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
@@ -12,8 +12,9 @@ namespace {
 
 constexpr const char* kAttribute = "clscope-block";
 
-// Clang's wrapper has no debug information, and without it the block's lines would be lost.
-void describe_as_its_body(llvm::Function& wrapper) {
+// Clang wraps a block's body in a kernel that has no debug information. Inlining the body into it
+// would lose the source lines, so the wrapper gets a copy of the body's DISubprogram.
+void copy_debug_info_of_body(llvm::Function& wrapper) {
   for (llvm::Instruction& instruction : llvm::instructions(wrapper)) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     const llvm::DISubprogram* body =
@@ -29,7 +30,7 @@ void describe_as_its_body(llvm::Function& wrapper) {
 
 }  // namespace
 
-void prepare_blocks(llvm::Module& module) {
+void prepare_enqueued_blocks(llvm::Module& module) {
   if (llvm::GlobalVariable* used = module.getNamedGlobal("llvm.used")) used->eraseFromParent();
   for (llvm::Function* kernel : kernels_of(module)) {
     if (kernel->hasMetadata(llvm::LLVMContext::MD_associated))
@@ -43,13 +44,14 @@ void prepare_blocks(llvm::Module& module) {
     kernel->setMetadata(llvm::LLVMContext::MD_associated, nullptr);
     kernel->setLinkage(llvm::Function::ExternalLinkage);
     kernel->addFnAttr(kAttribute);
-    describe_as_its_body(*kernel);
+    copy_debug_info_of_body(*kernel);
     handle->replaceAllUsesWith(llvm::ConstantExpr::getIntToPtr(
         llvm::ConstantInt::get(llvm::Type::getInt64Ty(module.getContext()), index + 1),
         handle->getType()));
     handle->eraseFromParent();
   }
-  // A block holds the address of its code, which nothing needs: every call of a block is direct.
+  // A block literal holds a pointer to its function. Every call of a block is direct, so the
+  // pointer is set to null, which lets the function be removed once it is inlined.
   for (llvm::Function& function : module) {
     if (!function.getName().contains("block_invoke")) continue;
     function.removeDeadConstantUsers();
@@ -61,6 +63,6 @@ void prepare_blocks(llvm::Module& module) {
   }
 }
 
-bool is_block(const llvm::Function& kernel) { return kernel.hasFnAttribute(kAttribute); }
+bool is_enqueued_block(const llvm::Function& kernel) { return kernel.hasFnAttribute(kAttribute); }
 
 }  // namespace clscope::frontend

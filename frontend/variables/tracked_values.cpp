@@ -1,4 +1,4 @@
-#include "frontend/variables/followed_values.h"
+#include "frontend/variables/tracked_values.h"
 
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/InstIterator.h>
@@ -12,14 +12,14 @@ namespace {
 using llvm::Instruction;
 
 constexpr unsigned kDeepestPart = 16;
-constexpr std::size_t kMostFollowed = 64;
+constexpr std::size_t kMostTracked = 64;
 
-void add_parts(llvm::Value* whole, unsigned depth, std::vector<FollowedValue>& parts) {
+void add_parts(llvm::Value* whole, unsigned depth, std::vector<TrackedValue>& parts) {
   const auto* instruction = llvm::dyn_cast<Instruction>(whole);
   if (instruction == nullptr || llvm::isa<llvm::PHINode>(instruction) || depth > kDeepestPart)
     return;
-  for (llvm::Value* part : passed_on(*instruction)) {
-    if (llvm::isa<llvm::Constant>(part) || parts.size() >= kMostFollowed) continue;
+  for (llvm::Value* part : copied_operands(*instruction)) {
+    if (llvm::isa<llvm::Constant>(part) || parts.size() >= kMostTracked) continue;
     parts.emplace_back(part);
     add_parts(part, depth + 1, parts);
   }
@@ -27,7 +27,7 @@ void add_parts(llvm::Value* whole, unsigned depth, std::vector<FollowedValue>& p
 
 }  // namespace
 
-llvm::ArrayRef<llvm::Use> passed_on(const Instruction& instruction) {
+llvm::ArrayRef<llvm::Use> copied_operands(const Instruction& instruction) {
   const llvm::ArrayRef<llvm::Use> operands(instruction.op_begin(), instruction.op_end());
   switch (instruction.getOpcode()) {
     case Instruction::PHI: return operands;
@@ -48,14 +48,14 @@ llvm::ArrayRef<llvm::Use> passed_on(const Instruction& instruction) {
   }
 }
 
-FollowedValue::FollowedValue(llvm::Value* value) : value_(value) {
+TrackedValue::TrackedValue(llvm::Value* value) : value_(value) {
   const auto* sum = llvm::dyn_cast<llvm::BinaryOperator>(value);
   if (sum == nullptr || !sum->isAssociative()) return;
   sum_ = value;
   terms_ = {sum->getOperand(0), sum->getOperand(1)};
 }
 
-const llvm::Value* FollowedValue::now() const {
+const llvm::Value* TrackedValue::now() const {
   const llvm::Value* value = value_;
   if (value == nullptr || llvm::isa<llvm::UndefValue>(value)) return nullptr;
   if (value != sum_) return value;
@@ -65,19 +65,19 @@ const llvm::Value* FollowedValue::now() const {
   return has(terms_[0]) && has(terms_[1]) ? value : nullptr;
 }
 
-FollowedVariables follow_variables(llvm::Function& kernel) {
-  FollowedVariables variables;
+TrackedVariables track_variables(llvm::Function& kernel) {
+  TrackedVariables variables;
   for (Instruction& instruction : llvm::instructions(kernel)) {
     for (const llvm::DbgVariableRecord& record :
          llvm::filterDbgVars(instruction.getDbgRecordRange())) {
       if (record.isKillLocation() || record.isDbgDeclare() ||
-          record.getNumVariableLocationOps() != 1 || !is_plain(*record.getExpression()))
+          record.getNumVariableLocationOps() != 1 || !is_direct_value(*record.getExpression()))
         continue;
-      FollowedVariable& variable = variables[record.getVariable()];
+      TrackedVariable& variable = variables[record.getVariable()];
       llvm::Value* value = record.getVariableLocationOp(0);
       variable.is_used =
           variable.is_used || llvm::isa<llvm::Constant>(value) || !value->use_empty();
-      if (variable.values.size() >= kMostFollowed) continue;
+      if (variable.values.size() >= kMostTracked) continue;
       variable.values.emplace_back(value);
       add_parts(value, 0, variable.parts);
     }

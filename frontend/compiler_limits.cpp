@@ -1,4 +1,4 @@
-#include "frontend/limits.h"
+#include "frontend/compiler_limits.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -23,8 +23,10 @@ namespace {
 
 constexpr std::uint64_t kMostTokens = 16'000'000;
 constexpr unsigned kMostNesting = 4096;
-constexpr unsigned kScopesPerStatement = 3;  // Its condition, its body and the body's braces.
-// Later passes recurse over the same tree, with larger frames.
+// Clang opens three scopes for a nested statement: its condition, its body and the body's braces.
+constexpr unsigned kScopesPerStatement = 3;
+// The parser gets only part of the stack: later stages recurse over the same tree with larger
+// frames.
 constexpr std::ptrdiff_t kMostParserStack = kStackBytes / 4;
 constexpr std::uint64_t kMostInstructions = 20'000'000;
 constexpr long kMostMemoryGib = 8;
@@ -48,8 +50,8 @@ class ParserWatch {
  private:
   [[noreturn]] void refuse(const clang::Token& token, const std::string& what) const {
     const clang::SourceManager& sources = compiler_.getSourceManager();
-    give_up(sources.getExpansionLoc(token.getLocation()).printToString(sources) +
-            ": error: " + what + "\n");
+    fail_build_and_exit(sources.getExpansionLoc(token.getLocation()).printToString(sources) +
+                        ": error: " + what + "\n");
   }
 
   clang::CompilerInstance& compiler_;
@@ -57,9 +59,9 @@ class ParserWatch {
   std::uint64_t tokens_ = 0;
 };
 
-using Sizes = llvm::DenseMap<const llvm::Function*, std::uint64_t>;
+using InlinedSizes = llvm::DenseMap<const llvm::Function*, std::uint64_t>;
 
-std::uint64_t inlined_size(const llvm::Function& function, Sizes& known) {
+std::uint64_t inlined_size(const llvm::Function& function, InlinedSizes& known) {
   if (const auto found = known.find(&function); found != known.end()) return found->second;
   std::uint64_t size = 0;
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
@@ -73,7 +75,7 @@ std::uint64_t inlined_size(const llvm::Function& function, Sizes& known) {
 
 }  // namespace
 
-void give_up(const std::string& log) {
+void fail_build_and_exit(const std::string& log) {
   llvm::outs() << encode(program::BuildResult{.log = log});
   llvm::outs().flush();
   std::_Exit(0);
@@ -84,7 +86,7 @@ void watch_parser(clang::CompilerInstance& compiler) {
 }
 
 void check_inlined_sizes(const llvm::Module& module) {
-  Sizes known;
+  InlinedSizes known;
   for (const llvm::Function& function : module) {
     if (!is_kernel(function) || inlined_size(function, known) <= kMostInstructions) continue;
     const llvm::DISubprogram* source = function.getSubprogram();
@@ -104,13 +106,14 @@ void watch_process() {
     long pages = 0;
     std::ifstream("/proc/self/statm") >> pages >> pages;
     if (pages * (sysconf(_SC_PAGESIZE) >> 10) > most_kib) {
-      give_up(fmt::format("error: the compiler was stopped at its limit of {} MiB of memory\n",
-                          most_kib >> 10));
+      fail_build_and_exit(fmt::format(
+          "error: the compiler was stopped at its limit of {} MiB of memory\n", most_kib >> 10));
     }
     rusage used{};
     getrusage(RUSAGE_SELF, &used);
     if (used.ru_utime.tv_sec + used.ru_stime.tv_sec >= kMostSeconds)
-      give_up(fmt::format("error: the compiler was stopped at its limit of {} s\n", kMostSeconds));
+      fail_build_and_exit(
+          fmt::format("error: the compiler was stopped at its limit of {} s\n", kMostSeconds));
   }
   std::_Exit(1);
 }

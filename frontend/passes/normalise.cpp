@@ -1,9 +1,6 @@
-#include "frontend/wave/normalise.h"
+#include "frontend/passes/normalise.h"
 
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -19,8 +16,8 @@ namespace {
 
 constexpr std::uint64_t kLargestUnrolledBytes = 1024;
 
-// In the pieces that the back end also uses, of at most 16 bytes. All loads come first, which
-// makes an overlapping move right too.
+// Expands the call into accesses of at most 16 bytes, as LLVM's back end does. All loads come
+// before the stores, so that an overlapping memmove is right too.
 void unroll(llvm::MemIntrinsic& call, std::uint64_t bytes) {
   llvm::IRBuilder<> ir(&call);
   auto* transfer = llvm::dyn_cast<llvm::MemTransferInst>(&call);
@@ -59,8 +56,9 @@ void expand(llvm::MemIntrinsic& call, const llvm::TargetTransformInfo& costs) {
   call.eraseFromParent();
 }
 
-// The loop vectoriser finds where a search ended with this: the index of the first set element.
-void expand_first_set(llvm::IntrinsicInst& call) {
+// llvm.experimental.cttz.elts gives the index of a vector's first nonzero element. The loop
+// vectoriser uses it to find the iteration at which a search ended.
+void expand_cttz_elts(llvm::IntrinsicInst& call) {
   llvm::IRBuilder<> ir(&call);
   llvm::Value* vector = call.getArgOperand(0);
   unsigned index = llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements();
@@ -72,37 +70,6 @@ void expand_first_set(llvm::IntrinsicInst& call) {
   call.replaceAllUsesWith(first);
   call.eraseFromParent();
 }
-
-class Ordering {
- public:
-  explicit Ordering(llvm::Function& function) : dominators_(function), loops_(dominators_) {
-    // A loop takes its header's place among the blocks of the loop around it.
-    for (const llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function)) {
-      const llvm::Loop* loop = loops_.getLoopFor(block);
-      members_[loop].push_back(block);
-      if (loops_.isLoopHeader(block)) members_[loop->getParentLoop()].push_back(block);
-    }
-    place(nullptr);
-  }
-
-  std::vector<const llvm::BasicBlock*> order;
-
- private:
-  void place(const llvm::Loop* loop) {
-    for (const llvm::BasicBlock* block : members_.at(loop)) {
-      const llvm::Loop* inner = loops_.getLoopFor(block);
-      if (inner == loop) {
-        order.push_back(block);
-      } else {
-        place(inner);
-      }
-    }
-  }
-
-  llvm::DominatorTree dominators_;
-  llvm::LoopInfo loops_;
-  llvm::DenseMap<const llvm::Loop*, std::vector<const llvm::BasicBlock*>> members_;
-};
 
 }  // namespace
 
@@ -117,17 +84,12 @@ void normalise(llvm::Module& module, llvm::TargetMachine& machine) {
       if (auto* memory = llvm::dyn_cast<llvm::MemIntrinsic>(call)) {
         expand(*memory, costs);
       } else if (call->getIntrinsicID() == llvm::Intrinsic::experimental_cttz_elts) {
-        expand_first_set(*call);
+        expand_cttz_elts(*call);
       }
     }
   }
   run_passes(module, machine,
-             "function(lower-switch,unreachableblockelim,fix-irreducible,loop-"
-             "simplify,lcssa)");
-}
-
-std::vector<const llvm::BasicBlock*> wave_order(llvm::Function& function) {
-  return Ordering(function).order;
+             "function(lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa)");
 }
 
 }  // namespace clscope::frontend
