@@ -1,4 +1,6 @@
-// Lowers the wave code's memory accesses to fetches, stores, LDS operations and indexed moves.
+// Instruction selection for memory: turns an access of the wave code into fetches, stores, LDS or
+// GDS operations, or moves to and from an array in registers, as the memory plan has decided.
+// lower.cpp calls it.
 #pragma once
 
 #include <span>
@@ -8,17 +10,10 @@
 
 namespace clscope::frontend::vliw {
 
-// Values of Node::order. Each spill slot has its own, from kFirstSpillOrder on.
-inline constexpr std::uint32_t kGlobalOrder = 1;
-inline constexpr std::uint32_t kLdsOrder = 2;
-inline constexpr std::uint32_t kScratchOrder = 3;
-inline constexpr std::uint32_t kArrayOrder = 4;
-inline constexpr std::uint32_t kGdsOrder = 5;
-inline constexpr std::uint32_t kFirstSpillOrder = 6;
-
-// Gives the instruction's results. `result_is_used` matters for atomics.
-std::vector<Halves> lower_access(Builder& b, const program::Instruction& instruction,
-                                 const program::Access& access, const Route& route,
-                                 std::span<const Halves> in, bool result_is_used);
+// Returns the instruction's results. An atomic whose result is not used gets the form that returns
+// nothing.
+std::vector<DwordPair> lower_access(VliwBuilder& b, const program::Instruction& instruction,
+                                    const program::Access& access, const AccessRoute& route,
+                                    std::span<const DwordPair> in, bool result_is_used);
 
 }  // namespace clscope::frontend::vliw

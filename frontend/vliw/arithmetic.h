@@ -1,4 +1,5 @@
-// Lowers the wave code's arithmetic to TeraScale operations.
+// Instruction selection for arithmetic, which lower.cpp calls. What the chip has no instruction
+// for, such as 64-bit integers and division, is expanded into a sequence.
 #pragma once
 
 #include <span>
@@ -7,21 +8,22 @@
 
 namespace clscope::frontend::vliw {
 
-struct Arithmetic {
+// An instruction of the wave code, with its operands already lowered.
+struct ArithmeticInstruction {
   const program::Instruction& instruction;
-  std::span<const Halves> in;
+  std::span<const DwordPair> in;
   bool source_is_wide = false;  // Its first operand has 64 bits.
 };
 
-// Each takes the operations on its own types; lower_real also takes conversions to and from them.
-Halves lower_integer(Builder& b, const Arithmetic& op);
-Halves lower_real(Builder& b, const Arithmetic& op);
+// lower_float takes the operations on floats and the conversions to and from them, and
+// lower_integer takes the rest.
+DwordPair lower_integer(VliwBuilder& b, const ArithmeticInstruction& op);
+DwordPair lower_float(VliwBuilder& b, const ArithmeticInstruction& op);
 bool is_real(program::Op op);
 
-Halves add64(Builder& b, Halves x, Halves y);
-Halves negate64_if(Builder& b, Halves x, Operand sign);
-Halves shift64(Builder& b, program::Op op, Halves x, Operand count);
-Operand leading_zeros(Builder& b, Operand x);
-Operand leading_zeros64(Builder& b, Halves x);
+// Integer sequences that the conversions use too. `sign` is all ones to negate, or zero.
+DwordPair negate64_if(VliwBuilder& b, DwordPair x, Operand sign);
+DwordPair shift64(VliwBuilder& b, program::Op op, DwordPair x, Operand count);
+Operand leading_zeros(VliwBuilder& b, Operand x);
 
 }  // namespace clscope::frontend::vliw

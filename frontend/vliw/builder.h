@@ -1,7 +1,9 @@
-// Appends ALU operations to a block. It knows which slots each takes on this chip, folds what is
-// trivial, and writes out the operations that the chip lacks.
+// Appends operations to a block, for instruction selection. It knows which slots each takes on this
+// chip, folds constants, reuses common subexpressions, and expands the operations that the chip
+// lacks.
 #pragma once
 
+#include <array>
 #include <initializer_list>
 #include <map>
 
@@ -10,29 +12,35 @@
 
 namespace clscope::frontend::vliw {
 
-class Builder {
+class VliwBuilder {
  public:
-  using Operands = std::initializer_list<Operand>;
+  using OperandList = std::initializer_list<Operand>;
 
-  Builder(Code& code, const program::VliwRules& rules) : code_(code), rules_(rules) {}
+  VliwBuilder(VliwCode& code, const program::VliwRules& rules) : code_(code), rules_(rules) {}
 
   const program::VliwRules& rules() const { return rules_; }
-  Code& code() { return code_; }
+  VliwCode& code() { return code_; }
   void start_block(program::BlockId block);
   void set_line(std::uint32_t line) { line_ = line; }
 
-  void append(Node node);
-  // The ALU node of this block that computes the operand, until the next append; or null.
-  const Node* definition(Operand operand) const;
+  void append(Operation operation);
+  // The ALU operation of this block that computes the operand, or null. The pointer is valid until
+  // the next append.
+  const Operation* definition(Operand operand) const;
 
-  Operand integer(std::string_view opcode, Operands operands, Slots slots = Slots::any);
-  Operand real(std::string_view opcode, Operands operands, Slots slots = Slots::any);
+  // Each of these appends one ALU operation and returns its result. Only float operations take
+  // input modifiers, so int_op applies any with a MOV first.
+  Operand int_op(std::string_view opcode, OperandList operands, SlotDemand slots = SlotDemand::any);
+  Operand float_op(std::string_view opcode, OperandList operands,
+                   SlotDemand slots = SlotDemand::any);
   Operand transcendental(std::string_view opcode, Operand operand);
+  // A 32-bit integer multiply, in whichever slots this chip does it.
   Operand multiply(std::string_view opcode, Operand a, Operand b);
   Operand convert(std::string_view opcode, Operand operand, bool in_vector_slots);
-  Halves fp64(std::string_view opcode, std::initializer_list<Halves> operands, Slots slots,
-              unsigned results = 2);
-  Operand plain(Operand operand);  // With its sign changes carried out.
+  DwordPair fp64(std::string_view opcode, std::initializer_list<DwordPair> operands,
+                 SlotDemand slots, unsigned results = 2);
+  // Applies the operand's input modifiers with a MOV, if it has any.
+  Operand without_modifiers(Operand operand);
 
   Operand add(Operand a, Operand b);
   Operand sub(Operand a, Operand b);
@@ -45,31 +53,34 @@ class Builder {
   Operand lshr(Operand a, Operand count);
   Operand ashr(Operand a, Operand count);
   Operand funnel_right(Operand high, Operand low, Operand count);
+  // Extracts a bit field.
   Operand field(Operand a, unsigned offset, unsigned width, bool is_signed);
   Operand carry(Operand a, Operand b);
   Operand borrow(Operand a, Operand b);
-  // Conditions are all ones or zero.
+  // A condition is all ones for true, and zero for false.
   Operand equal(Operand a, Operand b);
-  Operand above(Operand a, Operand b);  // Unsigned.
+  Operand unsigned_greater(Operand a, Operand b);
   Operand select(Operand condition, Operand if_true, Operand if_false);
-  Halves select(Operand condition, Halves if_true, Halves if_false);
+  DwordPair select(Operand condition, DwordPair if_true, DwordPair if_false);
 
  private:
-  Operand alu(std::string_view opcode, Few<Operand, 3> operands, Slots slots, bool needs_t_unit);
-  void fit_constant_ports(Few<Operand, 3>& operands);
+  Operand alu(std::string_view opcode, SmallVector<Operand, 3> operands, SlotDemand slots,
+              bool needs_t_unit);
+  void fit_constant_ports(SmallVector<Operand, 3>& operands);
 
-  Code& code_;
+  VliwCode& code_;
   const program::VliwRules& rules_;
-  std::vector<Node>* nodes_ = nullptr;
+  std::vector<Operation>* operations_ = nullptr;
   std::uint32_t line_ = 0;
-  TempId first_of_block_ = 0;
-  std::vector<std::uint32_t> node_of_;  // By TempId.
+  VregId first_of_block_ = 0;
+  std::vector<std::uint32_t> operation_of_;  // By VregId.
+  // The results of this block's ALU operations, by opcode and operands.
   std::map<std::pair<std::string_view, std::array<Operand, 3>>, Operand> known_;
 };
 
 inline Operand lit(std::uint32_t bits) { return Operand::literal(bits); }
 
-// A literal changes at once; anything else gets a free modifier.
+// These change a literal's bits, and give any other operand an input modifier.
 Operand negated(Operand operand);
 Operand absolute(Operand operand);
 

@@ -1,3 +1,4 @@
+// Selects instructions for integer operations. The ALUs have 32 bits and no divider.
 #include <bit>
 
 #include "frontend/vliw/arithmetic.h"
@@ -9,43 +10,51 @@ namespace {
 using program::Op;
 
 struct Division {
-  Halves quotient;
-  Halves remainder;
+  DwordPair quotient;
+  DwordPair remainder;
 };
 
-Halves sub64(Builder& b, Halves x, Halves y) {
+DwordPair add64(VliwBuilder& b, DwordPair x, DwordPair y) {
+  return {b.add(x.low, y.low), b.add(b.add(x.high, y.high), b.carry(x.low, y.low))};
+}
+
+DwordPair sub64(VliwBuilder& b, DwordPair x, DwordPair y) {
   return {b.sub(x.low, y.low), b.sub(b.sub(x.high, y.high), b.borrow(x.low, y.low))};
 }
 
-Halves mul64(Builder& b, Halves x, Halves y) {
+DwordPair mul64(VliwBuilder& b, DwordPair x, DwordPair y) {
   const Operand cross = b.add(b.mul(x.low, y.high), b.mul(x.high, y.low));
   return {b.mul(x.low, y.low), b.add(b.mul_high(x.low, y.low), cross)};
 }
 
-Halves mul_high64(Builder& b, Halves x, Halves y) {
-  const auto product = [&](Operand p, Operand q) { return Halves{b.mul(p, q), b.mul_high(p, q)}; };
-  const Halves first = add64(b, product(x.high, y.low), {b.mul_high(x.low, y.low), lit(0)});
-  const Halves second = add64(b, product(x.low, y.high), {first.low, lit(0)});
+DwordPair mul_high64(VliwBuilder& b, DwordPair x, DwordPair y) {
+  const auto product = [&](Operand p, Operand q) {
+    return DwordPair{b.mul(p, q), b.mul_high(p, q)};
+  };
+  const DwordPair first = add64(b, product(x.high, y.low), {b.mul_high(x.low, y.low), lit(0)});
+  const DwordPair second = add64(b, product(x.low, y.high), {first.low, lit(0)});
   return add64(b, add64(b, product(x.high, y.high), {first.high, lit(0)}), {second.high, lit(0)});
 }
 
-Operand less64(Builder& b, Halves x, Halves y, bool is_signed) {
-  const Operand low = b.above(y.low, x.low);
+Operand less64(VliwBuilder& b, DwordPair x, DwordPair y, bool is_signed) {
+  const Operand low = b.unsigned_greater(y.low, x.low);
   const Operand same = b.equal(x.high, y.high);
   if (same.is(~0U)) return low;
-  return b.select(same, low,
-                  is_signed ? b.integer("SETGT_INT", {y.high, x.high}) : b.above(y.high, x.high));
+  return b.select(
+      same, low,
+      is_signed ? b.int_op("SETGT_INT", {y.high, x.high}) : b.unsigned_greater(y.high, x.high));
 }
 
-Operand to_float(Builder& b, Operand x) {
+Operand to_float(VliwBuilder& b, Operand x) {
   return b.convert("UINT_TO_FLT", x, b.rules().vector_slots_convert);
 }
-Operand to_uint(Builder& b, Operand x) {
+Operand to_uint(VliwBuilder& b, Operand x) {
   return b.convert("FLT_TO_UINT", x, b.rules().vector_slots_convert);
 }
 
-// An estimate of 2^32 / y, one Newton step, and two corrections of the quotient.
-Division divide32(Builder& b, Operand x, Operand y) {
+// A constant divisor becomes a multiplication by its scaled reciprocal. Any other takes an estimate
+// of 2^32 / y, one Newton-Raphson step, and two corrections of the quotient.
+Division divide32(VliwBuilder& b, Operand x, Operand y) {
   Operand quotient;
   if (y.is_literal() && y.value > 1) {
     const unsigned bits = std::bit_width(y.value - 1);
@@ -64,36 +73,37 @@ Division divide32(Builder& b, Operand x, Operand y) {
   }
   Operand inverse =
       b.rules().transcendental_slots > 0
-          ? b.transcendental("RECIP_UINT", b.plain(y))
-          : to_uint(b, b.real("MUL_IEEE",
-                              {b.transcendental("RECIP_IEEE", to_float(b, y)), lit(0x4f7ffffe)}));
+          ? b.transcendental("RECIP_UINT", b.without_modifiers(y))
+          : to_uint(b, b.float_op("MUL_IEEE", {b.transcendental("RECIP_IEEE", to_float(b, y)),
+                                               lit(0x4f7ffffe)}));
   inverse = b.add(inverse, b.mul_high(inverse, b.mul(b.sub(lit(0), y), inverse)));
   quotient = b.mul_high(x, inverse);
   Operand remainder = b.sub(x, b.mul(quotient, y));
   for (int step = 0; step < 2; ++step) {
-    const Operand short_by_one = b.integer("SETGE_UINT", {remainder, y});
+    const Operand short_by_one = b.int_op("SETGE_UINT", {remainder, y});
     quotient = b.sub(quotient, short_by_one);
     remainder = b.select(short_by_one, b.sub(remainder, y), remainder);
   }
   return {{quotient}, {remainder}};
 }
 
-// The same with two Newton steps on 64 bits.
-Division divide64(Builder& b, Halves x, Halves y) {
+// Estimates 2^64 / y in floats, refines that by two Newton-Raphson steps, and corrects the quotient
+// twice. The literals are the floats 2^32, just under 2^64, 2^-32 and -2^32.
+Division divide64(VliwBuilder& b, DwordPair x, DwordPair y) {
   if (x.high.is(0) && y.high.is(0)) return divide32(b, x.low, y.low);
   const Operand whole =
-      b.real("MULADD_IEEE", {to_float(b, y.high), lit(0x4f800000), to_float(b, y.low)});
+      b.float_op("MULADD_IEEE", {to_float(b, y.high), lit(0x4f800000), to_float(b, y.low)});
   const Operand scaled =
-      b.real("MUL_IEEE", {b.transcendental("RECIP_IEEE", whole), lit(0x5f7ffffc)});
-  const Operand upper = b.real("TRUNC", {b.real("MUL_IEEE", {scaled, lit(0x2f800000)})});
-  Halves inverse{to_uint(b, b.real("MULADD_IEEE", {upper, lit(0xcf800000), scaled})),
-                 to_uint(b, upper)};
-  const Halves minus_y = sub64(b, {}, y);
+      b.float_op("MUL_IEEE", {b.transcendental("RECIP_IEEE", whole), lit(0x5f7ffffc)});
+  const Operand upper = b.float_op("TRUNC", {b.float_op("MUL_IEEE", {scaled, lit(0x2f800000)})});
+  DwordPair inverse{to_uint(b, b.float_op("MULADD_IEEE", {upper, lit(0xcf800000), scaled})),
+                    to_uint(b, upper)};
+  const DwordPair minus_y = sub64(b, {}, y);
   for (int step = 0; step < 2; ++step) {
     inverse = add64(b, inverse, mul_high64(b, inverse, mul64(b, minus_y, inverse)));
   }
-  Halves quotient = mul_high64(b, x, inverse);
-  Halves remainder = sub64(b, x, mul64(b, quotient, y));
+  DwordPair quotient = mul_high64(b, x, inverse);
+  DwordPair remainder = sub64(b, x, mul64(b, quotient, y));
   for (int step = 0; step < 2; ++step) {
     const Operand done = less64(b, remainder, y, false);
     quotient = b.select(done, quotient, add64(b, quotient, {lit(1)}));
@@ -102,9 +112,9 @@ Division divide64(Builder& b, Halves x, Halves y) {
   return {quotient, remainder};
 }
 
-Halves divide(Builder& b, Op op, Halves x, Halves y, bool wide) {
+DwordPair divide(VliwBuilder& b, Op op, DwordPair x, DwordPair y, bool wide) {
   const bool is_signed = op == Op::sdiv || op == Op::srem;
-  const auto sign_of = [&](Halves v) {
+  const auto sign_of = [&](DwordPair v) {
     return is_signed ? b.ashr(wide ? v.high : v.low, lit(31)) : lit(0);
   };
   const Operand x_sign = sign_of(x);
@@ -116,8 +126,8 @@ Halves divide(Builder& b, Op op, Halves x, Halves y, bool wide) {
   return negate64_if(b, result.quotient, b.bit_xor(x_sign, y_sign));
 }
 
-Operand popcount(Builder& b, Operand x) {
-  if (b.rules().has_bit_operations) return b.integer("BCNT_INT", {x}, Slots::vector);
+Operand popcount(VliwBuilder& b, Operand x) {
+  if (b.rules().has_bit_operations) return b.int_op("BCNT_INT", {x}, SlotDemand::vector);
   x = b.sub(x, b.bit_and(b.lshr(x, lit(1)), lit(0x55555555)));
   const Operand even = b.bit_and(x, lit(0x33333333));
   x = b.add(even, b.bit_and(b.lshr(x, lit(2)), lit(0x33333333)));
@@ -125,16 +135,22 @@ Operand popcount(Builder& b, Operand x) {
   return b.lshr(b.mul(x, lit(0x01010101)), lit(24));
 }
 
-Operand trailing_zeros(Builder& b, Operand x) {
+Operand trailing_zeros(VliwBuilder& b, Operand x) {
   if (b.rules().has_bit_operations) {
-    return b.integer("MIN_UINT", {b.integer("FFBL_INT", {x}, Slots::vector), lit(32)});
+    return b.int_op("MIN_UINT", {b.int_op("FFBL_INT", {x}, SlotDemand::vector), lit(32)});
   }
   const Operand below = b.add(x, lit(~0U));
   return popcount(b, b.bit_and(below, b.bit_xor(x, lit(~0U))));
 }
 
-Operand reversed(Builder& b, Operand x) {
-  if (b.rules().has_bit_operations) return b.integer("BFREV_INT", {x}, Slots::vector);
+Operand leading_zeros64(VliwBuilder& b, DwordPair x) {
+  const Operand far = b.add(leading_zeros(b, x.low), lit(32));
+  const Operand near = leading_zeros(b, x.high);
+  return b.select(b.equal(x.high, lit(0)), far, near);
+}
+
+Operand reversed(VliwBuilder& b, Operand x) {
+  if (b.rules().has_bit_operations) return b.int_op("BFREV_INT", {x}, SlotDemand::vector);
   unsigned shift = 1;
   for (const std::uint32_t mask : {0x55555555, 0x33333333, 0x0f0f0f0f, 0x00ff00ff, 0x0000ffff}) {
     const Operand down = b.bit_and(b.lshr(x, lit(shift)), lit(mask));
@@ -144,14 +160,14 @@ Operand reversed(Builder& b, Operand x) {
   return x;
 }
 
-// Without the instruction, AMD's compiler used the full multiply: OpenCL leaves the result open
-// for operands of more than 24 bits.
-Operand mul24(Builder& b, Operand x, Operand y, bool is_signed) {
+// On a chip without the instruction, AMD's compiler used the full multiply. That is allowed, since
+// OpenCL leaves the result open for operands of more than 24 bits.
+Operand mul24(VliwBuilder& b, Operand x, Operand y, bool is_signed) {
   if (!(is_signed ? b.rules().has_signed_mul24 : b.rules().has_unsigned_mul24)) return b.mul(x, y);
-  return b.integer(is_signed ? "MUL_INT24" : "MUL_UINT24", {x, y}, Slots::vector);
+  return b.int_op(is_signed ? "MUL_INT24" : "MUL_UINT24", {x, y}, SlotDemand::vector);
 }
 
-Operand lower32(Builder& b, const Arithmetic& op) {
+Operand lower32(VliwBuilder& b, const ArithmeticInstruction& op) {
   const Operand x = op.in[0].low;
   const Operand y = op.in.size() > 1 ? op.in[1].low : Operand{};
   switch (op.instruction.op) {
@@ -166,21 +182,21 @@ Operand lower32(Builder& b, const Arithmetic& op) {
     case Op::lshr: return b.lshr(x, y);
     case Op::ashr: return b.ashr(x, y);
     case Op::funnel_right: return b.funnel_right(x, y, op.in[2].low);
-    case Op::smin: return b.integer("MIN_INT", {x, y});
-    case Op::smax: return b.integer("MAX_INT", {x, y});
-    case Op::umin: return b.integer("MIN_UINT", {x, y});
-    case Op::umax: return b.integer("MAX_UINT", {x, y});
+    case Op::smin: return b.int_op("MIN_INT", {x, y});
+    case Op::smax: return b.int_op("MAX_INT", {x, y});
+    case Op::umin: return b.int_op("MIN_UINT", {x, y});
+    case Op::umax: return b.int_op("MAX_UINT", {x, y});
     case Op::popcount: return popcount(b, x);
     case Op::clz: return leading_zeros(b, x);
     case Op::ctz: return trailing_zeros(b, x);
     case Op::bit_reverse: return reversed(b, x);
     case Op::sign_extend_low: return b.field(x, 0, op.instruction.immediate, true);
     case Op::eq: return b.equal(x, y);
-    case Op::ne: return b.integer("SETNE_INT", {x, y});
-    case Op::ult: return b.above(y, x);
-    case Op::ule: return b.integer("SETGE_UINT", {y, x});
-    case Op::slt: return b.integer("SETGT_INT", {y, x});
-    case Op::sle: return b.integer("SETGE_INT", {y, x});
+    case Op::ne: return b.int_op("SETNE_INT", {x, y});
+    case Op::ult: return b.unsigned_greater(y, x);
+    case Op::ule: return b.int_op("SETGE_UINT", {y, x});
+    case Op::slt: return b.int_op("SETGT_INT", {y, x});
+    case Op::sle: return b.int_op("SETGE_INT", {y, x});
     default:
       throw program::BuildError("TeraScale has no operations across the lanes of a wave, such as " +
                                     std::string(name_of(op.instruction.op)),
@@ -188,10 +204,10 @@ Operand lower32(Builder& b, const Arithmetic& op) {
   }
 }
 
-Halves lower64(Builder& b, const Arithmetic& op) {
-  const Halves x = op.in[0];
-  const Halves y = op.in.size() > 1 ? op.in[1] : Halves{};
-  const auto inverted = [&](Operand mask) { return Halves{b.bit_xor(mask, lit(~0U))}; };
+DwordPair lower64(VliwBuilder& b, const ArithmeticInstruction& op) {
+  const DwordPair x = op.in[0];
+  const DwordPair y = op.in.size() > 1 ? op.in[1] : DwordPair{};
+  const auto inverted = [&](Operand mask) { return DwordPair{b.bit_xor(mask, lit(~0U))}; };
   const auto equal = [&] { return b.bit_and(b.equal(x.low, y.low), b.equal(x.high, y.high)); };
   switch (const Op code = op.instruction.op) {
     case Op::add: return add64(b, x, y);
@@ -199,17 +215,17 @@ Halves lower64(Builder& b, const Arithmetic& op) {
     case Op::mul: return mul64(b, x, y);
     case Op::mulhi_u: return mul_high64(b, x, y);
     case Op::mulhi_s: {
-      const Halves first =
-          sub64(b, mul_high64(b, x, y), b.select(b.ashr(x.high, lit(31)), y, Halves{}));
-      return sub64(b, first, b.select(b.ashr(y.high, lit(31)), x, Halves{}));
+      const DwordPair first =
+          sub64(b, mul_high64(b, x, y), b.select(b.ashr(x.high, lit(31)), y, DwordPair{}));
+      return sub64(b, first, b.select(b.ashr(y.high, lit(31)), x, DwordPair{}));
     }
     case Op::shl:
     case Op::lshr:
     case Op::ashr: return shift64(b, code, x, y.low);
     case Op::funnel_right: {
       const Operand count = b.bit_and(op.in[2].low, lit(31));
-      const Operand far = b.above(b.bit_and(op.in[2].low, lit(32)), lit(0));
-      const Halves near = b.select(far, Halves{y.high, x.low}, y);
+      const Operand far = b.unsigned_greater(b.bit_and(op.in[2].low, lit(32)), lit(0));
+      const DwordPair near = b.select(far, DwordPair{y.high, x.low}, y);
       return {b.funnel_right(near.high, near.low, count),
               b.funnel_right(b.select(far, x.high, x.low), near.high, count)};
     }
@@ -240,16 +256,12 @@ Halves lower64(Builder& b, const Arithmetic& op) {
 
 }  // namespace
 
-Halves add64(Builder& b, Halves x, Halves y) {
-  return {b.add(x.low, y.low), b.add(b.add(x.high, y.high), b.carry(x.low, y.low))};
-}
-
-Halves negate64_if(Builder& b, Halves x, Operand sign) {
+DwordPair negate64_if(VliwBuilder& b, DwordPair x, Operand sign) {
   return sub64(b, {b.bit_xor(x.low, sign), b.bit_xor(x.high, sign)}, {sign, sign});
 }
 
-Halves shift64(Builder& b, Op op, Halves x, Operand count) {
-  const Operand far = b.above(b.bit_and(count, lit(32)), lit(0));
+DwordPair shift64(VliwBuilder& b, Op op, DwordPair x, Operand count) {
+  const Operand far = b.unsigned_greater(b.bit_and(count, lit(32)), lit(0));
   // The hardware takes counts modulo 32.
   if (count.is_literal()) count.value %= 32;
   if (op == Op::shl) {
@@ -261,45 +273,40 @@ Halves shift64(Builder& b, Op op, Halves x, Operand count) {
     } else if (!count.is(0)) {
       high = b.funnel_right(x.high, x.low, lit(32 - count.value));
     }
-    return b.select(far, Halves{lit(0), low}, Halves{low, high});
+    return b.select(far, DwordPair{lit(0), low}, DwordPair{low, high});
   }
   const Operand high = op == Op::ashr ? b.ashr(x.high, count) : b.lshr(x.high, count);
   const Operand fill = op == Op::ashr ? b.ashr(x.high, lit(31)) : lit(0);
-  return b.select(far, Halves{high, fill}, Halves{b.funnel_right(x.high, x.low, count), high});
+  return b.select(far, DwordPair{high, fill},
+                  DwordPair{b.funnel_right(x.high, x.low, count), high});
 }
 
-Operand leading_zeros(Builder& b, Operand x) {
+Operand leading_zeros(VliwBuilder& b, Operand x) {
   if (b.rules().has_bit_operations) {
-    return b.integer("MIN_UINT", {b.integer("FFBH_UINT", {x}, Slots::vector), lit(32)});
+    return b.int_op("MIN_UINT", {b.int_op("FFBH_UINT", {x}, SlotDemand::vector), lit(32)});
   }
   for (unsigned shift = 1; shift < 32; shift *= 2) x = b.bit_or(x, b.lshr(x, lit(shift)));
   return popcount(b, b.bit_xor(x, lit(~0U)));
 }
 
-Operand leading_zeros64(Builder& b, Halves x) {
-  const Operand far = b.add(leading_zeros(b, x.low), lit(32));
-  const Operand near = leading_zeros(b, x.high);
-  return b.select(b.equal(x.high, lit(0)), far, near);
-}
-
-Halves lower_integer(Builder& b, const Arithmetic& op) {
+DwordPair lower_integer(VliwBuilder& b, const ArithmeticInstruction& op) {
   const bool wide = width_of(op.instruction.type) == program::Width::b64;
-  const auto bitwise = [&](Operand (Builder::*each)(Operand, Operand)) {
-    return Halves{(b.*each)(op.in[0].low, op.in[1].low),
-                  wide ? (b.*each)(op.in[0].high, op.in[1].high) : Operand{}};
+  const auto bitwise = [&](Operand (VliwBuilder::*each)(Operand, Operand)) {
+    return DwordPair{(b.*each)(op.in[0].low, op.in[1].low),
+                     wide ? (b.*each)(op.in[0].high, op.in[1].high) : Operand{}};
   };
-  const auto narrowed = [&](Halves value) { return wide ? value : Halves{value.low}; };
+  const auto narrowed = [&](DwordPair value) { return wide ? value : DwordPair{value.low}; };
   switch (const Op code = op.instruction.op) {
-    case Op::bit_and: return bitwise(&Builder::bit_and);
-    case Op::bit_or: return bitwise(&Builder::bit_or);
-    case Op::bit_xor: return bitwise(&Builder::bit_xor);
+    case Op::bit_and: return bitwise(&VliwBuilder::bit_and);
+    case Op::bit_or: return bitwise(&VliwBuilder::bit_or);
+    case Op::bit_xor: return bitwise(&VliwBuilder::bit_xor);
     case Op::udiv:
     case Op::sdiv:
     case Op::urem:
     case Op::srem: return narrowed(divide(b, code, op.in[0], op.in[1], wide));
     case Op::select: return b.select(op.in[0].low, op.in[1], op.in[2]);
     case Op::extract: {
-      Halves value = op.in[1];
+      DwordPair value = op.in[1];
       for (std::size_t i = 2; i < op.in.size(); ++i) {
         value = b.select(b.equal(op.in[0].low, lit(i - 1)), op.in[i], value);
       }
@@ -310,7 +317,7 @@ Halves lower_integer(Builder& b, const Arithmetic& op) {
     case Op::sext: return {op.in[0].low, b.ashr(op.in[0].low, lit(31))};
     case Op::high: return {op.in[0].high};
     case Op::pack: return {op.in[0].low, op.in[1].low};
-    default: return wide ? lower64(b, op) : Halves{lower32(b, op)};
+    default: return wide ? lower64(b, op) : DwordPair{lower32(b, op)};
   }
 }
 

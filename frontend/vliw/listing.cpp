@@ -22,33 +22,34 @@ std::string literal_name(std::uint32_t bits) {
   return number >= -4096 && number <= 4096 ? fmt::format("{}", number) : fmt::format("{:#x}", bits);
 }
 
-std::string name_of(Operand operand, const Code& code, const Allocation& allocation) {
+std::string name_of(Operand operand, const VliwCode& code, const Allocation& allocation) {
   if (operand.is_literal()) return literal_name(operand.value);
   if (operand.is_constant()) {
     return fmt::format("KC{}[{}].{}", operand.value >> 16, (operand.value & 0xffff) / kChannels,
                        kChannelNames[operand.value % kChannels]);
   }
-  const Temp& temp = code.temps[operand.value];
-  const char channel = kChannelNames[std::countr_zero(temp.channels)];
-  if (temp.kind == Temp::Kind::queue) return std::string(temp.name);
-  if (temp.kind == Temp::Kind::element) {
-    return temp.is_relative ? fmt::format("R[AR.x+{}].{}", temp.fixed_register, channel)
-                            : fmt::format("R{}.{}", temp.fixed_register, channel);
+  const VirtualRegister& vreg = code.vregs[operand.value];
+  const char channel = kChannelNames[std::countr_zero(vreg.channels)];
+  if (vreg.kind == VirtualRegister::Kind::queue) return std::string(vreg.name);
+  if (vreg.kind == VirtualRegister::Kind::element) {
+    return vreg.is_relative ? fmt::format("R[AR.x+{}].{}", vreg.fixed_register, channel)
+                            : fmt::format("R{}.{}", vreg.fixed_register, channel);
   }
-  const Storage& storage = allocation.temps[operand.value];
+  const RegisterAssignment& storage = allocation.vregs[operand.value];
   if (storage.segments.empty()) return "____";
-  return fmt::format("{}{}.{}", storage.kind == Storage::Kind::general ? 'R' : 'T', storage.number,
-                     channel);
+  return fmt::format("{}{}.{}", storage.kind == RegisterAssignment::Kind::general ? 'R' : 'T',
+                     storage.number, channel);
 }
 
-class Writer {
+class ListingWriter {
  public:
-  Writer(const Code& code, const Allocation& allocation) : code_(code), allocation_(allocation) {}
+  ListingWriter(const VliwCode& code, const Allocation& allocation)
+      : code_(code), allocation_(allocation) {}
 
   void write_block(const program::Block& wave, program::BlockId id,
-                   const std::vector<Issue>& issues, program::MachineBlock& out) {
+                   const std::vector<ScheduledInstruction>& issues, program::MachineBlock& out) {
     label_ = code_.blocks[id].predecessors.empty() ? "" : fmt::format("B{}", id);
-    for (const Issue& issue : issues) {
+    for (const ScheduledInstruction& issue : issues) {
       MachineInstruction instruction =
           issue.is_bundle() ? bundle(issue) : transfer(issue.operations[0]);
       instruction.opens_clause = issue.opens;
@@ -83,8 +84,8 @@ class Writer {
     out.instructions.push_back(std::move(instruction));
   }
 
-  std::string source(const Placed& placed, unsigned index) const {
-    const Operand operand = placed.node->operands[index];
+  std::string source(const PlacedOperation& placed, unsigned index) const {
+    const Operand operand = placed.operation->operands[index];
     const std::int8_t slot = placed.forwarded_from[index];
     std::string text =
         slot == kNotForwarded ? name_of(operand, code_, allocation_) : forwarded_name(slot);
@@ -92,58 +93,58 @@ class Writer {
     return operand.negate ? "-" + text : text;
   }
 
-  std::string result(const Node& node, unsigned index) const {
-    return index < node.results.size()
-               ? name_of(Operand::temp(node.results[index]), code_, allocation_)
+  std::string result(const Operation& operation, unsigned index) const {
+    return index < operation.results.size()
+               ? name_of(Operand::vreg(operation.results[index]), code_, allocation_)
                : "____";
   }
 
-  void note_registers(const Placed& placed, MachineInstruction& instruction) const {
-    const auto note = [&](TempId id, std::vector<program::RegisterRange>& list) {
-      const Storage& storage = allocation_.temps[id];
-      if (storage.kind != Storage::Kind::general ||
+  void note_registers(const PlacedOperation& placed, MachineInstruction& instruction) const {
+    const auto note = [&](VregId id, std::vector<program::RegisterRange>& list) {
+      const RegisterAssignment& storage = allocation_.vregs[id];
+      if (storage.kind != RegisterAssignment::Kind::general ||
           std::ranges::count(list, storage.number, &program::RegisterRange::first) != 0)
         return;
       list.push_back({.first = static_cast<std::uint16_t>(storage.number)});
     };
-    for (unsigned i = 0; i < placed.node->operands.size(); ++i) {
-      const Operand operand = placed.node->operands[i];
-      if (operand.is_temp() && placed.forwarded_from[i] == kNotForwarded)
+    for (unsigned i = 0; i < placed.operation->operands.size(); ++i) {
+      const Operand operand = placed.operation->operands[i];
+      if (operand.is_vreg() && placed.forwarded_from[i] == kNotForwarded)
         note(operand.value, instruction.reads);
     }
     // Constants count as scalar registers, 4096 for each buffer, so that timing can fetch them.
-    for (const Operand operand : placed.node->operands) {
+    for (const Operand operand : placed.operation->operands) {
       if (!operand.is_constant()) continue;
       const auto number = static_cast<std::uint16_t>((operand.value >> 16) * 4096 +
                                                      (operand.value & 0xffff) / kChannels);
       instruction.reads.push_back({program::RegisterFile::scalar, number});
     }
-    for (const TempId id : placed.node->results) note(id, instruction.writes);
+    for (const VregId id : placed.operation->results) note(id, instruction.writes);
   }
 
   // The last slot of an fp64 operation reads the low halves, and the others the high ones.
-  std::string slot_text(const Placed& placed, unsigned slot) const {
-    const Node& node = *placed.node;
-    std::string text =
-        fmt::format("{} {}", node.opcode,
-                    result(node, std::has_single_bit(placed.slots) ? 0 : slot - placed.channel));
-    if (node.uses_lds() && node.results.size() == 2) text += "+" + result(node, 1);
-    const unsigned first = node.is_fp64 && placed.slots >> slot != 1 ? 1 : 0;
-    for (unsigned i = first; i < node.operands.size(); i += node.is_fp64 ? 2 : 1)
+  std::string slot_text(const PlacedOperation& placed, unsigned slot) const {
+    const Operation& operation = *placed.operation;
+    std::string text = fmt::format(
+        "{} {}", operation.opcode,
+        result(operation, std::has_single_bit(placed.slots) ? 0 : slot - placed.channel));
+    if (operation.uses_lds() && operation.results.size() == 2) text += "+" + result(operation, 1);
+    const unsigned first = operation.is_fp64 && placed.slots >> slot != 1 ? 1 : 0;
+    for (unsigned i = first; i < operation.operands.size(); i += operation.is_fp64 ? 2 : 1)
       text += ", " + source(placed, i);
     return text;
   }
 
-  MachineInstruction bundle(const Issue& issue) const {
+  MachineInstruction bundle(const ScheduledInstruction& issue) const {
     MachineInstruction instruction{.opcode = "ALU_BUNDLE"};
-    for (const Placed& placed : issue.operations) {
-      const Node& node = *placed.node;
+    for (const PlacedOperation& placed : issue.operations) {
+      const Operation& operation = *placed.operation;
       note_registers(placed, instruction);
-      if (instruction.line == 0) instruction.line = node.line;
+      if (instruction.line == 0) instruction.line = operation.line;
       for (std::uint8_t slot = 0; placed.slots >> slot != 0; ++slot) {
         if ((placed.slots >> slot & 1) == 0) continue;
-        instruction.slots.push_back({slot, std::string(node.opcode), node.needs_t_unit, node.line,
-                                     slot_text(placed, slot), node.memory});
+        instruction.slots.push_back({slot, std::string(operation.opcode), operation.needs_t_unit,
+                                     operation.line, slot_text(placed, slot), operation.memory});
       }
     }
     std::ranges::sort(instruction.slots, {}, &program::VliwSlot::slot);
@@ -155,22 +156,25 @@ class Writer {
     return instruction;
   }
 
-  MachineInstruction transfer(const Placed& placed) const {
-    const Node& node = *placed.node;
-    MachineInstruction instruction{.opcode = std::string(node.opcode),
-                                   .memory = node.memory,
-                                   .line = node.line,
-                                   .text = std::string(node.opcode)};
+  // A fetch or a store.
+  MachineInstruction transfer(const PlacedOperation& placed) const {
+    const Operation& operation = *placed.operation;
+    MachineInstruction instruction{.opcode = std::string(operation.opcode),
+                                   .memory = operation.memory,
+                                   .line = operation.line,
+                                   .text = std::string(operation.opcode)};
     note_registers(placed, instruction);
-    for (unsigned i = 0; i < node.results.size(); ++i) instruction.text += " " + result(node, i);
+    for (unsigned i = 0; i < operation.results.size(); ++i)
+      instruction.text += " " + result(operation, i);
     instruction.text += " <-";
-    for (unsigned i = 0; i < node.operands.size(); ++i) instruction.text += " " + source(placed, i);
-    if (node.address_offset != 0 || node.operands.empty())
-      instruction.text += fmt::format(" +{}", node.address_offset);
+    for (unsigned i = 0; i < operation.operands.size(); ++i)
+      instruction.text += " " + source(placed, i);
+    if (operation.address_offset != 0 || operation.operands.empty())
+      instruction.text += fmt::format(" +{}", operation.address_offset);
     return instruction;
   }
 
-  const Code& code_;
+  const VliwCode& code_;
   const Allocation& allocation_;
   std::string label_;
   std::uint32_t issue_ = 0;
@@ -180,34 +184,36 @@ class Writer {
 
 }  // namespace
 
-program::MachineCode write_machine_code(const program::WaveCode& wave, const Code& code,
-                                        const Schedule& schedule, const Allocation& allocation) {
+program::MachineCode write_machine_code(const program::WaveCode& wave, const VliwCode& code,
+                                        const BundleSchedule& schedule,
+                                        const Allocation& allocation) {
   program::MachineCode machine;
   machine.blocks.resize(wave.blocks.size());
-  Writer writer(code, allocation);
+  ListingWriter writer(code, allocation);
   for (program::BlockId id = 0; id < wave.blocks.size(); ++id) {
     writer.write_block(wave.blocks[id], id, schedule[id], machine.blocks[id]);
   }
   return machine;
 }
 
-program::Place place_of(Operand operand, const Code& code, const Allocation& allocation) {
+program::Place place_of(Operand operand, const VliwCode& code, const Allocation& allocation) {
   using program::Home;
   const std::string name = name_of(operand, code, allocation);
-  if (!operand.is_temp())
+  if (!operand.is_vreg())
     return {operand.is_literal() ? Home::immediate : Home::constant_cache, name};
-  const Storage& storage = allocation.temps[operand.value];
+  const RegisterAssignment& storage = allocation.vregs[operand.value];
   switch (storage.kind) {
-    case Storage::Kind::forwarded: return {Home::forwarded, forwarded_name(storage.forwarded_from)};
-    case Storage::Kind::clause_temporary:
+    case RegisterAssignment::Kind::forwarded:
+      return {Home::forwarded, forwarded_name(storage.forwarded_from)};
+    case RegisterAssignment::Kind::clause_temporary:
       return {.home = Home::vector_register,
               .detail = name,
               .reason =
                   "needed only within one ALU clause, so in a clause temporary, which does not "
                   "count towards occupancy"};
-    case Storage::Kind::general:
+    case RegisterAssignment::Kind::general:
       return {Home::vector_register, name, {{.first = static_cast<std::uint16_t>(storage.number)}}};
-    case Storage::Kind::none: break;
+    case RegisterAssignment::Kind::none: break;
   }
   return {};
 }

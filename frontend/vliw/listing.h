@@ -1,14 +1,16 @@
-// Writes scheduled, allocated code as the machine code that timing and listings read.
+// The back end's last stage: writes the scheduled and allocated code as the program::MachineCode
+// that timing and listings read, and adds the control-flow instruction that ends each block.
 #pragma once
 
 #include "frontend/vliw/allocator.h"
 
 namespace clscope::frontend::vliw {
 
-program::MachineCode write_machine_code(const program::WaveCode& wave, const Code& code,
-                                        const Schedule& schedule, const Allocation& allocation);
+program::MachineCode write_machine_code(const program::WaveCode& wave, const VliwCode& code,
+                                        const BundleSchedule& schedule,
+                                        const Allocation& allocation);
 
-// Where an operand's value is. Its home is `unknown` for a temp that nothing computes.
-program::Place place_of(Operand operand, const Code& code, const Allocation& allocation);
+// Where an operand's value is. The home is `unknown` for a virtual register that nothing computes.
+program::Place place_of(Operand operand, const VliwCode& code, const Allocation& allocation);
 
 }  // namespace clscope::frontend::vliw

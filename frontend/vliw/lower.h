@@ -1,5 +1,6 @@
-// Turns wave code into TeraScale operations, with copies in place of phis and nothing unused.
-// Addresses take only the low half of a 64-bit value, so the high half of their arithmetic dies.
+// Instruction selection: turns wave code into TeraScale operations, with copies in place of phis,
+// and removes dead code. The wave code's pointers have 64 bits and the card's have 32. Accesses use
+// only the low half, so the arithmetic on the high half is removed as dead.
 #pragma once
 
 #include <optional>
@@ -9,12 +10,12 @@
 
 namespace clscope::frontend::vliw {
 
-struct Lowered {
-  Code code;
-  std::vector<std::optional<Halves>> values;  // By ValueId.
+struct LoweredKernel {
+  VliwCode code;
+  std::vector<std::optional<DwordPair>> values;  // By ValueId.
 };
 
-Lowered lower(const program::Kernel& kernel, const program::VliwRules& rules,
-              const MemoryPlan& plan);
+LoweredKernel lower(const program::Kernel& kernel, const program::VliwRules& rules,
+                    const MemoryPlan& plan);
 
 }  // namespace clscope::frontend::vliw

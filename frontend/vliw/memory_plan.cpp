@@ -18,7 +18,9 @@ using program::Space;
 constexpr std::uint32_t kConstantBufferBytes = 64 * 1024;
 constexpr std::uint32_t kIdRegisters = 2;  // R0 and R1 hold the local and group ids.
 
-// Which values may differ between the lanes of a wave. Where paths meet, all are taken to.
+// Divergence analysis: which values may differ between the lanes of a wave. A phi that joins the
+// arms of a branch is always taken to differ; one in a loop's header, only if an incoming value
+// does.
 std::vector<bool> find_varying(const program::WaveCode& code) {
   std::vector<bool> varying(code.values.size());
   for (bool changed = true; changed;) {
@@ -82,16 +84,17 @@ bool is_narrow_store(const Access& access) {
          (access.element_bytes * access.count % 4 != 0 || access.alignment < 4);
 }
 
-class Planner {
+class MemoryPlanner {
  public:
-  Planner(const program::Kernel& kernel, const program::Target& target)
+  MemoryPlanner(const program::Kernel& kernel, const program::Target& target)
       : kernel_(kernel), target_(target), uses_(kernel.objects.size()) {
     plan_.routes.resize(kernel.code.accesses.size());
     plan_.objects.resize(kernel.objects.size());
   }
 
   MemoryPlan run(std::uint32_t register_budget) {
-    for_each_access([&](const program::Instruction&, const Access& access) { survey(access); });
+    for_each_access(
+        [&](const program::Instruction&, const Access& access) { record_uses(access); });
     place_private_objects(register_budget);
     const std::vector<bool> varying = find_varying(kernel_.code);
     const auto offsets = find_offsets(kernel_);
@@ -106,14 +109,20 @@ class Planner {
   }
 
  private:
-  struct Uses {
-    bool narrow = false;     // Some access is not of whole dwords.
-    bool unaligned = false;  // Some access does not start a 16-byte element.
-    bool direct = false;     // The three paths of constant data.
+  // How one memory object is accessed.
+  struct ObjectUses {
+    // Some access is not of whole, aligned dwords.
+    bool narrow = false;
+    // Some access is not aligned to 16 bytes, the size of a GPR.
+    bool unaligned = false;
+    // The paths that its accesses take. AMD's guide has three for __constant data: `direct`, as an
+    // ALU operand; `same_index` in all lanes, through L1; and a varying index, like global memory.
+    bool direct = false;
     bool same_index = false;
     bool cached = false;
     bool uncached = false;
     bool complete = false;
+    // Its index in MemoryPlan::arrays, if it is in registers.
     std::uint32_t array = kNone;
   };
 
@@ -130,7 +139,7 @@ class Planner {
     return std::ranges::count(target_.extensions, extension) != 0;
   }
 
-  void survey(const Access& access) {
+  void record_uses(const Access& access) {
     const bool narrow_store = is_narrow_store(access) && access.space != Space::image;
     if (access.kind == AccessKind::atomic &&
         !has(access.element_bytes == 8 ? "cl_khr_int64_base_atomics"
@@ -148,7 +157,7 @@ class Planner {
       unknown_private_ |= access.space == Space::private_ || access.space == Space::generic;
       return;
     }
-    Uses& uses = uses_[access.object];
+    ObjectUses& uses = uses_[access.object];
     uses.narrow |= access.element_bytes < 4 || access.alignment < 4;
     uses.unaligned |= access.alignment < 16;
   }
@@ -159,8 +168,9 @@ class Planner {
     for (std::uint32_t id = 0; id < kernel_.objects.size(); ++id) {
       const program::MemoryObject& object = kernel_.objects[id];
       if (object.kind != ObjectKind::private_) continue;
-      Uses& uses = uses_[id];
-      // The address register picks a register, never a channel: scalars stay in one channel.
+      ObjectUses& uses = uses_[id];
+      // The address register picks a GPR, never a channel. So an array of scalars takes one channel
+      // of many GPRs, and only an array of 16-byte elements takes all four.
       const unsigned channel = std::ranges::min_element(next) - next.begin();
       const IndexedArray array =
           uses.unaligned
@@ -218,14 +228,14 @@ class Planner {
     return parameter.is_const && parameter.is_restrict && !access.is_volatile;
   }
 
-  Route route(const Access& access, program::ValueId address, bool varies,
-              std::optional<std::int64_t> offset) {
-    Uses ignored;
-    Uses& uses = access.object == kNone ? ignored : uses_[access.object];
+  AccessRoute route(const Access& access, program::ValueId address, bool varies,
+                    std::optional<std::int64_t> offset) {
+    ObjectUses ignored;
+    ObjectUses& uses = access.object == kNone ? ignored : uses_[access.object];
     const program::VliwRules& rules = target_.vliw;
     if (access.space == Space::private_) {
-      if (uses.array == kNone) return {Route::Kind::scratch, MemoryPath::uncached};
-      Route route{.kind = Route::Kind::registers, .index = uses.array};
+      if (uses.array == kNone) return {AccessRoute::Kind::scratch, MemoryPath::uncached};
+      AccessRoute route{.kind = AccessRoute::Kind::registers, .index = uses.array};
       const program::MemoryObject& object = kernel_.objects[access.object];
       route.base = object.offset;
       if (const program::Value& value = kernel_.code.values[address];
@@ -234,9 +244,9 @@ class Planner {
       }
       return route;
     }
-    if (access.space == Space::gds) return {Route::Kind::gds};
+    if (access.space == Space::gds) return {AccessRoute::Kind::gds};
     if (access.space == Space::local) {
-      return {target_.local_in_video_memory ? Route::Kind::memory : Route::Kind::lds,
+      return {target_.local_in_video_memory ? AccessRoute::Kind::memory : AccessRoute::Kind::lds,
               MemoryPath::uncached};
     }
     const bool is_load = access.kind == AccessKind::load;
@@ -244,11 +254,11 @@ class Planner {
     if (is_constant && offset && *offset >= 0 && *offset < kConstantBufferBytes - 256 &&
         access.element_bytes >= 4 && *offset % 4 == 0 && access.object != kNone) {
       uses.direct = true;
-      return {Route::Kind::constant_cache, MemoryPath::constant_cache, true,
+      return {AccessRoute::Kind::constant_cache, MemoryPath::constant_cache, true,
               buffer_of(access.object), *offset};
     }
-    Route route{.is_read_only = is_load && (is_constant || access.space == Space::image ||
-                                            is_read_only_buffer(access))};
+    AccessRoute route{.is_read_only = is_load && (is_constant || access.space == Space::image ||
+                                                  is_read_only_buffer(access))};
     if (is_load && (access.space == Space::image || (is_constant && !varies))) {
       uses.same_index = true;
     } else if (is_load && (rules.caches_all_reads ||
@@ -264,7 +274,7 @@ class Planner {
     return route;
   }
 
-  // Buffer 0 holds the arguments.
+  // The constant buffer that an object is bound to. Buffer 0 holds the arguments.
   std::uint32_t buffer_of(std::uint32_t object) {
     if (kernel_.objects[object].kind == ObjectKind::argument_block) return 0;
     const auto found = std::ranges::find(buffers_, object);
@@ -275,7 +285,7 @@ class Planner {
 
   void describe(std::uint32_t id) {
     const program::MemoryObject& object = kernel_.objects[id];
-    const Uses& uses = uses_[id];
+    const ObjectUses& uses = uses_[id];
     program::Place& place = plan_.objects[id];
     place.home = Home::vram;
     if (object.space == Space::gds) {
@@ -326,9 +336,12 @@ class Planner {
 
   const program::Kernel& kernel_;
   const program::Target& target_;
-  std::vector<Uses> uses_;
+  std::vector<ObjectUses> uses_;
   std::vector<std::uint32_t> buffers_;
+  // The first global atomic or narrow store, in words. One of these moves all the kernel's writable
+  // buffers from the FastPath to the CompletePath. Empty if there is none.
   std::string complete_because_;
+  // Some access may be to private memory, and its object is not known.
   bool unknown_private_ = false;
   MemoryPlan plan_;
 };
@@ -337,7 +350,7 @@ class Planner {
 
 MemoryPlan plan_memory(const program::Kernel& kernel, const program::Target& target,
                        std::uint32_t register_budget) {
-  return Planner(kernel, target).run(register_budget);
+  return MemoryPlanner(kernel, target).run(register_budget);
 }
 
 }  // namespace clscope::frontend::vliw

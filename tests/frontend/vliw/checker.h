@@ -12,8 +12,8 @@ namespace clscope::tests {
 enum class Generation : std::uint8_t { r700, evergreen, cayman };
 
 // "MULADD R1.x, -R0.y, PV.z" or "VFETCH R1.x R1.y <- R0.x +16".
-struct Operation {
-  explicit Operation(const std::string& text);
+struct PrintedOperation {
+  explicit PrintedOperation(const std::string& text);
 
   std::string opcode;
   std::vector<std::string> results;

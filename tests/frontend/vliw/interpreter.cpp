@@ -19,7 +19,7 @@ using Function = Word (*)(Word, Word, Word);
 constexpr Word kBufferAddress = 0x10000000;
 
 std::int32_t integer(Word bits) { return static_cast<std::int32_t>(bits); }
-float real(Word bits) { return std::bit_cast<float>(bits); }
+float as_float(Word bits) { return std::bit_cast<float>(bits); }
 Word bits(float value) { return std::bit_cast<Word>(value); }
 Word low24(Word bits) { return integer(bits << 8) >> 8; }
 Word mask(bool condition) { return condition ? ~0U : 0; }
@@ -69,14 +69,14 @@ const std::map<std::string, Function> kOperations = {
     OP(CNDGT_INT, integer(a) > 0 ? b : c),
     OP(CNDGE_INT, integer(a) >= 0 ? b : c),
     OP(RECIP_UINT, 0xffffffff / a),
-    OP(RECIP_IEEE, bits(1 / real(a))),
+    OP(RECIP_IEEE, bits(1 / as_float(a))),
     OP(UINT_TO_FLT, bits(static_cast<float>(a))),
     OP(INT_TO_FLT, bits(static_cast<float>(integer(a)))),
-    OP(FLT_TO_UINT, static_cast<Word>(real(a))),
-    OP(TRUNC, bits(__builtin_truncf(real(a)))),
-    OP(ADD, bits(real(a) + real(b))),
-    OP(MUL_IEEE, bits(real(a) * real(b))),
-    OP(MULADD_IEEE, bits(real(a) * real(b) + real(c))),
+    OP(FLT_TO_UINT, static_cast<Word>(as_float(a))),
+    OP(TRUNC, bits(__builtin_truncf(as_float(a)))),
+    OP(ADD, bits(as_float(a) + as_float(b))),
+    OP(MUL_IEEE, bits(as_float(a) * as_float(b))),
+    OP(MULADD_IEEE, bits(as_float(a) * as_float(b) + as_float(c))),
 };
 #undef OP
 
@@ -118,7 +118,7 @@ class Interpreter {
     return source.starts_with('-') ? value ^ 0x80000000 : value;
   }
 
-  void use_lds(const Operation& operation, const std::vector<Word>& in,
+  void use_lds(const PrintedOperation& operation, const std::vector<Word>& in,
                std::vector<std::pair<std::string, Word>>& results) {
     if (operation.opcode.starts_with("LDS_READ")) {
       for (std::size_t i = 0; i < in.size(); ++i)
@@ -134,7 +134,7 @@ class Interpreter {
   void run_bundle(const program::MachineInstruction& bundle) {
     std::vector<std::pair<std::string, Word>> results;
     for (const program::VliwSlot& slot : bundle.slots) {
-      const Operation operation(slot.text);
+      const PrintedOperation operation(slot.text);
       std::vector<Word> in;
       in.reserve(3);
       for (const std::string& source : operation.sources) in.push_back(read(source));
@@ -160,7 +160,7 @@ class Interpreter {
 
   // A fetch takes the address of a byte, and a store that of a dword.
   void run_transfer(const program::MachineInstruction& instruction) {
-    const Operation operation(instruction.text);
+    const PrintedOperation operation(instruction.text);
     const bool is_spill = instruction.memory.source == program::AddressSource::spill;
     std::map<Word, Word>& space = is_spill                                ? spills_
                                   : operation.opcode.ends_with("SCRATCH") ? scratch_

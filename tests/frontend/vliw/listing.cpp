@@ -6,7 +6,7 @@
 
 namespace clscope::tests {
 
-Operation::Operation(const std::string& text) {
+PrintedOperation::PrintedOperation(const std::string& text) {
   const bool is_transfer = text.find("<-") != std::string::npos;
   std::istringstream words(text);
   words >> opcode;

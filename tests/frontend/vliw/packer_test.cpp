@@ -54,9 +54,9 @@ std::vector<std::string> slots_of(const std::string& opcode, const std::string& 
 }
 
 // Random integer code with branches, loops, arrays, LDS and more live values than fit.
-class Generator {
+class KernelGenerator {
  public:
-  Generator(unsigned seed, unsigned variables) : random_(seed), variables_(variables) {}
+  KernelGenerator(unsigned seed, unsigned variables) : random_(seed), variables_(variables) {}
 
   std::string kernel() {
     std::string text =
@@ -169,7 +169,10 @@ TEST_CASE("The listing of a random kernel computes what the executor does") {
   const char* more = std::getenv("CLSCOPE_TEST_SEEDS");
   unsigned spilling = 0;
   for (unsigned seed = 0; seed < (more != nullptr ? std::stoul(more) : 18); ++seed) {
-    const std::string source = Generator(seed, seed % 9 < 3 ? 280 : seed % 9 < 6 ? 24 : 5).kernel();
+    const std::string source = KernelGenerator(seed, seed % 9 < 3   ? 280
+                                                     : seed % 9 < 6 ? 24
+                                                                    : 5)
+                                   .kernel();
     const auto& [card, generation] = kCards[seed % 3];
     CAPTURE(seed, card);
     const Compiled compiled(source, card);

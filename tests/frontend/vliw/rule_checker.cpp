@@ -34,9 +34,9 @@ bool is_register(const std::string& name) {
 // The register that each channel's read port reads in each of the three cycles.
 using Ports = std::map<std::pair<int, char>, std::string>;
 
-bool has_read_orders(std::span<const program::VliwSlot> slots, const Ports& taken) {
+bool has_bank_swizzles(std::span<const program::VliwSlot> slots, const Ports& taken) {
   if (slots.empty()) return true;
-  const Operation operation(slots[0].text);
+  const PrintedOperation operation(slots[0].text);
   const bool in_t = slots[0].slot >= 4;
   const auto constants = std::ranges::count_if(operation.sources, [](const std::string& source) {
     return is_number(source) || source.find("KC") != std::string::npos;
@@ -54,13 +54,13 @@ bool has_read_orders(std::span<const program::VliwSlot> slots, const Ports& take
           ports.try_emplace({cycle, name.back()}, name).first->second != name)
         return false;
     }
-    return (!in_t || constants <= 2) && has_read_orders(slots.subspan(1), ports);
+    return (!in_t || constants <= 2) && has_bank_swizzles(slots.subspan(1), ports);
   });
 }
 
-class Checker {
+class RuleChecker {
  public:
-  Checker(const program::Kernel& kernel, Generation generation)
+  RuleChecker(const program::Kernel& kernel, Generation generation)
       : kernel_(kernel), generation_(generation) {}
 
   std::vector<std::string> run() {
@@ -108,7 +108,7 @@ class Checker {
     require(clause_ != Clause::alu, "an ALU clause holds something other than a bundle");
     require(++size_ <= (clause_ == Clause::fetch ? 16 : 1), "the clause is too long");
     if (at_->text.find("<-") == std::string::npos) return;
-    const Operation operation(at_->text);
+    const PrintedOperation operation(at_->text);
     for (const std::string& name : operation.sources) {
       require(name.starts_with('R'), "a fetch or a store takes only registers");
       require(!in_clause_.contains(name), "a fetch uses the result of its own clause");
@@ -124,12 +124,13 @@ class Checker {
     require(registers.size() <= 1, "a fetch writes several registers");
   }
 
-  void check_slot(const program::VliwSlot& slot, const Operation& operation) {
+  void check_slot(const program::VliwSlot& slot, const PrintedOperation& operation) {
     const std::string& opcode = operation.opcode;
     const bool in_t = slot.slot >= 4;
     const bool is_cayman = generation_ == Generation::cayman;
-    const auto copies = std::ranges::count_if(
-        at_->slots, [&](const auto& other) { return Operation(other.text).opcode == opcode; });
+    const auto copies = std::ranges::count_if(at_->slots, [&](const auto& other) {
+      return PrintedOperation(other.text).opcode == opcode;
+    });
     require(slot.slot < (is_cayman ? 4 : 5), "there is no such slot");
     if (is_cayman) {
       if (kTranscendental.contains(opcode))
@@ -180,7 +181,7 @@ class Checker {
     Names forwarded;
     Names written;
     for (const program::VliwSlot& slot : at_->slots) {
-      const Operation operation(slot.text);
+      const PrintedOperation operation(slot.text);
       check_slot(slot, operation);
       require(
           forwarded.insert(slot.slot < 4 ? fmt::format("PV.{}", "xyzw"[slot.slot]) : "PS").second,
@@ -205,7 +206,7 @@ class Checker {
     size_ += at_->slots.size() + (literals.size() + 1) / 2;
     require(literals.size() <= 4, "it has more than four literals");
     require(halves.size() <= 2, "it needs more than two constant ports");
-    require(has_read_orders(at_->slots, {}), "no operand orders fit the register ports");
+    require(has_bank_swizzles(at_->slots, {}), "no operand orders fit the register ports");
     require(size_ <= 128, "the clause is too long");
     require(windows_.size() <= (generation_ == Generation::r700 ? 2 : 4),
             "the clause needs too many constant windows");
@@ -226,7 +227,7 @@ class Checker {
 }  // namespace
 
 std::vector<std::string> broken_rules(const program::Kernel& kernel, Generation generation) {
-  return Checker(kernel, generation).run();
+  return RuleChecker(kernel, generation).run();
 }
 
 }  // namespace clscope::tests
