@@ -12,10 +12,12 @@ enum { kDeviceEvents = 1 << 14 };
 struct DeviceEvent {
   int status;
   unsigned references;
-  unsigned long profile_address;  // Where its two times are wanted; once complete, they as floats.
+  // Where the kernel wants the command's two profiling times. Once the command is complete, it
+  // holds those times instead, as two floats.
+  unsigned long profile_address;
 };
 
-// The commands follow it.
+// The header of the queue's memory. The enqueued commands follow it.
 struct DeviceQueue {
   unsigned used_bytes;  // Counted from the first command.
   unsigned room_bytes;
@@ -27,8 +29,8 @@ struct DeviceQueue {
   struct DeviceEvent events[kDeviceEvents];
 };
 
-// It is followed by the events to wait for and the sizes of the __local arguments, 8 bytes each,
-// and then by the block's captured variables.
+// One enqueued block or marker. It is followed by the events to wait for and the sizes of the
+// __local arguments, 8 bytes each, and then by the block's captured variables.
 struct DeviceCommand {
   unsigned bytes;  // In all: a multiple of 8.
   unsigned block;  // Its kernel's index plus 1; 0 for a marker.

@@ -120,9 +120,11 @@ struct Kernel {
   bool is_block = false;
   std::uint32_t gds_bytes = 0;  // Without counters.
 
+  // It is instrumented for --check: local and private memory each have a twin, whose set bits mark
+  // the uninitialised ones.
   bool has_shadow_memory = false;
 
-  std::vector<std::string> names;  // Of the variables that reports name.
+  std::vector<std::string> names;  // Of the variables that its `report` instructions name.
   std::vector<MemoryObject> objects;
   WaveCode code;
   MachineCode machine;

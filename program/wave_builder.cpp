@@ -3,17 +3,9 @@
 #include <algorithm>
 
 namespace clscope::program {
-namespace {
-
-bool is_commutative(Op op) {
-  return op == Op::add || op == Op::mul || op == Op::bit_and || op == Op::bit_or ||
-         op == Op::bit_xor || op == Op::eq || op == Op::ne;
-}
-
-}  // namespace
 
 Width result_width(Op op, Type type) {
-  if (op >= Op::eq && op <= Op::fnle) return Width::b1;
+  if (is_comparison(op)) return Width::b1;
   return op == Op::frexp_exponent ? Width::b32 : width_of(type);
 }
 

@@ -39,7 +39,7 @@ class WaveBuilder {
   // An instruction whose one result depends on its operands alone.
   ValueId emit(Op op, Type type, std::initializer_list<ValueId> operands,
                std::uint32_t immediate = 0);
-  // Any instruction, as it stands. Returns the first of its `results` values.
+  // Any instruction, with no simplifying. Returns the first of its `results` values.
   ValueId append(Op op, Type type, std::vector<ValueId> operands, std::uint32_t immediate,
                  unsigned results);
 
@@ -71,9 +71,6 @@ class WaveBuilder {
 
 // The width of what an instruction gives.
 Width result_width(Op op, Type type);
-// Whether an instruction's result depends on other lanes.
-constexpr bool crosses_lanes(Op op) { return op >= Op::ballot; }
-
 // Removes the instructions and phis that nothing needs. Values and accesses keep their numbers.
 void remove_dead_code(WaveCode& code);
 

@@ -39,15 +39,6 @@ std::string exit_text(const WaveCode& code, const Block& block) {
 
 }  // namespace
 
-std::string_view name_of(Op op) {
-  static constexpr std::array kNames = {
-#define CLSCOPE_X(name, operands, meaning) std::string_view(#name),
-      CLSCOPE_WAVE_OPS(CLSCOPE_X)
-#undef CLSCOPE_X
-  };
-  return kNames.at(static_cast<std::size_t>(op));
-}
-
 std::string to_text(const WaveCode& code) {
   std::string text;
   for (std::size_t index = 0; index < code.blocks.size(); ++index) {

@@ -29,7 +29,7 @@ ValueId WaveBuilder::simplify(const Definition& wanted, Type type) {
   if (wanted.op == Op::low || wanted.op == Op::high || wanted.op == Op::pack) {
     return simplify_half(wanted);
   }
-  if (wanted.op >= Op::eq && wanted.op <= Op::sle) {
+  if (is_comparison(wanted.op) && !is_float(wanted.op)) {
     return type == Type::i64 ? simplify_comparison(wanted) : kNone;
   }
   if (const ValueId simpler = simplify_arithmetic(wanted, type); simpler != kNone) return simpler;

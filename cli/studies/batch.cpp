@@ -1,7 +1,6 @@
 #include "cli/studies/batch.h"
 
 #include <fmt/core.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -11,6 +10,7 @@
 #include "arch/catalogue.h"
 #include "cli/output.h"
 #include "support/files.h"
+#include "support/host.h"
 #include "support/wording.h"
 
 namespace clscope::cli {
@@ -48,11 +48,6 @@ class Progress {
   bool shown_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
-
-unsigned cores() {
-  cpu_set_t allowed{};
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 // Why a run failed: its signal, or the end of what it printed.
 std::string failure_of(const ProcessExit& child, const TemporaryFolder& folder) {
@@ -97,8 +92,8 @@ runtime::OptionTexts options_of_batch(const Target& target, const Arguments& arg
   }
   if (arguments.settings.cache.empty()) options["cache"] = spare_cache.path();
   if (arguments.settings.threads == 0) {
-    options["threads"] =
-        std::to_string(std::max<std::size_t>(1, cores() / std::max<std::size_t>(jobs, 1)));
+    options["threads"] = std::to_string(
+        std::max<std::size_t>(1, support::host_cores() / std::max<std::size_t>(jobs, 1)));
   }
   return options;
 }
@@ -107,8 +102,9 @@ runtime::OptionTexts options_of_batch(const Target& target, const Arguments& arg
 
 void run_batch(const Target& target, const Arguments& arguments, const std::vector<Changes>& runs,
                const OnOutcome& on_outcome) {
-  const auto jobs = std::min<std::size_t>(
-      runs.size(), arguments.has("jobs") ? arguments.number("jobs", 1, 1024) : cores());
+  const auto jobs =
+      std::min<std::size_t>(runs.size(), arguments.has("jobs") ? arguments.number("jobs", 1, 1024)
+                                                               : support::host_cores());
   const TemporaryFolder cache;
   const runtime::OptionTexts options = options_of_batch(target, arguments, jobs, cache);
   std::map<pid_t, std::pair<std::size_t, std::unique_ptr<TemporaryFolder>>> running;

@@ -19,7 +19,6 @@ struct ArithmeticInstruction {
 // lower_integer takes the rest.
 DwordPair lower_integer(VliwBuilder& b, const ArithmeticInstruction& op);
 DwordPair lower_float(VliwBuilder& b, const ArithmeticInstruction& op);
-bool is_real(program::Op op);
 
 // Integer sequences that the conversions use too. `sign` is all ones to negate, or zero.
 DwordPair negate64_if(VliwBuilder& b, DwordPair x, Operand sign);

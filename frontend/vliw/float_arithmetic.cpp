@@ -285,11 +285,6 @@ Operand to_half(VliwBuilder& b, Operand x) {
 
 }  // namespace
 
-bool is_real(Op op) {
-  return (op >= Op::feq && op <= Op::fnle) || (op >= Op::fadd && op <= Op::frexp_exponent) ||
-         (op >= Op::float_resize && op <= Op::float_to_half);
-}
-
 DwordPair lower_float(VliwBuilder& b, const ArithmeticInstruction& op) {
   const DwordPair x = op.in[0];
   switch (op.instruction.op) {

@@ -166,7 +166,7 @@ class Lowering {
     }
     if (const auto sum = multiply_add(each, in)) return {*sum};
     const ArithmeticInstruction op{each, in, is_wide(each.operands[0])};
-    return is_real(each.op) ? lower_float(b_, op) : lower_integer(b_, op);
+    return is_float(each.op) ? lower_float(b_, op) : lower_integer(b_, op);
   }
 
   void lower(const program::Instruction& each) {

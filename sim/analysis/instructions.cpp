@@ -11,35 +11,13 @@ using arch::isa::Unit;
 
 // These are counted in the wave code, so that a kernel has the same count on every card: a division
 // is one operation, however many instructions a card needs for it.
-unsigned flops_of(program::Op op) {
-  using enum program::Op;
-  switch (op) {
-    case fma:
-    case fmad: return 2;
-    case fadd:
-    case fsub:
-    case fmul:
-    case fdiv:
-    case fmin:
-    case fmax:
-    case sqrt:
-    case rcp:
-    case rsqrt:
-    case exp2:
-    case log2:
-    case sin:
-    case cos: return 1;
-    default: return 0;
-  }
-}
-
 double flops_of(const Profile& profile) {
   const std::vector<program::Block>& blocks = profile.launch.kernel().code.blocks;
   double flops = 0;
   for (std::size_t block = 0; block < blocks.size(); ++block) {
     unsigned per_lane = 0;
     for (const program::Instruction& each : blocks[block].instructions)
-      per_lane += flops_of(each.op);
+      per_lane += info_of(each.op).flops;
     flops += 1.0 * per_lane * profile.totals.blocks[block].lanes;
   }
   return flops;

@@ -4,32 +4,36 @@
 
 namespace clscope::sim {
 
-RaceReport::Apart RaceReport::distance(const Stamp& earlier, const Stamp& later) const {
+RaceReport::Distance RaceReport::distance(const AccessStamp& earlier,
+                                          const AccessStamp& later) const {
   const std::uint32_t items = launch_.group_items;
   const auto share = [&](std::uint32_t lanes) {
     return earlier.item % items / lanes == later.item % items / lanes;
   };
-  if (earlier.item / items != later.item / items) return Apart::groups;
-  if (!share(launch_.program.wave_size)) return Apart::waves;
+  if (earlier.item / items != later.item / items) return Distance::groups;
+  if (!share(launch_.program.wave_size)) return Distance::waves;
   const std::vector<program::Access>& accesses = launch_.kernel.code.accesses;
-  const auto writes = [&](const Stamp& stamp) {
+  const auto writes = [&](const AccessStamp& stamp) {
     return accesses[stamp.access].kind != program::AccessKind::load;
   };
-  if (writes(earlier) && writes(later) && earlier.time == later.time) return Apart::one_instruction;
-  return share(launch_.program.wave_size / 2 + launch_.program.wave_size % 2) ? Apart::lanes
-                                                                              : Apart::half_waves;
+  if (writes(earlier) && writes(later) && earlier.time == later.time)
+    return Distance::one_instruction;
+  return share(launch_.program.wave_size / 2 + launch_.program.wave_size % 2)
+             ? Distance::lanes
+             : Distance::half_waves;
 }
 
-void RaceReport::add(const Stamp& earlier, const Stamp& later, const Region& region) {
+void RaceReport::add(const AccessStamp& earlier, const AccessStamp& later, const Region& region) {
   const std::vector<program::Access>& accesses = launch_.kernel.code.accesses;
   const auto [low, high] = std::minmax(accesses[earlier.access].line, accesses[later.access].line);
   Race& race = races_[{low, high, region.object}];
-  const Apart apart = distance(earlier, later);
-  if (race.count == 0 || apart > race.apart) race = {earlier, later, apart, race.count};
+  const Distance separation = distance(earlier, later);
+  if (race.count == 0 || separation > race.separation)
+    race = {earlier, later, separation, race.count};
   ++race.count;
 }
 
-WorkItem RaceReport::work_item(const Stamp& stamp) const {
+WorkItem RaceReport::work_item(const AccessStamp& stamp) const {
   const Launch& launch = launch_.launch;
   std::uint64_t group = stamp.item / launch_.group_items;
   std::uint64_t place = stamp.item % launch_.group_items;
@@ -46,7 +50,7 @@ WorkItem RaceReport::work_item(const Stamp& stamp) const {
 }
 
 std::string RaceReport::describe(const Race& race, const std::string& variable) const {
-  const auto side = [&](const Stamp& stamp) {
+  const auto side = [&](const AccessStamp& stamp) {
     constexpr std::array kActions = {"read", "write", "atomic update"};
     const program::Access& access = launch_.kernel.code.accesses[stamp.access];
     return fmt::format("{} at line {} by work-item {}",
@@ -63,11 +67,11 @@ std::string RaceReport::describe(const Race& race, const std::string& variable) 
       "between the two",
       "they are in different groups, which no barrier can order"};
   const std::uint32_t wave_size = launch_.program.wave_size;
-  return fmt::format("data race{}: {}, and {}; {}",
-                     variable.empty() ? "" : " on '" + variable + "'", side(race.later),
-                     side(race.earlier),
-                     fmt::format(fmt::runtime(kReasons.at(static_cast<std::size_t>(race.apart))),
-                                 wave_size, wave_size / 2));
+  return fmt::format(
+      "data race{}: {}, and {}; {}", variable.empty() ? "" : " on '" + variable + "'",
+      side(race.later), side(race.earlier),
+      fmt::format(fmt::runtime(kReasons.at(static_cast<std::size_t>(race.separation))), wave_size,
+                  wave_size / 2));
 }
 
 void RaceReport::finish() {

@@ -7,38 +7,39 @@
 
 namespace clscope::sim {
 
-// One work-item's access.
-struct Stamp {
-  std::uint32_t time = 0;  // 0 for none.
+// Who made an access to memory, when, and with which instruction.
+struct AccessStamp {
+  std::uint32_t time = 0;  // Counted in accesses of waves, from 1. 0 means that there was none.
   std::uint32_t item = 0;  // Its group's number times the size of a group, plus its place in that.
-  std::uint32_t access = 0;
+  std::uint32_t access = 0;  // In WaveCode::accesses.
 };
 
 class RaceReport {
  public:
   explicit RaceReport(LaunchState& launch) : launch_(launch) {}
 
-  void add(const Stamp& earlier, const Stamp& later, const Region& region);
+  void add(const AccessStamp& earlier, const AccessStamp& later, const Region& region);
   // Moves the races to the launch's errors.
   void finish();
 
  private:
-  // Of the races between two lines, the one that is least hidden is shown.
-  enum class Apart : std::uint8_t { lanes, half_waves, one_instruction, waves, groups };
+  // How far apart the two work-items are. Lock-step hides the nearer races on a real card, so of
+  // the races between two lines the farthest is shown.
+  enum class Distance : std::uint8_t { lanes, half_waves, one_instruction, waves, groups };
   struct Race {
-    Stamp earlier;
-    Stamp later;
-    Apart apart = Apart::lanes;
+    AccessStamp earlier;
+    AccessStamp later;
+    Distance separation = Distance::lanes;
     std::uint64_t count = 0;
   };
 
-  Apart distance(const Stamp& earlier, const Stamp& later) const;
-  WorkItem work_item(const Stamp& stamp) const;
+  Distance distance(const AccessStamp& earlier, const AccessStamp& later) const;
+  WorkItem work_item(const AccessStamp& stamp) const;
   std::string describe(const Race& race, const std::string& variable) const;
 
   LaunchState& launch_;
-  std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, Race>
-      races_;  // By lines and object.
+  // By the two lines and the object.
+  std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, Race> races_;
 };
 
 }  // namespace clscope::sim

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstring>
 
-#include "sim/exec/launch/host.h"
 #include "sim/exec/launch/loaded_state.h"
+#include "support/host.h"
 
 namespace clscope::sim {
 
@@ -21,10 +21,16 @@ bool is_atomic(const Access& access) {
   return access.kind == AccessKind::atomic || access.is_atomic;
 }
 
+// An exchange or a compare-and-swap, of which locks are made.
+bool is_swap(const Access& access) {
+  return access.kind == AccessKind::atomic &&
+         (access.atomic == AtomicOp::exchange || access.atomic == AtomicOp::compare_exchange);
+}
+
 }  // namespace
 
 // One lane's access to one granule.
-struct RaceDetector::Visit {
+struct RaceDetector::LaneAccess {
   const MemoryStep& step;
   const Wave& wave;
   const Region& region;
@@ -32,7 +38,7 @@ struct RaceDetector::Visit {
   bool is_local;
   bool is_checked;
   unsigned bytes;  // Of a granule.
-  Stamp stamp;
+  AccessStamp stamp;
   unsigned lane = 0;
   unsigned offset = 0;  // Within the lane's access.
   const std::byte* memory = nullptr;
@@ -58,8 +64,7 @@ RaceDetector::RaceDetector(LaunchState& launch)
       local_shift_ = std::min(local_shift_, shift);
     if (access.space != Space::local) global_shift_ = std::min(global_shift_, shift);
     has_order = has_order || access.is_atomic;
-    has_lock = has_lock ||
-               (access.kind == AccessKind::atomic && access.atomic <= AtomicOp::compare_exchange);
+    has_lock = has_lock || is_swap(access);
     if (access.kind == AccessKind::load || access.space == Space::local) continue;
     writes_anywhere_ = writes_anywhere_ || access.object == kNone;
     if (access.object != kNone) written_.push_back(launch.regions[access.object]);
@@ -93,7 +98,7 @@ RaceDetector::GroupState& RaceDetector::group_of(const Wave& wave) {
   if (group.first_item != first_item) {
     group.first_item = first_item;
     group.local_barrier = time_;
-    group.received = 0;
+    group.acquired = 0;
     group.waves.assign(launch_.group_items / launch_.program.wave_size + 1, {});
     group.local.resize((launch_.local_bytes >> local_shift_) + 1);
   }
@@ -108,7 +113,7 @@ void RaceDetector::after_barrier(const Wave& wave) {
 
 RaceDetector::Cell& RaceDetector::global_cell(std::uint64_t granule) {
   if (granule / kPageCells != last_page_number_) {
-    if (pages_.size() * sizeof(Page) > spare_host_bytes()) throw HistoryIsFull();
+    if (pages_.size() * sizeof(Page) > support::spare_host_bytes()) throw HistoryIsFull();
     last_page_ = &pages_[granule / kPageCells];
     last_page_number_ = granule / kPageCells;
   }
@@ -127,60 +132,61 @@ bool RaceDetector::is_signal(const Access& access) const {
                                launch_.kernel.may_wait_for_other_groups);
 }
 
-bool RaceDetector::is_ordered(const Stamp& earlier, const Visit& visit) const {
-  const GroupState& group = visit.group;
-  if (earlier.item == visit.stamp.item ||
-      earlier.time <= (visit.is_local ? group.local_barrier : 0))
+bool RaceDetector::is_ordered(const AccessStamp& earlier, const LaneAccess& current) const {
+  const GroupState& group = current.group;
+  if (earlier.item == current.stamp.item ||
+      earlier.time <= (current.is_local ? group.local_barrier : 0))
     return true;
   const std::uint32_t place = earlier.item - group.first_item;
   const bool is_same_group = place < launch_.group_items;
-  if (is_same_group && !visit.is_local && earlier.time <= group.global_barrier) return true;
+  if (is_same_group && !current.is_local && earlier.time <= group.global_barrier) return true;
   if (!synchronises_) return false;
   if (is_same_group) {
     const std::uint32_t wave_size = launch_.program.wave_size;
-    return group.waves[place / wave_size].sent > earlier.time &&
-           group.waves[(visit.stamp.item - group.first_item) / wave_size].received > earlier.time;
+    return group.waves[place / wave_size].released > earlier.time &&
+           group.waves[(current.stamp.item - group.first_item) / wave_size].acquired > earlier.time;
   }
-  const auto sent = sent_by_group_.find(earlier.item / launch_.group_items);
-  return sent != sent_by_group_.end() && sent->second > earlier.time &&
-         group.received > earlier.time;
+  const auto released = released_by_group_.find(earlier.item / launch_.group_items);
+  return released != released_by_group_.end() && released->second > earlier.time &&
+         group.acquired > earlier.time;
 }
 
-bool RaceDetector::is_harmless(const Stamp& earlier, const Visit& visit) const {
+bool RaceDetector::is_harmless(const AccessStamp& earlier, const LaneAccess& current) const {
   const Access& first = accesses_[earlier.access];
-  const Access& second = visit.step.access;
+  const Access& second = current.step.access;
   const auto is_first_look = [](const Access& read, const Access& update) {
     return read.kind == AccessKind::load && update.kind == AccessKind::atomic &&
-           (read.is_volatile || update.atomic <= AtomicOp::compare_exchange);
+           (read.is_volatile || is_swap(update));
   };
   if ((is_signal(first) && is_signal(second)) || is_first_look(first, second) ||
       is_first_look(second, first))
     return true;
   if (first.kind != AccessKind::store || second.kind != AccessKind::store) return false;
-  const std::byte* written = earlier.time == visit.stamp.time
-                                 ? visit.value_in(visit.lane - (visit.stamp.item - earlier.item))
-                                 : visit.memory;
-  return std::memcmp(written, visit.value_in(visit.lane), visit.bytes) == 0;
+  const std::byte* written =
+      earlier.time == current.stamp.time
+          ? current.value_in(current.lane - (current.stamp.item - earlier.item))
+          : current.memory;
+  return std::memcmp(written, current.value_in(current.lane), current.bytes) == 0;
 }
 
-inline void RaceDetector::touch(Cell& cell, const Visit& visit) {
-  const auto compare = [&](const Stamp& earlier) {
-    if (!is_ordered(earlier, visit) && visit.is_checked && !is_harmless(earlier, visit))
-      report_.add(earlier, visit.stamp, visit.region);
+inline void RaceDetector::touch(Cell& cell, const LaneAccess& current) {
+  const auto compare = [&](const AccessStamp& earlier) {
+    if (!is_ordered(earlier, current) && current.is_checked && !is_harmless(earlier, current))
+      report_.add(earlier, current.stamp, current.region);
   };
   compare(cell.write);
-  if (visit.step.access.kind == AccessKind::load) {
-    cell.reads[is_ordered(cell.reads[0], visit) ? 0 : 1] = visit.stamp;
+  if (current.step.access.kind == AccessKind::load) {
+    cell.reads[is_ordered(cell.reads[0], current) ? 0 : 1] = current.stamp;
     return;
   }
   compare(cell.reads[0]);
   compare(cell.reads[1]);
-  if (cell.write.time == 0) std::memcpy(&cell.first_value, visit.memory, visit.bytes);
+  if (cell.write.time == 0) std::memcpy(&cell.first_value, current.memory, current.bytes);
   // Later atomics do not race with this one, but may with the plain write that it hides.
-  if (cell.write.time != 0 && is_atomic(visit.step.access) &&
+  if (cell.write.time != 0 && is_atomic(current.step.access) &&
       !is_atomic(accesses_[cell.write.access]))
     cell.reads[1] = cell.write;
-  cell.write = visit.stamp;
+  cell.write = current.stamp;
 }
 
 void RaceDetector::before_access(const MemoryStep& step, const Wave& wave, const Region& region,
@@ -192,10 +198,10 @@ void RaceDetector::before_access(const MemoryStep& step, const Wave& wave, const
   if (synchronises_ && is_signal(step.access)) {
     for (const unsigned lane :
          {std::countr_zero(access.lanes), 63 - std::countl_zero(access.lanes)}) {
-      Signals& signals = group.waves[(wave.first_item + lane) / launch_.program.wave_size];
+      Synchronisation& latest = group.waves[(wave.first_item + lane) / launch_.program.wave_size];
       if (step.access.kind != AccessKind::load)
-        signals.sent = sent_by_group_[group.first_item / launch_.group_items] = time_;
-      if (step.access.kind != AccessKind::store) signals.received = group.received = time_;
+        latest.released = released_by_group_[group.first_item / launch_.group_items] = time_;
+      if (step.access.kind != AccessKind::store) latest.acquired = group.acquired = time_;
     }
   }
   const program::ObjectKind kind = region.object != kNone
@@ -204,7 +210,8 @@ void RaceDetector::before_access(const MemoryStep& step, const Wave& wave, const
   const bool is_checked =
       kind != program::ObjectKind::printf_buffer && kind != program::ObjectKind::device_queue;
   const unsigned shift = is_local ? local_shift_ : global_shift_;
-  Visit visit{step, wave, region, group, is_local, is_checked, 1U << shift, {time_, 0, step.id}};
+  LaneAccess current{step,     wave,       region,      group,
+                     is_local, is_checked, 1U << shift, {time_, 0, step.id}};
   const std::byte* origin =
       is_local ? wave.local_memory : (access.space == Space::gds ? wave.gds : nullptr);
   Mask lanes = access.lanes;
@@ -212,15 +219,15 @@ void RaceDetector::before_access(const MemoryStep& step, const Wave& wave, const
   if (access.addresses == nullptr && access.stride == 0 && step.access.kind == AccessKind::load)
     lanes = std::bit_floor(lanes) | (lanes & (0 - lanes));
   for (; lanes != 0; lanes &= lanes - 1) {
-    visit.lane = std::countr_zero(lanes);
-    visit.stamp.item = group.first_item + wave.first_item + visit.lane;
-    const std::uint64_t address = access.address(visit.lane) - region.to_device;
-    for (visit.offset = 0; visit.offset < step.bytes; visit.offset += visit.bytes) {
+    current.lane = std::countr_zero(lanes);
+    current.stamp.item = group.first_item + wave.first_item + current.lane;
+    const std::uint64_t address = access.address(current.lane) - region.to_device;
+    for (current.offset = 0; current.offset < step.bytes; current.offset += current.bytes) {
       const std::uint64_t granule =
-          (reinterpret_cast<std::uint64_t>(origin) + address + visit.offset) >> shift;
-      visit.memory = reinterpret_cast<const std::byte*>(granule << shift);
-      touch(is_local ? group.local[(address + visit.offset) >> shift] : global_cell(granule),
-            visit);
+          (reinterpret_cast<std::uint64_t>(origin) + address + current.offset) >> shift;
+      current.memory = reinterpret_cast<const std::byte*>(granule << shift);
+      touch(is_local ? group.local[(address + current.offset) >> shift] : global_cell(granule),
+            current);
     }
   }
 }

@@ -17,9 +17,9 @@ using program::Type;
 using program::ValueId;
 using program::Width;
 
-class Shadower {
+class Instrumenter {
  public:
-  explicit Shadower(program::Kernel& kernel)
+  explicit Instrumenter(program::Kernel& kernel)
       : kernel_(kernel),
         code_(kernel.code),
         wave_(code_),
@@ -27,7 +27,7 @@ class Shadower {
         may_be_unwritten_(code_.values.size()) {}
 
   void run() {
-    while (spread_doubt()) {
+    while (propagate_taint()) {
     }
     std::vector<std::size_t> phi_counts;
     for (program::Block& block : code_.blocks) {
@@ -58,23 +58,24 @@ class Shadower {
     return space == Space::local || space == Space::private_ || space == Space::generic;
   }
 
-  bool spread_doubt() {
+  // Marks the values that need a shadow. Returns whether it marked any more.
+  bool propagate_taint() {
     bool changed = false;
-    const auto is_doubted = [&](ValueId value) { return may_be_unwritten_[value]; };
-    const auto doubt = [&](ValueId value) {
+    const auto is_tainted = [&](ValueId value) { return may_be_unwritten_[value]; };
+    const auto taint = [&](ValueId value) {
       changed = changed || !may_be_unwritten_[value];
       may_be_unwritten_[value] = true;
     };
     for (const program::Block& block : code_.blocks) {
       for (const program::Phi& phi : block.phis) {
-        if (std::ranges::any_of(phi.incoming, is_doubted, &program::Incoming::value))
-          doubt(phi.result);
+        if (std::ranges::any_of(phi.incoming, is_tainted, &program::Incoming::value))
+          taint(phi.result);
       }
       for (const Instruction& each : block.instructions) {
         const bool inherits = !is_access(each.op) && each.op != Op::ballot &&
-                              std::ranges::any_of(each.operands, is_doubted);
+                              std::ranges::any_of(each.operands, is_tainted);
         if (!inherits && each.op != Op::unwritten && !has_shadow_memory(each)) continue;
-        for (unsigned index = 0; index < each.result_count; ++index) doubt(each.result + index);
+        for (unsigned index = 0; index < each.result_count; ++index) taint(each.result + index);
       }
     }
     return changed;
@@ -252,7 +253,7 @@ class Shadower {
 }  // namespace
 
 void follow_unwritten_values(program::Kernel& kernel) {
-  Shadower(kernel).run();
+  Instrumenter(kernel).run();
   kernel.has_shadow_memory = true;
 }
 

@@ -1,6 +1,7 @@
-// Adds to a kernel the instructions that follow uninitialised bits through registers, local memory
-// and private memory, and report them where they decide a branch, form an address or leave for
-// global memory. Buffers and images count as written.
+// Instruments a kernel to find uses of uninitialised values, as MemorySanitizer does. Each value
+// gets a shadow, whose set bits mark its uninitialised ones. Shadows pass through registers, local
+// memory and private memory, and are reported where they decide a branch, form an address or leave
+// for global memory. Buffers and images count as initialised.
 #pragma once
 
 #include "program/program.h"

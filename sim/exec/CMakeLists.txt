@@ -1,20 +1,20 @@
 clscope_library(exec
   SOURCES
-    faults/error_log.cpp faults/reports.cpp faults/residents.cpp
+    faults/deadlock_detector.cpp faults/error_log.cpp faults/report_instruction.cpp
     interpreter/group.cpp interpreter/handlers.cpp
-    launch/child_launches.cpp launch/execution.cpp launch/group_size.cpp launch/host.cpp
+    launch/child_launches.cpp launch/execution.cpp launch/group_size.cpp
     launch/launch_state.cpp launch/loaded_program.cpp launch/printf_output.cpp launch/run_groups.cpp
     launch/thread_pool.cpp
-    lower/decoded_kernel.cpp lower/divergence.cpp lower/schedule.cpp lower/slots.cpp
+    lower/decoded_kernel.cpp lower/divergence.cpp lower/selection.cpp lower/slots.cpp
     lower/specialise.cpp
-    memory/atomics.cpp memory/careful_access.cpp memory/images.cpp memory/texels.cpp
-  USES clscope_program Threads::Threads)
+    memory/atomics.cpp memory/slow_path.cpp memory/images.cpp memory/texels.cpp
+  USES clscope_program clscope_support Threads::Threads)
 
 # The handlers, once for each instruction set. Only the first is listed for the linter.
 function(clscope_handlers isa)
   add_library(clscope_${isa} OBJECT
     interpreter/simd/across_lanes.cpp interpreter/simd/arithmetic.cpp interpreter/simd/control.cpp
-    interpreter/simd/images.cpp interpreter/simd/memory.cpp interpreter/simd/spread.cpp)
+    interpreter/simd/images.cpp interpreter/simd/memory.cpp interpreter/simd/index_pattern.cpp)
   target_include_directories(clscope_${isa} PRIVATE ${PROJECT_BINARY_DIR}/include/exec)
   target_link_libraries(clscope_${isa} PRIVATE clscope_program)
   target_compile_definitions(clscope_${isa} PRIVATE CLSCOPE_ISA=${isa})

@@ -2,7 +2,7 @@
 
 #include "runtime/engine/error.h"
 #include "sim/exec/launch/group_size.h"
-#include "sim/exec/launch/host.h"
+#include "support/host.h"
 
 namespace clscope::runtime {
 namespace {
@@ -82,14 +82,14 @@ void check_private_memory(const KernelLaunch& work, std::uint64_t groups, bool i
   const std::uint64_t live_groups =
       std::min<std::uint64_t>(groups, is_timed || kernel.may_wait_for_other_groups
                                           ? work.occupancy.resident_groups
-                                          : (threads != 0 ? threads : sim::host_cores()));
+                                          : (threads != 0 ? threads : support::host_cores()));
   const std::uint64_t bytes =
       live_groups * work.occupancy.waves_per_group * kExecutorLanes * kernel.private_bytes;
-  ensure(bytes <= sim::spare_host_bytes(), Cause::out_of_resources,
+  ensure(bytes <= support::spare_host_bytes(), Cause::out_of_resources,
          "kernel '{}' has {} bytes of private arrays, which for {} groups at a time take {} MiB "
          "of the host's memory, and clscope uses at most {} MiB{}",
-         kernel.name, kernel.private_bytes, live_groups, bytes >> 20, sim::spare_host_bytes() >> 20,
-         is_timed ? "; --mode fast needs less" : "");
+         kernel.name, kernel.private_bytes, live_groups, bytes >> 20,
+         support::spare_host_bytes() >> 20, is_timed ? "; --mode fast needs less" : "");
 }
 
 }  // namespace

@@ -23,8 +23,8 @@ class ErrorLog {
     ErrorKind kind = ErrorKind::out_of_bounds;
     std::uint32_t line = 0;
     std::string variable;
-    std::uint32_t detail =
-        0;  // Keeps apart errors of one line and variable, such as reads and writes.
+    // Keeps apart errors of one line and variable, such as reads and writes.
+    std::uint32_t detail = 0;
     auto operator<=>(const Place&) const = default;
   };
 

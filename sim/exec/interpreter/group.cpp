@@ -31,7 +31,7 @@ Group::Group(LaunchState& launch, const Layout& layout, BlockTally* tallies)
       waves_((launch.group_items + layout.lanes - 1) / layout.lanes),
       local_ids_(waves_.size() * 3 * kLanes),
       has_run_(waves_.size()) {
-  const std::size_t copies = layout.waves_take_turns ? 1 : waves_.size();
+  const std::size_t copies = layout.waves_run_in_sequence ? 1 : waves_.size();
   const std::size_t register_bytes = launch.decoded->register_bytes;
   const std::size_t private_bytes = (std::size_t{launch.kernel.private_bytes} + 3) / 4 * 4 * kLanes;
   registers_ = AlignedBytes(copies * register_bytes);
@@ -74,7 +74,8 @@ void Group::number_items(const Id& size) {
   for (unsigned index = 0; index < wave_count_; ++index) {
     const unsigned first = index * layout_.lanes;
     waves_[index].lanes = kAllLanes >> (kLanes - std::min(layout_.lanes, items - first));
-    // Idle lanes count on, which keeps addresses in a line.
+    // Lanes past the last work-item get ids too. That keeps an index linear across the wave, which
+    // is the quickest pattern to load and store.
     Id id = {first % size[0], first / size[0] % size[1], first / size[0] / size[1]};
     for (unsigned lane = 0; lane < kLanes; ++lane) {
       for (unsigned axis = 0; axis < 3; ++axis)
@@ -95,7 +96,6 @@ void Group::start(const Id& id) {
   if (size != size_) number_items(size);
   for (Wave& wave : waves()) {
     std::ranges::copy(id, wave.group_id);
-    wave.cost = 0;
     wave.status = Status::ready;
     wave.waiting_count = 1;
     wave.waiting[1] = {0, wave.lanes};
@@ -131,7 +131,7 @@ bool Group::run() {
   for (unsigned index = 0; index < wave_count_; ++index) {
     const Wave& wave = waves_[index];
     if (wave.status == Status::ready) advance(index, turn);
-    if (layout_.waves_take_turns && wave.status == Status::ready) break;
+    if (layout_.waves_run_in_sequence && wave.status == Status::ready) break;
   }
   return is_finished();
 }
@@ -165,12 +165,6 @@ void Group::check_barrier() {
   absentee_ = {};
 }
 
-std::uint64_t Group::cost() const {
-  std::uint64_t sum = 0;
-  for (unsigned index = 0; index < wave_count_; ++index) sum += waves_[index].cost;
-  return sum;
-}
-
 bool Group::take_progress() {
   bool wrote = false;
   for (Wave& wave : waves()) wrote = std::exchange(wave.wrote_global, false) || wrote;
@@ -185,7 +179,7 @@ bool Group::repeats_itself() {
   for (unsigned index = 0; index < wave_count_; ++index) {
     const Wave& wave = waves_[index];
     if (std::exchange(has_run_[index], 0) == 0) {
-      repeats = repeats && (wave.status != Status::ready || layout_.waves_take_turns);
+      repeats = repeats && (wave.status != Status::ready || layout_.waves_run_in_sequence);
       continue;
     }
     std::size_t state = memory + index;

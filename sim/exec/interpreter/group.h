@@ -1,4 +1,5 @@
-// One work-group at a time: its waves, their registers, and its local and private memory.
+// The state of one running work-group: its waves, their registers, its local and private memory,
+// and its barrier. The object is used again for one group after another.
 #pragma once
 
 #include <span>
@@ -13,10 +14,10 @@ class Group {
  public:
   struct Layout {
     unsigned lanes = kLanes;  // Work-items in each host wave.
-    bool waves_take_turns =
-        false;  // Each runs to its end, so they share registers and private memory.
-    bool starts_zeroed = false;  // So that reading what was never written gives one result.
-    AccessLog* log = nullptr;    // Of an observer.
+    // Each wave runs to its end before the next starts, so they share registers and private memory.
+    bool waves_run_in_sequence = false;
+    bool starts_zeroed = false;  // So that reading uninitialised memory is repeatable.
+    AccessLog* log = nullptr;    // Set only to pass accesses to an Observer.
   };
   using Id = std::array<std::uint32_t, 3>;
 
@@ -30,7 +31,7 @@ class Group {
 
   std::span<Wave> waves() { return {waves_.data(), wave_count_}; }
   bool is_finished() const { return unfinished_ == 0; }
-  std::uint64_t cost() const;
+  // These three serve the DeadlockDetector.
   // Whether it has changed global memory since the last call.
   bool take_progress();
   // Whether each wave that has run since the last call is now as it was at an earlier one.
@@ -41,6 +42,7 @@ class Group {
   void report_here(ErrorKind kind, const std::string& what);
 
  private:
+  // A work-item, with the block whose barrier it is at.
   struct Arrival {
     const Wave* wave = nullptr;
     std::uint32_t block = 0;
@@ -65,13 +67,12 @@ class Group {
   unsigned wave_count_ = 0;
   unsigned unfinished_ = 0;
 
-  // Of the barrier that waves are gathering at.
-  unsigned arrived_ = 0;
+  unsigned arrived_ = 0;  // The waves that are waiting at the barrier.
   Arrival first_arrival_;
-  Arrival absentee_;
+  Arrival absentee_;  // One that will not reach that barrier, which is a kernel error.
 
-  std::vector<std::uint8_t> has_run_;
-  std::unordered_set<std::size_t> history_;
+  std::vector<std::uint8_t> has_run_;        // By wave, since repeats_itself() was last called.
+  std::unordered_set<std::size_t> history_;  // Hashes of the states that waves have been in.
 };
 
 }  // namespace clscope::sim

@@ -40,15 +40,15 @@ struct Step {
   };
 };
 
-// How an index differs from lane to lane. It is worked out once for each index, and lets every
-// access that uses the index check its bounds, and choose a way to copy, with a few scalar
-// operations.
-struct alignas(64) Spread {
+// How an array index differs from lane to lane: as a reference, which is the first active lane's
+// index, and each lane's delta from it. It is worked out once for each index, and lets every access
+// that uses the index check its bounds, and choose a way to copy, with a few scalar operations.
+struct alignas(64) IndexPattern {
   enum class Shape : std::uint8_t {
-    line,  // Lane l has l * stride.
-    rows,  // So does each run of 8 lanes, from its own start.
+    linear,  // Each lane's delta is `stride` more than that of the lane before.
+    rows,    // The same within each run of 8 lanes, as in the rows of a tile.
     scattered,
-    wild,  // Too far apart for `delta`; a 64-bit index is in `wide`.
+    far_apart,  // The deltas need more than 32 bits, so `wide` has the indices themselves.
   };
   union {
     std::int32_t delta[kLanes];  // From the reference.
@@ -56,29 +56,32 @@ struct alignas(64) Spread {
   };
   std::uint64_t reference_wide;  // The reference of a 64-bit index; otherwise 0.
   std::uint32_t reference;       // The reference of a 32-bit index; otherwise 0.
-  std::int32_t lowest;
+  std::int32_t lowest;           // Of the deltas, like `highest`.
   std::int32_t highest;
   std::int32_t stride;
-  std::uint32_t low_bits;  // All the deltas, or-ed together.
+  std::uint32_t low_bits;  // All the deltas or-ed together, which shows their alignment.
   Shape shape;
 };
 
+// Added to a signed 32-bit index, it lets the same unsigned arithmetic extend both kinds to 64
+// bits.
 inline constexpr std::uint32_t kSignBias = 0x80000000;
 
-// A lane's address is base + extend(index + inner) * scale + constant, where only the index differs
-// between lanes.
+// What a load, store or atomic needs beyond its Step. A lane's address is
+//   base + extend(index + inner) * scale + constant
+// where only the index differs between lanes, and extend() widens 32 bits to 64.
 struct MemoryStep {
   program::Access access;
-  std::uint32_t id = 0;
+  std::uint32_t id = 0;      // In WaveCode::accesses.
   std::uint32_t region = 0;  // kNone when it must be looked up by address.
   std::uint32_t bytes = 0;   // Per lane.
   Slot base = 0;
   Slot inner = 0;
-  Slot spread = 0;
+  Slot pattern = 0;
   std::uint32_t bias = 0;  // kSignBias for a signed index; 0 for an unsigned one.
   bool index_is_wide = false;
   bool is_sampled = false;              // An image read that has a sampler.
-  std::uint8_t spare_address_bits = 0;  // 32 where an address is an offset.
+  std::uint8_t spare_address_bits = 0;  // 32 in local, private and GDS memory; otherwise 0.
   std::int64_t scale = 1;
   std::uint64_t constant = 0;
   const Slot* operands = nullptr;  // What is stored, or an image's coordinates. All are arrays.
@@ -93,13 +96,13 @@ struct Region {
   std::uint64_t to_device = 0;      // Added to an address, it gives the device's.
   std::uint32_t object = program::kNone;
   bool in_host_memory = false;
-  bool is_unprotected = false;
+  bool is_unprotected = false;  // As in BufferBinding.
 };
 
+// How often a block of the wave code has run: in waves of the card, and in active lanes.
 struct BlockTally {
   std::uint64_t waves = 0;
   std::uint64_t lanes = 0;
-  std::uint64_t cost = 0;  // Of one run by one wave.
 };
 
 class LaunchState;
@@ -123,23 +126,23 @@ struct Wave {
   std::byte* local_memory = nullptr;
   std::byte* gds = nullptr;
   std::byte* private_memory = nullptr;  // The lanes' words are interleaved, as in scratch.
-  std::byte* local_shadow = nullptr;    // For checks: which bits of those two are unwritten.
+  std::byte* local_shadow = nullptr;    // For --check: their set bits mark uninitialised memory.
   std::byte* private_shadow = nullptr;
   LaunchState* launch = nullptr;
   const std::uint32_t* local_ids = nullptr;  // 3 x 64
   std::uint32_t group_id[3]{};
   std::uint32_t first_item = 0;  // Within the group.
 
-  Mask lanes = 0;        // That have a work-item.
-  Mask second_wave = 0;  // The lanes of the card's second wave, if there are two.
-  std::uint64_t cost = 0;
-  std::uint32_t fuel = 0;  // Blocks left to run before the wave pauses.
-  bool wrote_global = false;
+  Mask lanes = 0;             // That have a work-item.
+  Mask second_wave = 0;       // The lanes of the card's second wave, if there are two.
+  std::uint32_t fuel = 0;     // Blocks left to run before the wave pauses.
+  bool wrote_global = false;  // Since the DeadlockDetector last asked.
 
   Status status = Status::finished;
   std::uint32_t barrier_block = 0;
   Mask barrier_lanes = 0;
-  // Where lanes wait, from the last step to the first. Entry 0 is a sentinel beyond every step.
+  // The steps at which lanes are waiting to go on, sorted so that the last entry has the earliest
+  // step, which runs next. Entry 0 is a sentinel beyond every step.
   std::uint32_t waiting_count = 0;
   Waiting waiting[kLanes + 2];
 };

@@ -21,8 +21,8 @@ constexpr int kComplete = 0;
 constexpr int kFailed = -5;  // CL_OUT_OF_RESOURCES
 
 // A launch or a marker. It is complete once it and all that it enqueued have ended.
-struct Command {
-  std::shared_ptr<Command> parent;
+struct ChildCommand {
+  std::shared_ptr<ChildCommand> parent;
   DeviceCommand header{};
   std::vector<std::uint64_t> waits;
   std::vector<Argument> arguments;
@@ -51,7 +51,7 @@ struct ChildLaunches::State {
   void take_commands() {
     const std::uint64_t end = std::min(queue().used_bytes, kQueueBytes);
     for (std::uint64_t at = 0; at + sizeof(DeviceCommand) <= end;) {
-      auto command = std::make_shared<Command>(Command{running});
+      auto command = std::make_shared<ChildCommand>(ChildCommand{running});
       DeviceCommand& header = command->header;
       std::memcpy(&header, commands() + at, sizeof header);
       const std::uint64_t words = std::uint64_t{header.wait_count} + header.local_count;
@@ -74,7 +74,7 @@ struct ChildLaunches::State {
   }
 
   // Whether the command describes a launch that the card can run.
-  bool prepare(Command& command) {
+  bool prepare(ChildCommand& command) {
     const DeviceCommand& header = command.header;
     const std::vector<program::Kernel>& kernels = child.program->program().kernels;
     if (header.block > kernels.size() || header.dimensions - 1 > 2) return false;
@@ -107,7 +107,7 @@ struct ChildLaunches::State {
     return local_bytes <= max_local_bytes;
   }
 
-  void write_profile(const Command& command, DeviceEvent& own) const {
+  void write_profile(const ChildCommand& command, DeviceEvent& own) const {
     const std::array times = {command.end_ns - command.start_ns, now_ns - command.start_ns};
     const std::array kept = {static_cast<float>(times[0]), static_cast<float>(times[1])};
     const std::uint64_t address =
@@ -123,7 +123,7 @@ struct ChildLaunches::State {
     }
   }
 
-  void end(std::shared_ptr<Command> command) {
+  void end(std::shared_ptr<ChildCommand> command) {
     while (command != nullptr && --command->unfinished == 0) {
       if (command->header.event != 0) {
         DeviceEvent& own = event(command->header.event);
@@ -137,13 +137,13 @@ struct ChildLaunches::State {
     }
   }
 
-  std::shared_ptr<Command> take_ready() {
+  std::shared_ptr<ChildCommand> take_ready() {
     const auto ready = std::ranges::find_if(pending, [&](const auto& command) {
       return std::ranges::all_of(
           command->waits, [&](std::uint64_t handle) { return event(handle).status <= kComplete; });
     });
     if (ready == pending.end()) return nullptr;
-    std::shared_ptr<Command> command = std::move(*ready);
+    std::shared_ptr<ChildCommand> command = std::move(*ready);
     pending.erase(ready);
     command->start_ns = command->end_ns = now_ns;
     for (const std::uint64_t handle : command->waits) {
@@ -156,9 +156,9 @@ struct ChildLaunches::State {
   Launch child;
   std::uint64_t max_local_bytes = 0;
   AlignedBytes memory{sizeof(DeviceQueue) + kQueueBytes};
-  std::shared_ptr<Command> root = std::make_shared<Command>();
-  std::shared_ptr<Command> running = root;
-  std::list<std::shared_ptr<Command>> pending;
+  std::shared_ptr<ChildCommand> root = std::make_shared<ChildCommand>();
+  std::shared_ptr<ChildCommand> running = root;
+  std::list<std::shared_ptr<ChildCommand>> pending;
   std::uint64_t now_ns = 0;
   bool is_abandoned = false;
 };
@@ -183,7 +183,7 @@ ChildLaunches::ChildLaunches(Launch& root, bool has_default_queue, std::uint64_t
 // A long line of ancestors is let go one at a time, and not by recursion.
 ChildLaunches::~ChildLaunches() {
   state_->pending.push_back(std::move(state_->running));
-  for (std::shared_ptr<Command>& command : state_->pending) {
+  for (std::shared_ptr<ChildCommand>& command : state_->pending) {
     while (command.use_count() == 1) command = std::shared_ptr(std::move(command->parent));
     command = nullptr;
   }
@@ -192,7 +192,7 @@ ChildLaunches::~ChildLaunches() {
 const Launch* ChildLaunches::next() {
   State& state = *state_;
   while (!state.is_abandoned && (state.running = state.take_ready()) != nullptr) {
-    Command& command = *state.running;
+    ChildCommand& command = *state.running;
     const bool has_work =
         command.header.block != 0 && std::ranges::count(command.header.global_size, 0) == 0;
     if (has_work && !command.failed) {

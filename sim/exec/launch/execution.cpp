@@ -11,7 +11,8 @@ static unsigned waves_in_group(const LaunchState& launch) {
   return (launch.group_items - 1) / launch.program.wave_size + 1;
 }
 
-// It is kept for a later group of the launch once its own has finished.
+// A group with what stepping adds to it. Making one is slow, so it is kept for a later group of the
+// launch once its own has finished.
 struct SteppedGroup {
   explicit SteppedGroup(Execution::State& state)
       : group(state.launch, {state.launch.program.wave_size, false, true},
@@ -20,13 +21,14 @@ struct SteppedGroup {
         visits(logs.size()) {}
 
   Group group;
-  Residents::Entry entry{&group};
+  DeadlockDetector::Entry entry{&group};
   std::vector<AccessLog> logs;
   std::vector<BlockVisit> visits;
 };
 
 namespace {
 
+// How often to look for a deadlock. Never if the host may be what the groups are waiting for.
 std::uint32_t steps_per_look(const LaunchState& launch) {
   if (!launch.kernel.may_wait_for_other_groups) return 1 << 14;
   return launch.shares_memory_with_host ? 0 : 1 << 9;
@@ -42,13 +44,13 @@ class Stepper final : public GroupRun {
     stepped_->group.start(state.id_of(group));
     for (unsigned index = 0; Wave& wave : stepped_->group.waves())
       wave.log = &stepped_->logs[index++];
-    state.stepped.add(stepped_->entry);
+    state.deadlocks.add(stepped_->entry);
     ++state.groups_stepped;
   }
   Stepper(const Stepper&) = delete;
   Stepper& operator=(const Stepper&) = delete;
   ~Stepper() override {
-    state_.stepped.remove(stepped_->entry);
+    state_.deadlocks.remove(stepped_->entry);
     if (state_.spare_groups.size() < state_.spare_groups.capacity())
       state_.spare_groups.push_back(std::move(stepped_));
   }
@@ -67,13 +69,13 @@ class Stepper final : public GroupRun {
                                       ? block_of_step[wave.waiting[wave.waiting_count].step]
                                       : program::kNone;
     if (group.is_finished()) {
-      state_.stepped.remove(stepped_->entry);
-    } else if (state_.stepped.after_turn(stepped_->entry) && state_.abandon()) {
-      state_.stepped.report_deadlock(state_.launch.kernel.may_wait_for_other_groups
-                                         ? state_.group_count - state_.groups_stepped
-                                         : 0);
+      state_.deadlocks.remove(stepped_->entry);
+    } else if (state_.deadlocks.after_turn(stepped_->entry) && state_.abandon()) {
+      state_.deadlocks.report_deadlock(state_.launch.kernel.may_wait_for_other_groups
+                                           ? state_.group_count - state_.groups_stepped
+                                           : 0);
     } else if (state_.launch.is_stopped() && state_.abandon()) {
-      state_.stepped.report_stop();
+      state_.deadlocks.report_stop();
     }
     return stepped_->visits[index] = {block_of_step[first.step], first.lanes, next,
                                       wave.log->records()};
@@ -90,7 +92,7 @@ Execution::State::State(const Launch& launch)
     : launch(launch),
       tallies(this->launch.kernel.code.blocks.size()),
       stepped_tallies(tallies.size()),
-      stepped(steps_per_look(this->launch)) {
+      deadlocks(steps_per_look(this->launch)) {
   constexpr std::size_t kMostSpareGroups = 64;
   const auto [x, y, z] = this->launch.groups;
   group_count = std::uint64_t{x} * y * z;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -60,12 +59,9 @@ struct RunOptions {
   std::span<const std::uint64_t> skip;
   // How many groups the card holds at once. Groups that wait for each other get no more than this.
   std::uint64_t resident_groups = 64;
-  // When given, a cost for each block. `on_group` then gets each group's sum of the costs of the
-  // blocks that its waves ran. It is called from several threads at once.
-  std::span<const std::uint32_t> block_costs;
-  std::function<void(std::uint64_t group, std::uint64_t cost)> on_group;
 };
 
+// How often a block ran: in waves, and in their active lanes.
 struct BlockCount {
   std::uint64_t waves = 0;
   std::uint64_t lanes = 0;

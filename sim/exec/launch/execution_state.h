@@ -1,10 +1,11 @@
-// What the two ways of running a launch share.
+// The inside of an Execution, shared by its two ways of running groups: at full speed
+// (run_groups.cpp) and a block at a time (execution.cpp).
 #pragma once
 
 #include <atomic>
 #include <mutex>
 
-#include "sim/exec/faults/residents.h"
+#include "sim/exec/faults/deadlock_detector.h"
 #include "sim/exec/memory/observer.h"
 
 namespace clscope::sim {
@@ -23,12 +24,12 @@ struct Execution::State {
   std::uint64_t group_count = 0;
   std::atomic<bool> abandoned = false;
 
-  std::mutex mutex;  // For `tallies`.
-  std::vector<BlockTally> tallies;
+  std::mutex mutex;                 // Guards `tallies`.
+  std::vector<BlockTally> tallies;  // By block, of the groups that ran at full speed.
 
   std::vector<BlockTally> stepped_tallies;
   std::uint64_t groups_stepped = 0;
-  Residents stepped;
+  DeadlockDetector deadlocks;
   std::vector<std::unique_ptr<SteppedGroup>> spare_groups;
 };
 

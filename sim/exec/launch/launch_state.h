@@ -23,7 +23,7 @@ class LaunchState {
   // What messages call a region: its variable's name, or nothing.
   std::string name_of(const Region& region) const;
   WorkItem work_item(const Wave& wave, unsigned lane) const;
-  // Copies each counter from the GDS back to its buffer.
+  // Copies each atomic counter (counter32_t) from the GDS back to its buffer.
   void store_counters();
   bool is_stopped() const {
     return launch.stop != nullptr && launch.stop->load(std::memory_order_relaxed);
@@ -33,14 +33,15 @@ class LaunchState {
   const program::Program& program;
   const program::Kernel& kernel;
   std::shared_ptr<const DecodedKernel> decoded;
-  std::array<std::uint32_t, 3> groups{};
+  std::array<std::uint32_t, 3> groups{};  // How many, in each dimension.
   std::uint32_t group_items = 0;
   std::uint64_t local_bytes = 0;
   bool shares_memory_with_host = false;
 
-  std::vector<Region> regions;
+  std::vector<Region> regions;    // Numbered as decoded_kernel.h says.
   std::vector<ImageView> images;  // By parameter.
-  AlignedBytes fixed_registers;
+  AlignedBytes
+      fixed_registers;  // The values that hold for the whole launch. Each wave copies them.
   AlignedBytes printf_buffer;
   AlignedBytes gds;
   ErrorLog errors;
@@ -58,7 +59,7 @@ class LaunchState {
   void compute_fixed_registers();
 
   AlignedBytes argument_block_;
-  std::vector<Region> counters_;        // Their buffers. They stand in the GDS after the variables.
+  std::vector<Region> counters_;        // The buffers of atomic counters, which run in the GDS.
   std::vector<Region> global_regions_;  // By rising start.
 };
 

@@ -1,13 +1,13 @@
-// Deals a launch's groups out to the host's threads.
+// Runs a launch's work-groups at full speed, shared out among the host's threads.
 #include <algorithm>
 #include <list>
 #include <optional>
 
 #include "sim/exec/interpreter/float_mode.h"
 #include "sim/exec/launch/execution_state.h"
-#include "sim/exec/launch/host.h"
 #include "sim/exec/launch/thread_pool.h"
 #include "sim/exec/memory/access_log.h"
+#include "support/host.h"
 
 namespace clscope::sim {
 namespace {
@@ -15,10 +15,10 @@ namespace {
 constexpr std::uint32_t kTurnsPerLook = 32;
 constexpr std::uint64_t kMostItemsPerShare = 1 << 15;
 
-// Hands out runs of groups, shorter towards the end so that the threads finish together.
-class Dealer {
+// Hands out ranges of group numbers, shorter towards the end so that the threads finish together.
+class GroupQueue {
  public:
-  Dealer(const Execution::State& state, unsigned threads)
+  GroupQueue(const Execution::State& state, unsigned threads)
       : count_(state.group_count),
         parts_(4 * threads),
         largest_(std::max<std::uint64_t>(kMostItemsPerShare / state.launch.group_items, 1)) {}
@@ -37,17 +37,16 @@ class Dealer {
   std::atomic<std::uint64_t> next_ = 0;
 };
 
+// What one host thread does: it takes groups from the queue and runs them.
 class Worker {
  public:
-  Worker(Execution::State& state, const RunOptions& options, Dealer& dealer, Observer* observer)
+  Worker(Execution::State& state, const RunOptions& options, GroupQueue& queue, Observer* observer)
       : state_(state),
         launch_(state.launch),
         options_(options),
-        dealer_(dealer),
+        queue_(queue),
         tallies_(state.tallies.size()),
-        residents_(may_be_freed_from_outside() ? 0 : kTurnsPerLook) {
-    for (std::size_t block = 0; block < options.block_costs.size(); ++block)
-      tallies_.at(block).cost = options.block_costs[block];
+        deadlocks_(may_be_freed_from_outside() ? 0 : kTurnsPerLook) {
     const DecodedKernel& decoded = *launch_.decoded;
     const unsigned wave_size = launch_.program.wave_size;
     const bool may_pair_waves = 2 * wave_size == kLanes && !decoded.crosses_lanes && !may_wait();
@@ -73,23 +72,23 @@ class Worker {
   }
 
  private:
-  struct Place {
-    explicit Place(Worker& worker)
+  struct ResidentGroup {
+    explicit ResidentGroup(Worker& worker)
         : group(worker.launch_, worker.layout_, worker.tallies_.data()) {}
     Group group;
-    Residents::Entry entry{&group};
-    std::uint64_t number = 0;
+    DeadlockDetector::Entry entry{&group};
   };
 
   bool may_wait() const { return launch_.kernel.may_wait_for_other_groups; }
+  // Whether the host, or a group on another thread, may end a wait that looks like a deadlock here.
   bool may_be_freed_from_outside() const {
     return may_wait() ? launch_.shares_memory_with_host : launch_.kernel.depends_on_group_order;
   }
 
-  bool start_next(Place& place) {
+  bool start_next(ResidentGroup& resident) {
     for (;; ++next_) {
       if (next_ == end_) {
-        std::tie(next_, end_) = dealer_.take();
+        std::tie(next_, end_) = queue_.take();
         if (next_ == end_) return false;
         skipped_ = std::ranges::lower_bound(options_.skip, next_);
         id_ = state_.id_of(next_);
@@ -99,50 +98,47 @@ class Worker {
       if (skipped_ == options_.skip.end() || *skipped_ != next_) break;
       ++skipped_;
     }
-    place.number = next_++;
-    place.group.start(id_);
+    ++next_;
+    resident.group.start(id_);
     ++started_;
     return true;
-  }
-
-  void finished(const Place& place) const {
-    if (options_.on_group) options_.on_group(place.number, place.group.cost());
   }
 
   bool must_end() const {
     return state_.abandoned.load(std::memory_order_relaxed) || launch_.is_stopped();
   }
 
-  bool goes_on(Place& place) {
-    const bool is_stuck = residents_.after_turn(place.entry);
+  // False once the launch is deadlocked or stopped. The first thread to notice reports why.
+  bool goes_on(ResidentGroup& resident) {
+    const bool is_stuck = deadlocks_.after_turn(resident.entry);
     if (!is_stuck && !must_end()) return true;
     if (!state_.abandon()) return false;
     if (is_stuck) {
-      residents_.report_deadlock(may_wait() ? state_.group_count - options_.skip.size() - started_
+      deadlocks_.report_deadlock(may_wait() ? state_.group_count - options_.skip.size() - started_
                                             : 0);
     } else {
-      residents_.report_stop();
+      deadlocks_.report_stop();
     }
     return false;
   }
 
   void run_in_turn() {
-    Place place(*this);
-    residents_.add(place.entry);
-    while (start_next(place)) {
-      place.entry = {&place.group};
-      if (!goes_on(place)) return;
-      while (!place.group.run()) {
-        if (!goes_on(place)) return;
+    ResidentGroup resident(*this);
+    deadlocks_.add(resident.entry);
+    while (start_next(resident)) {
+      resident.entry = {&resident.group};
+      if (!goes_on(resident)) return;
+      while (!resident.group.run()) {
+        if (!goes_on(resident)) return;
       }
-      finished(place);
     }
   }
 
+  // For groups that may wait for each other, which must all take turns on this one thread.
   // A group is started only while those already started are waiting, up to what the card holds.
   void run_side_by_side() {
-    std::list<Place> running;
-    std::list<Place> spare;
+    std::list<ResidentGroup> running;
+    std::list<ResidentGroup> spare;
     for (bool has_more = true; has_more || !running.empty();) {
       for (std::size_t wanted = std::max<std::size_t>(running.size(), 1); wanted > 0; --wanted) {
         if (!has_more || running.size() >= std::max<std::uint64_t>(options_.resident_groups, 1))
@@ -150,15 +146,14 @@ class Worker {
         if (spare.empty()) spare.emplace_back(*this);
         has_more = start_next(spare.front());
         if (!has_more) break;
-        residents_.add(spare.front().entry);
+        deadlocks_.add(spare.front().entry);
         running.splice(running.end(), spare, spare.begin());
       }
-      for (auto place = running.begin(); place != running.end();) {
-        if (!goes_on(*place)) return;
-        const auto current = place++;
+      for (auto resident = running.begin(); resident != running.end();) {
+        if (!goes_on(*resident)) return;
+        const auto current = resident++;
         if (!current->group.run()) continue;
-        finished(*current);
-        residents_.remove(current->entry);
+        deadlocks_.remove(current->entry);
         spare.splice(spare.begin(), running, current);
       }
     }
@@ -167,9 +162,9 @@ class Worker {
   Execution::State& state_;
   LaunchState& launch_;
   const RunOptions& options_;
-  Dealer& dealer_;
+  GroupQueue& queue_;
   std::vector<BlockTally> tallies_;
-  Residents residents_;
+  DeadlockDetector deadlocks_;
   Group::Layout layout_;
   std::optional<AccessLog> log_;
   std::uint64_t next_ = 0;
@@ -188,10 +183,11 @@ void run_groups(Execution::State& state, const RunOptions& options, Observer* ob
                         (options.repeatable && launch.kernel.depends_on_group_order);
   std::uint64_t threads = in_order ? 1 : state.group_count - options.skip.size();
   if (threads > 1)
-    threads = std::min<std::uint64_t>(
-        threads, launch.launch.host_threads != 0 ? launch.launch.host_threads : host_cores());
-  Dealer dealer(state, threads);
-  run_on_threads(threads, [&] { Worker(state, options, dealer, observer).run(); });
+    threads = std::min<std::uint64_t>(threads, launch.launch.host_threads != 0
+                                                   ? launch.launch.host_threads
+                                                   : support::host_cores());
+  GroupQueue queue(state, threads);
+  run_on_threads(threads, [&] { Worker(state, options, queue, observer).run(); });
 }
 
 }  // namespace clscope::sim

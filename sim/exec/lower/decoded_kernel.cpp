@@ -25,22 +25,22 @@ class Decoder {
         loops_(kernel.code),
         special_(specialise(kernel, loops_, shape)),
         code_(special_.code),
-        schedule_(schedule(special_, loops_, handlers_)),
-        slots_(assign_slots(code_, schedule_, loops_)),
+        selection_(select_handlers(special_, loops_, handlers_)),
+        slots_(assign_slots(code_, selection_, loops_)),
         made_(made) {}
 
   void run() {
     made_.register_bytes = slots_.total_bytes;
     write_constants();
-    for (const Task& task : schedule_.prologue) made_.prologue.push_back(step_of(task));
-    made_.prologue.push_back({handlers_.service(Service::stop)});
+    for (const Task& task : selection_.prologue) made_.prologue.push_back(step_of(task));
+    made_.prologue.push_back({handlers_.internal(InternalOp::stop)});
 
     std::vector<std::uint32_t> first_steps;
     for (BlockId block = 0; block < code_.blocks.size(); ++block) {
       first_steps.push_back(made_.steps.size());
       for (const program::Instruction& instruction : code_.blocks[block].instructions)
         note(instruction);
-      for (const Task& task : schedule_.blocks[block]) made_.steps.push_back(step_of(task));
+      for (const Task& task : selection_.blocks[block]) made_.steps.push_back(step_of(task));
       end_block(block);
       made_.block_of_step.resize(made_.steps.size(), block);
     }
@@ -63,7 +63,10 @@ class Decoder {
   };
 
   Slot slot(ValueId value) const { return slots_.of_value[value]; }
-  bool is_array(ValueId value) const { return schedule_.storage[value] > Storage::scalar; }
+  bool is_array(ValueId value) const {
+    return selection_.storage[value] != Storage::fixed &&
+           selection_.storage[value] != Storage::scalar;
+  }
 
   void write_constants() {
     made_.constants.resize(slots_.fixed_bytes);
@@ -111,7 +114,7 @@ class Decoder {
     const AddressForm& form = special_.addresses[id];
     step.base = slot(task.operands[0]);
     step.inner = slot(task.operands[1]);
-    step.spread = slot(task.operands[2]);
+    step.pattern = slot(task.operands[2]);
     step.bias = form.is_signed ? kSignBias : 0;
     step.index_is_wide = form.index != kNone && code_.values[form.index].width == Width::b64;
     step.scale = form.scale;
@@ -147,19 +150,19 @@ class Decoder {
 
   Step move_step(const Move& move, bool is_masked, const Step& edge) const {
     const bool is_wide = move.width != Width::b32;
-    Service service = is_wide ? Service::copy_scalar_64 : Service::copy_scalar_32;
+    InternalOp internal = is_wide ? InternalOp::copy_scalar_64 : InternalOp::copy_scalar_32;
     if (is_masked && move.width == Width::b1) {
-      service = Service::merge_mask;
+      internal = InternalOp::merge_mask;
     } else if (is_masked && move.from_array) {
-      service = is_wide ? Service::merge_64 : Service::merge_32;
+      internal = is_wide ? InternalOp::merge_64 : InternalOp::merge_32;
     } else if (is_masked) {
-      service = is_wide ? Service::merge_scalar_64 : Service::merge_scalar_32;
+      internal = is_wide ? InternalOp::merge_scalar_64 : InternalOp::merge_scalar_32;
     } else if (move.from_array) {
-      service = is_wide ? Service::copy_64 : Service::copy_32;
+      internal = is_wide ? InternalOp::copy_64 : InternalOp::copy_32;
     } else if (move.to_array) {
-      service = is_wide ? Service::broadcast_64 : Service::broadcast_32;
+      internal = is_wide ? InternalOp::broadcast_64 : InternalOp::broadcast_32;
     }
-    return {handlers_.service(service), move.to, move.from, edge.b, 0, {edge.immediate}};
+    return {handlers_.internal(internal), move.to, move.from, edge.b, 0, {edge.immediate}};
   }
 
   std::vector<Move> moves_on(BlockId from, BlockId to) const {
@@ -173,7 +176,9 @@ class Decoder {
     return moves;
   }
 
-  // The moves of an edge happen as if at once. `edge` says which lanes take it.
+  // The phis of one edge take their values at once, so a move waits while another still has to read
+  // its target. A cycle of such moves is broken through the spare slot. `edge` says which lanes
+  // move.
   void add_moves(std::vector<Move> moves, bool is_masked, const Step& edge) {
     while (!moves.empty()) {
       auto free = std::ranges::find_if(moves, [&](const Move& move) {
@@ -202,20 +207,20 @@ class Decoder {
       if (moves.empty()) continue;
       if (std::ranges::find(moves, condition, &Move::to) != moves.end()) {
         made_.steps.push_back(
-            {handlers_.service(Service::copy_scalar_64), slots_.saved_condition, condition});
+            {handlers_.internal(InternalOp::copy_scalar_64), slots_.saved_condition, condition});
         condition = slots_.saved_condition;
       }
-      const Step edge{handlers_.service(Service::skip_if_none), 0, 0, condition, 0,
+      const Step edge{handlers_.internal(InternalOp::skip_if_none), 0, 0, condition, 0,
                       {target == block.next ? 0 : kAllLanes}};
       const std::size_t guard = made_.steps.size();
       if (is_branch) made_.steps.push_back(edge);
       add_moves(moves, special_.divergence.is_join[target], edge);
       if (is_branch) made_.steps[guard].c = made_.steps.size() - guard - 1;
     }
-    constexpr std::array kExits = {Service::jump, Service::branch, Service::barrier,
-                                   Service::finish};
+    constexpr std::array kExits = {InternalOp::jump, InternalOp::branch, InternalOp::barrier,
+                                   InternalOp::finish};
     made_.steps.push_back(
-        {handlers_.service(kExits.at(static_cast<std::size_t>(block.exit))), id, condition});
+        {handlers_.internal(kExits.at(static_cast<std::size_t>(block.exit))), id, condition});
     made_.waves_interact |= block.exit == Exit::barrier;
   }
 
@@ -224,7 +229,7 @@ class Decoder {
   Loops loops_;
   SpecialisedKernel special_;
   const program::WaveCode& code_;
-  Schedule schedule_;
+  Selection selection_;
   Slots slots_;
   DecodedKernel& made_;
 };

@@ -1,4 +1,7 @@
-// A kernel as steps that the host runs, for one shape of launch.
+// The way into lower/: turns wave code into the steps that the interpreter runs, for one shape of
+// launch. It specialises the code (specialise.h), selects a handler for each instruction
+// (selection.h), gives each value a slot (slots.h), and then turns phis and the ends of blocks into
+// steps.
 #pragma once
 
 #include <deque>
@@ -10,7 +13,7 @@
 
 namespace clscope::sim {
 
-// A fixed value that comes from the launch: an argument, or an object's address.
+// A value that the launch supplies before any wave runs: an argument, or an object's address.
 struct LaunchInput {
   Slot slot = 0;
   program::Op op = program::Op::argument;
@@ -33,7 +36,8 @@ struct DecodedKernel {
   bool waves_interact = false;  // So the waves of a group cannot run one after another.
 };
 
-// Regions are numbered as the kernel's objects are, followed by these two.
+// A launch's regions are numbered as the kernel's objects are. After them come all of local memory
+// and all of private memory, for accesses whose object is not known.
 inline std::uint32_t all_local_region(const program::Kernel& kernel) {
   return kernel.objects.size();
 }

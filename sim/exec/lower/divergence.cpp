@@ -70,8 +70,9 @@ bool Divergence::results_vary(const program::Instruction& instruction,
 
 namespace {
 
-// Follows the two sides of a divergent branch forwards, each under its own label, until one is
-// left.
+// Finds where the lanes that a divergent branch parts can meet again. Each side gets a label, which
+// is passed on to its successors. A block that two labels reach is a join, and gets a new label.
+// The search ends when only one label is left.
 class JoinFinder {
  public:
   JoinFinder(const program::WaveCode& code, const Loops& loops, std::vector<bool>& is_join,

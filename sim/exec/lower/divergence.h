@@ -9,7 +9,7 @@
 
 namespace clscope::sim {
 
-// A loop is named by its first block.
+// The nesting of loops. A loop is named by its first block, its header.
 class Loops {
  public:
   explicit Loops(const program::WaveCode& code);
@@ -33,8 +33,8 @@ std::vector<program::BlockId> successors(const program::Block& block);
 
 struct Divergence {
   std::vector<bool> varies;  // By value.
-  std::vector<bool>
-      is_join;  // By block: lanes may arrive by different edges, or at different times.
+  // By block: whether lanes may arrive by different edges, or at different times.
+  std::vector<bool> is_join;
   std::array<bool, 3> local_id_varies{true, true, true};
 
   // Whether the instruction's results vary, given which of its operands do.

@@ -11,7 +11,8 @@ using program::BlockId;
 using program::kNone;
 using program::ValueId;
 
-constexpr std::array<std::uint32_t, 5> kBytes = {8, 8, 4 * kLanes, 8 * kLanes, sizeof(Spread)};
+constexpr std::array<std::uint32_t, 5> kBytes = {8, 8, 4 * kLanes, 8 * kLanes,
+                                                 sizeof(IndexPattern)};
 
 // Steps write all 64 lanes, so a value's life is reckoned over the order in which blocks stand, and
 // not over the paths that single lanes take. A task reads at an even time and writes at the next.
@@ -25,8 +26,8 @@ class Lifetimes {
     ValueId shares_with = kNone;
   };
 
-  Lifetimes(const program::WaveCode& code, const Schedule& schedule, const Loops& loops)
-      : lives(schedule.storage.size()), code_(code), schedule_(schedule), loops_(loops) {
+  Lifetimes(const program::WaveCode& code, const Selection& selection, const Loops& loops)
+      : lives(selection.storage.size()), code_(code), selection_(selection), loops_(loops) {
     note_definitions();
     note_uses();
     for (BlockId block = 0; block < code.blocks.size(); ++block) {
@@ -45,7 +46,7 @@ class Lifetimes {
       starts_.push_back(time);
       for (const program::Phi& phi : code_.blocks[block].phis)
         lives[phi.result] = {time, time, block, true};
-      for (const Task& task : schedule_.blocks[block]) {
+      for (const Task& task : selection_.blocks[block]) {
         time += 2;
         for (unsigned index = 0; index < task.result_count; ++index)
           lives[task.result + index] = {time + 1, time + 1, block};
@@ -64,7 +65,7 @@ class Lifetimes {
   void note_uses() {
     for (BlockId block = 0; block < code_.blocks.size(); ++block) {
       std::uint32_t time = starts_[block];
-      for (const Task& task : schedule_.blocks[block]) {
+      for (const Task& task : selection_.blocks[block]) {
         time += 2;
         // A load or an image read may write one result before it has read its last operand.
         const bool writes_early = task.instruction != nullptr && is_access(task.instruction->op);
@@ -91,7 +92,7 @@ class Lifetimes {
       }
       // The next trip's value takes the phi's own slot when nothing reads the phi after it.
       Life& next = lives[incoming.value];
-      const bool is_alike = schedule_.storage[incoming.value] == schedule_.storage[phi.result];
+      const bool is_alike = selection_.storage[incoming.value] == selection_.storage[phi.result];
       if (is_alike && !next.is_phi && next.shares_with == kNone &&
           loops_.innermost(next.block) == block && life.end < next.start) {
         next.shares_with = phi.result;
@@ -102,7 +103,7 @@ class Lifetimes {
   }
 
   const program::WaveCode& code_;
-  const Schedule& schedule_;
+  const Selection& selection_;
   const Loops& loops_;
   std::vector<std::uint32_t> starts_;
 };
@@ -135,16 +136,16 @@ class RegisterFile {
 
 }  // namespace
 
-Slots assign_slots(const program::WaveCode& code, const Schedule& schedule, const Loops& loops) {
-  const std::vector<Lifetimes::Life> lives = Lifetimes(code, schedule, loops).lives;
+Slots assign_slots(const program::WaveCode& code, const Selection& selection, const Loops& loops) {
+  const std::vector<Lifetimes::Life> lives = Lifetimes(code, selection, loops).lives;
   Slots slots{std::vector<Slot>(lives.size())};
   RegisterFile file;
   std::vector<ValueId> by_start;
   slots.all_lanes = file.take(Storage::fixed);
   for (ValueId value = 0; value < lives.size(); ++value) {
-    if (schedule.storage[value] == Storage::fixed) {
+    if (selection.storage[value] == Storage::fixed) {
       slots.of_value[value] =
-          file.take(value == schedule.no_spread ? Storage::spread : Storage::fixed);
+          file.take(value == selection.uniform_pattern ? Storage::pattern : Storage::fixed);
     } else if (lives[value].start != kNone && lives[value].shares_with == kNone) {
       by_start.push_back(value);
     }
@@ -158,9 +159,9 @@ Slots assign_slots(const program::WaveCode& code, const Schedule& schedule, cons
   std::priority_queue<Ending, std::vector<Ending>, std::greater<>> alive;
   for (const ValueId value : by_start) {
     for (; !alive.empty() && alive.top().first < lives[value].start; alive.pop()) {
-      file.give_back(schedule.storage[alive.top().second], slots.of_value[alive.top().second]);
+      file.give_back(selection.storage[alive.top().second], slots.of_value[alive.top().second]);
     }
-    slots.of_value[value] = file.take(schedule.storage[value]);
+    slots.of_value[value] = file.take(selection.storage[value]);
     alive.emplace(lives[value].end, value);
   }
   for (ValueId value = 0; value < lives.size(); ++value) {

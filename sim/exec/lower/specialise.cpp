@@ -19,6 +19,8 @@ using Definition = program::WaveBuilder::Definition;
 
 constexpr std::int64_t kLargestScale = 1 << 20;
 
+// Whether each dimension's local id can differ within a wave. It cannot if the dimensions before it
+// fill whole waves.
 std::array<bool, 3> varying_ids(const LaunchShape& shape) {
   const auto [x, y, z] = shape.group_size;
   const auto spans_waves = [&](std::uint32_t items) {
@@ -58,6 +60,7 @@ class Specialiser {
   }
 
  private:
+  // A new phi, whose incoming values are filled in once every block has been rewritten.
   struct Pending {
     BlockId block;
     std::size_t index;
@@ -144,7 +147,7 @@ class Specialiser {
     phis.push_back({value});
     note_new_values();
     made_.divergence.varies[value] = was_.varies[phi.result] && step == kNone;
-    // The lanes keep their distances, so one counter serves them all.
+    // Every lane grows by the same amount, so the value is its own start plus one shared counter.
     if (step != kNone) {
       const ValueId start = renamed(phi.incoming[phi.incoming[0].from < id ? 0 : 1].value);
       value = wave_.emit(Op::add, wave_.integer_type(value), {start, value});
@@ -167,6 +170,7 @@ class Specialiser {
     }
   }
 
+  // 32 bits of the argument block. The hidden arguments that the shape fixes become constants.
   ValueId argument_word(std::uint32_t offset) {
     namespace hidden = program::hidden;
     const std::uint32_t field = offset - kernel_.hidden_arguments_offset;
@@ -215,7 +219,7 @@ class Specialiser {
   // By a multiplication, after Granlund and Montgomery. The host has no vector division of
   // integers.
   ValueId divide_by_constant(Op op, Type type, const std::vector<ValueId>& in) {
-    if (op < Op::udiv || op > Op::srem || type != Type::i32) return kNone;
+    if (!is_division(op) || type != Type::i32) return kNone;
     const std::uint64_t divisor = wave_.constant_of(in[1]).value_or(0);
     if (divisor < 2 || divisor >> 31 != 0) return kNone;
     const auto with = [&](Op step, ValueId a, ValueId b) {

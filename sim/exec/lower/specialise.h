@@ -11,10 +11,11 @@
 
 namespace clscope::sim {
 
+// What a specialised kernel takes as known.
 struct LaunchShape {
   std::array<std::uint32_t, 3> group_size{};
-  bool has_even_groups = true;
-  bool has_offset = false;
+  bool has_even_groups = true;  // The group size divides the global size.
+  bool has_offset = false;      // A global offset.
   auto operator<=>(const LaunchShape&) const = default;
 };
 

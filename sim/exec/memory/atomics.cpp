@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "sim/exec/memory/careful_access.h"
+#include "sim/exec/memory/slow_path.h"
 
 namespace clscope::sim {
 namespace {

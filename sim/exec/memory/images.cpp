@@ -9,7 +9,7 @@
 #include "program/argument_block.h"
 #include "sim/exec/launch/launch_state.h"
 #include "sim/exec/memory/access_log.h"
-#include "sim/exec/memory/careful_access.h"
+#include "sim/exec/memory/slow_path.h"
 #include "sim/exec/memory/texels.h"
 
 namespace clscope::sim {

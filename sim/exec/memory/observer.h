@@ -1,4 +1,5 @@
-// Is told of each access to memory just before it happens, and of each barrier that opens.
+// Watches a launch that runs at full speed, as the race detector does. It is told of each access to
+// memory just before it happens, and of each barrier that opens.
 #pragma once
 
 #include "sim/exec/interpreter/step.h"

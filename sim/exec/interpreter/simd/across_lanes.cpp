@@ -1,7 +1,7 @@
 // The handlers of the instructions that tell lanes apart: ids, ballots and choices by index.
 // Every operand that may differ between lanes is an array here.
 #include "sim/exec/interpreter/simd/lanes.h"
-#include "sim/exec/memory/careful_access.h"
+#include "sim/exec/memory/slow_path.h"
 
 namespace clscope::sim::CLSCOPE_ISA {
 namespace {

@@ -20,6 +20,7 @@ void copy_lanes(const Step* step, std::byte* registers, Wave* wave, Mask active)
   CLSCOPE_NEXT;
 }
 
+// The active lanes that take one edge of a branch: `immediate` inverts the condition for the other.
 CLSCOPE_INLINE Mask lanes_on_edge(const Step* step, const std::byte* registers, Mask active) {
   return active & (read<Mask>(registers + step->b) ^ step->immediate);
 }
@@ -56,9 +57,9 @@ CLSCOPE_INLINE void tally(const Step* step, Wave* wave, Mask active) {
                          static_cast<unsigned>((active & ~wave->second_wave) != 0);
   block.waves += waves;
   block.lanes += __builtin_popcountll(active);
-  wave->cost += waves * block.cost;
 }
 
+// Leaves lanes waiting at a step, with any others that are there.
 CLSCOPE_INLINE void park(Wave* wave, u32 target, Mask lanes) {
   u32 at = wave->waiting_count;
   while (wave->waiting[at].step < target) --at;
@@ -83,6 +84,7 @@ void resume(const Step* step, std::byte* registers, Wave* wave, Mask active) {
   [[clang::musttail]] return step->run(step, registers, wave, active);
 }
 
+// Goes straight to the target, unless the wave must pause or other lanes wait at or before it.
 #define CLSCOPE_GO(target)                                                        \
   if (--wave->fuel == 0 || (target) >= wave->waiting[wave->waiting_count].step) { \
     park(wave, target, active);                                                   \
@@ -130,27 +132,27 @@ void stop(const Step* /*step*/, std::byte* /*registers*/, Wave* /*wave*/, Mask /
   leave_vector_code();
 }
 
-Handler service(Service service) {
-  switch (service) {
-    case Service::copy_scalar_32: return copy_scalar<u32>;
-    case Service::copy_scalar_64: return copy_scalar<u64>;
-    case Service::copy_32: return copy_lanes<u32, true>;
-    case Service::copy_64: return copy_lanes<u64, true>;
-    case Service::broadcast_32: return copy_lanes<u32, false>;
-    case Service::broadcast_64: return copy_lanes<u64, false>;
-    case Service::merge_mask: return merge_mask;
-    case Service::merge_32: return merge<u32, true>;
-    case Service::merge_64: return merge<u64, true>;
-    case Service::merge_scalar_32: return merge<u32, false>;
-    case Service::merge_scalar_64: return merge<u64, false>;
-    case Service::skip_if_none: return skip_if_none;
-    case Service::spread_32: return spread(false);
-    case Service::spread_64: return spread(true);
-    case Service::jump: return jump;
-    case Service::branch: return branch;
-    case Service::barrier: return barrier;
-    case Service::finish: return finish;
-    case Service::stop: break;
+Handler internal(InternalOp internal) {
+  switch (internal) {
+    case InternalOp::copy_scalar_32: return copy_scalar<u32>;
+    case InternalOp::copy_scalar_64: return copy_scalar<u64>;
+    case InternalOp::copy_32: return copy_lanes<u32, true>;
+    case InternalOp::copy_64: return copy_lanes<u64, true>;
+    case InternalOp::broadcast_32: return copy_lanes<u32, false>;
+    case InternalOp::broadcast_64: return copy_lanes<u64, false>;
+    case InternalOp::merge_mask: return merge_mask;
+    case InternalOp::merge_32: return merge<u32, true>;
+    case InternalOp::merge_64: return merge<u64, true>;
+    case InternalOp::merge_scalar_32: return merge<u32, false>;
+    case InternalOp::merge_scalar_64: return merge<u64, false>;
+    case InternalOp::skip_if_none: return skip_if_none;
+    case InternalOp::pattern_32: return pattern(false);
+    case InternalOp::pattern_64: return pattern(true);
+    case InternalOp::jump: return jump;
+    case InternalOp::branch: return branch;
+    case InternalOp::barrier: return barrier;
+    case InternalOp::finish: return finish;
+    case InternalOp::stop: break;
   }
   return stop;
 }
@@ -158,6 +160,6 @@ Handler service(Service service) {
 }  // namespace
 
 extern const Handlers kHandlers;
-const Handlers kHandlers = {arithmetic, across_lanes, memory, service, write_texel};
+const Handlers kHandlers = {arithmetic, across_lanes, memory, internal, write_texel};
 
 }  // namespace clscope::sim::CLSCOPE_ISA

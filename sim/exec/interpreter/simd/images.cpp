@@ -2,7 +2,7 @@
 // specification defines them.
 #include "program/argument_block.h"
 #include "sim/exec/interpreter/simd/texels.h"
-#include "sim/exec/memory/careful_access.h"
+#include "sim/exec/memory/slow_path.h"
 
 namespace clscope::sim::CLSCOPE_ISA {
 namespace {

@@ -129,7 +129,7 @@ CLSCOPE_INLINE void copy(std::byte* to, const std::byte* from) {
 Handler arithmetic(program::Op op, program::Type type, program::Width source, unsigned varying);
 Handler across_lanes(program::Op op, program::Type type, unsigned varying);
 Handler memory(const program::Access& access, bool is_uniform);
-Handler spread(bool is_wide);
+Handler pattern(bool is_wide);
 void access_image(const Step* step, std::byte* registers, Wave* wave, Mask active);
 void write_texel(const TexelLayout& layout, const u32* channels, std::byte* to);
 

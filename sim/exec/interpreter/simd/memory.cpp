@@ -1,15 +1,16 @@
-// The handlers of loads, stores and atomics. They take the accesses that have no fault.
+// The handlers of loads, stores and atomics. They check a whole wave's bounds at once, and leave
+// any access that may fault to memory/slow_path.h.
 #include <type_traits>
 
 #include "sim/exec/interpreter/simd/lanes.h"
-#include "sim/exec/memory/careful_access.h"
+#include "sim/exec/memory/slow_path.h"
 
 namespace clscope::sim::CLSCOPE_ISA {
 namespace {
 
 using program::AccessKind;
 using program::Space;
-using Shape = Spread::Shape;
+using Shape = IndexPattern::Shape;
 using Row = Vector<u32, 8>;
 using Quad = Vector<u32, 4>;
 
@@ -20,7 +21,7 @@ struct Lanes {
   std::byte* start;
   const i32* delta;
   i64 scale;
-  i64 stride_bytes;  // Within a line or a row.
+  i64 stride_bytes;  // Between neighbouring lanes, if the shape is linear or in rows.
   Shape shape;
 
   CLSCOPE_INLINE std::byte* at(unsigned lane) const { return start + delta[lane] * scale; }
@@ -29,10 +30,10 @@ struct Lanes {
   }
 };
 
-CLSCOPE_INLINE void leave_to_careful(const MemoryStep& step, Wave& wave, Mask active,
-                                     bool is_uniform) {
+CLSCOPE_INLINE void take_slow_path(const MemoryStep& step, Wave& wave, Mask active,
+                                   bool is_uniform) {
   leave_vector_code();
-  access_carefully(step, wave, active, is_uniform);
+  access_slowly(step, wave, active, is_uniform);
 }
 
 template <class Rule>
@@ -45,15 +46,16 @@ CLSCOPE_INLINE void each_active(Mask active, Rule rule) {
   }
 }
 
-// The spread may cover more lanes than are active now, as under `if (i > 0) a[i - 1]`.
-CLSCOPE_INLINE void range_of_active(const Spread& spread, Mask active, i64& lowest, i64& highest) {
+// The pattern may cover more lanes than are active now, as under `if (i > 0) a[i - 1]`.
+CLSCOPE_INLINE void range_of_active(const IndexPattern& pattern, Mask active, i64& lowest,
+                                    i64& highest) {
   using Deltas = Vector<i32, kChunk>;
-  const Deltas first = spread.delta[__builtin_ctzll(active)];
+  const Deltas first = pattern.delta[__builtin_ctzll(active)];
   Deltas low = first;
   Deltas high = first;
 #pragma unroll
   for (unsigned lane = 0; lane < kLanes; lane += kChunk) {
-    const Deltas delta = blend(active, lane, read<Deltas>(spread.delta + lane), first);
+    const Deltas delta = blend(active, lane, read<Deltas>(pattern.delta + lane), first);
     low = least(low, delta);
     high = greatest(high, delta);
   }
@@ -68,6 +70,7 @@ CLSCOPE_INLINE std::byte* place_of(const MemoryStep& step, const Wave& wave, u64
                                          : reinterpret_cast<std::byte*>(address);
 }
 
+// The lanes whose addresses are in bounds. Reading inactive ones too allows whole-vector loads.
 enum class Reach : u8 { all_lanes, active_lanes, fault };
 
 // Finds which lanes can be touched without a fault. The quick form makes no call, and so saves no
@@ -75,21 +78,21 @@ enum class Reach : u8 { all_lanes, active_lanes, fault };
 template <bool Writes, bool Quick = false>
 CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, Wave* wave,
                             Mask active, Lanes& lanes) {
-  const auto& spread = *reinterpret_cast<const Spread*>(registers + step.spread);
+  const auto& pattern = *reinterpret_cast<const IndexPattern*>(registers + step.pattern);
   const i64 biased =
-      static_cast<u32>(spread.reference + read<u32>(registers + step.inner) + step.bias);
+      static_cast<u32>(pattern.reference + read<u32>(registers + step.inner) + step.bias);
   const u64 base = step.spare_address_bits != 0 ? read<u32>(registers + step.base)
                                                 : read<u64>(registers + step.base);
-  const u64 sum = base + (spread.reference_wide + biased - step.bias) * step.scale + step.constant;
+  const u64 sum = base + (pattern.reference_wide + biased - step.bias) * step.scale + step.constant;
   const u64 address = static_cast<i64>(sum << step.spare_address_bits) >> step.spare_address_bits;
-  if (spread.shape == Shape::wild) return Reach::fault;
+  if (pattern.shape == Shape::far_apart) return Reach::fault;
   if (Quick && (step.region == program::kNone || wave->log != nullptr)) return Reach::fault;
 
   const Region& region =
       step.region != program::kNone
           ? wave->regions[step.region]
-          : region_holding(*wave, address + spread.delta[__builtin_ctzll(active)] * step.scale);
-  if ((((address + region.to_device) | spread.low_bits * step.scale) &
+          : region_holding(*wave, address + pattern.delta[__builtin_ctzll(active)] * step.scale);
+  if ((((address + region.to_device) | pattern.low_bits * step.scale) &
        (step.access.alignment - 1)) != 0)
     return Reach::fault;
   const u64 size = Writes ? region.writable_size : region.size;
@@ -101,18 +104,18 @@ CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, 
            first + (highest - lowest) * step.scale + step.bytes <= size;
   };
   Reach reach = Reach::all_lanes;
-  if (!holds(spread.lowest, spread.highest)) [[unlikely]] {
+  if (!holds(pattern.lowest, pattern.highest)) [[unlikely]] {
     if (Quick) return Reach::fault;
     i64 lowest = 0;
     i64 highest = 0;
-    range_of_active(spread, active, lowest, highest);
+    range_of_active(pattern, active, lowest, highest);
     if (!holds(lowest, highest)) return Reach::fault;
     reach = Reach::active_lanes;
   }
   if (wave->log != nullptr) [[unlikely]]
     log_access(step, *wave, active, region, address);
-  lanes = {place_of(step, *wave, address), spread.delta, step.scale, spread.stride * step.scale,
-           spread.shape};
+  lanes = {place_of(step, *wave, address), pattern.delta, step.scale, pattern.stride * step.scale,
+           pattern.shape};
   return reach;
 }
 
@@ -160,7 +163,7 @@ CLSCOPE_INLINE void load_element(std::byte* result, const Lanes& lanes, unsigned
     gather<T>(result, lanes, offset, __builtin_popcountll(active) > 40 ? kAllLanes : active);
   } else if (lanes.stride_bytes == 0) {
     each_row([&](unsigned lane) { return Vector<R, 8>(read<T>(lanes.at(lane) + offset)); });
-  } else if (lanes.shape == Shape::line) {
+  } else if (lanes.shape == Shape::linear) {
     const std::byte* start = lanes.at(0) + offset;
 #pragma unroll
     for (unsigned lane = 0; lane < kLanes; lane += kChunk)
@@ -246,7 +249,7 @@ template <class T, bool IsVector, bool Quick = true>
     for (unsigned index = 0; index < count; ++index)
       gather<T>(registers + memory.results[index], lanes, index * sizeof(T), active);
   } else {
-    leave_to_careful(memory, *wave, active, false);
+    take_slow_path(memory, *wave, active, false);
   }
   CLSCOPE_NEXT;
 }
@@ -262,7 +265,7 @@ void load_uniform(const Step* step, std::byte* registers, Wave* wave, Mask activ
   const u64 first = address - region.start;
   if (first >= region.size || first + memory.bytes > region.size ||
       ((address + region.to_device) & (memory.access.alignment - 1)) != 0) [[unlikely]] {
-    leave_to_careful(memory, *wave, active, true);
+    take_slow_path(memory, *wave, active, true);
     CLSCOPE_NEXT;
   }
   if (wave->log != nullptr) [[unlikely]]
@@ -279,7 +282,7 @@ template <class T>
 CLSCOPE_INLINE void store_element(const std::byte* values, const Lanes& lanes, unsigned offset,
                                   Mask active) {
   using R = Register<T>;
-  if (lanes.shape == Shape::line && lanes.stride_bytes == sizeof(T) && active == kAllLanes) {
+  if (lanes.shape == Shape::linear && lanes.stride_bytes == sizeof(T) && active == kAllLanes) {
     std::byte* start = lanes.at(0) + offset;
 #pragma unroll
     for (unsigned lane = 0; lane < kLanes; lane += kChunk)
@@ -301,7 +304,7 @@ CLSCOPE_INLINE void store_element(const std::byte* values, const Lanes& lanes, u
       write(lanes.at(lane) + offset, convert<T>(read<Vector<R, 8>>(values + lane * sizeof(R))));
       active &= ~(Mask{0xff} << lane);
     }
-  } else if (lanes.shape == Shape::line && lanes.stride_bytes == 0) {
+  } else if (lanes.shape == Shape::linear && lanes.stride_bytes == 0) {
     active = Mask{1} << (63 - __builtin_clzll(active));
   }
   each_active(active, [&](unsigned lane) {
@@ -332,7 +335,7 @@ template <class T, bool IsVector, bool Quick = true>
   if (locate<true, Quick>(memory, registers, wave, active, lanes) == Reach::fault) [[unlikely]] {
     if constexpr (Quick) [[clang::musttail]]
       return store<T, IsVector, false>(step, registers, wave, active);
-    leave_to_careful(memory, *wave, active, false);
+    take_slow_path(memory, *wave, active, false);
     CLSCOPE_NEXT;
   }
   wave->wrote_global |= memory.access.space != Space::local;
@@ -352,7 +355,7 @@ template <class T>
   const MemoryStep& memory = *step->memory;
   Lanes lanes;
   if (locate<true>(memory, registers, wave, active, lanes) == Reach::fault) [[unlikely]] {
-    leave_to_careful(memory, *wave, active, false);
+    take_slow_path(memory, *wave, active, false);
     CLSCOPE_NEXT;
   }
   std::byte* result = registers + memory.results[0];
@@ -388,11 +391,11 @@ template <class T, bool Writes>
   const MemoryStep& memory = *step->memory;
   Lanes lanes;
   if (locate<Writes>(memory, registers, wave, active, lanes) == Reach::fault) [[unlikely]] {
-    leave_to_careful(memory, *wave, active, false);
+    take_slow_path(memory, *wave, active, false);
     CLSCOPE_NEXT;
   }
   std::byte* const words = memory.access.is_shadow ? wave->private_shadow : wave->private_memory;
-  const bool is_uniform = lanes.shape == Shape::line && lanes.stride_bytes == 0;
+  const bool is_uniform = lanes.shape == Shape::linear && lanes.stride_bytes == 0;
   for (unsigned byte = 0; byte < memory.bytes; byte += sizeof(Piece)) {
     std::byte* values = registers + (Writes ? memory.operands : memory.results)[byte / sizeof(T)] +
                         byte % sizeof(T);
@@ -416,8 +419,8 @@ template <class T, bool Writes>
   CLSCOPE_NEXT;
 }
 
-void careful(const Step* step, std::byte* registers, Wave* wave, Mask active) {
-  leave_to_careful(*step->memory, *wave, active, false);
+void always_slow(const Step* step, std::byte* registers, Wave* wave, Mask active) {
+  take_slow_path(*step->memory, *wave, active, false);
   CLSCOPE_NEXT;
 }
 
@@ -426,9 +429,9 @@ Handler of_elements(const program::Access& access, bool is_uniform) {
   const bool is_load = access.kind == AccessKind::load;
   if (is_uniform) return load_uniform<T>;
   if (access.kind == AccessKind::atomic)
-    return access.space == Space::private_ ? careful : atomic<Register<T>>;
+    return access.space == Space::private_ ? always_slow : atomic<Register<T>>;
   if (access.space == Space::private_) {
-    if (access.alignment < (sizeof(T) < 4 ? sizeof(T) : 4)) return careful;
+    if (access.alignment < (sizeof(T) < 4 ? sizeof(T) : 4)) return always_slow;
     return is_load ? access_private<T, false> : access_private<T, true>;
   }
   if (access.count == 1) return is_load ? load<T, false> : store<T, false>;
@@ -440,7 +443,7 @@ Handler of_elements(const program::Access& access, bool is_uniform) {
 Handler memory(const program::Access& access, bool is_uniform) {
   if (access.space == Space::image) return access_image;
   // A generic address is tried as a global one; no region holds the others.
-  if (access.space == Space::generic && access.is_shadow) return careful;
+  if (access.space == Space::generic && access.is_shadow) return always_slow;
   switch (access.element_bytes) {
     case 1: return of_elements<u8>(access, is_uniform);
     case 2: return of_elements<u16>(access, is_uniform);

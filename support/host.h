@@ -1,9 +1,9 @@
-// What the machine that runs the simulator can give it.
+// How many cores and how much memory this process may use.
 #pragma once
 
 #include <cstdint>
 
-namespace clscope::sim {
+namespace clscope::support {
 
 // The cores that this process may use.
 unsigned host_cores();
@@ -12,4 +12,4 @@ unsigned host_cores();
 // process, so whatever can grow this large checks for itself.
 std::uint64_t spare_host_bytes();
 
-}  // namespace clscope::sim
+}  // namespace clscope::support

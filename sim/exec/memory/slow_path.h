@@ -1,5 +1,5 @@
-// Accesses made a lane at a time, for all that the handlers' quick ways leave: faults, generic
-// pointers, and odd private accesses.
+// What the SIMD handlers call when they cannot finish an access themselves: the lane-by-lane path
+// for faults, generic pointers and unaligned private accesses, and the logging of accesses.
 #pragma once
 
 #include "sim/exec/interpreter/step.h"
@@ -7,7 +7,7 @@
 namespace clscope::sim {
 
 // A scalar result is written to the first lane of its slots.
-void access_carefully(const MemoryStep& step, Wave& wave, Mask active, bool is_uniform);
+void access_slowly(const MemoryStep& step, Wave& wave, Mask active, bool is_uniform);
 
 // `to` is the lane's own memory. Gives the old value.
 std::uint64_t apply_atomic(const MemoryStep& step, Wave& wave, unsigned lane, std::byte* to);

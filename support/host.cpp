@@ -1,4 +1,4 @@
-#include "sim/exec/launch/host.h"
+#include "support/host.h"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -9,7 +9,7 @@
 #include <string>
 #include <thread>
 
-namespace clscope::sim {
+namespace clscope::support {
 namespace {
 
 // A container or a batch job is limited by its control group, or by one above it.
@@ -46,4 +46,4 @@ std::uint64_t spare_host_bytes() {
   return bytes;
 }
 
-}  // namespace clscope::sim
+}  // namespace clscope::support

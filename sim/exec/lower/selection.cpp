@@ -1,4 +1,4 @@
-#include "sim/exec/lower/schedule.h"
+#include "sim/exec/lower/selection.h"
 
 #include <algorithm>
 #include <map>
@@ -16,9 +16,9 @@ using program::Op;
 using program::ValueId;
 using program::Width;
 
-class Scheduler {
+class Selector {
  public:
-  Scheduler(const SpecialisedKernel& kernel, const Loops& loops, const Handlers& handlers)
+  Selector(const SpecialisedKernel& kernel, const Loops& loops, const Handlers& handlers)
       : code_(kernel.code),
         varies_(kernel.divergence.varies),
         loops_(loops),
@@ -28,11 +28,11 @@ class Scheduler {
       made_.storage.push_back(code_.values[value].is_constant ? Storage::fixed
                                                               : storage_of(value, varies_[value]));
     }
-    made_.no_spread = add_value(Storage::fixed);
+    made_.uniform_pattern = add_value(Storage::fixed);
     made_.blocks.resize(code_.blocks.size());
   }
 
-  Schedule run() {
+  Selection run() {
     for (block_ = 0; block_ < code_.blocks.size(); ++block_) {
       for (const program::Phi& phi : code_.blocks[block_].phis) home_block_[phi.result] = block_;
       for (const Instruction& instruction : code_.blocks[block_].instructions) add(instruction);
@@ -57,7 +57,7 @@ class Scheduler {
     const bool is_wide = code_.values[value].width == Width::b64;
     const ValueId array = add_value(storage_of(value, true));
     made_.blocks[block_].push_back(
-        {handlers_.service(is_wide ? Service::broadcast_64 : Service::broadcast_32),
+        {handlers_.internal(is_wide ? InternalOp::broadcast_64 : InternalOp::broadcast_32),
          nullptr,
          {value},
          array});
@@ -65,20 +65,21 @@ class Scheduler {
   }
 
   // An index that a loop does not change is examined once, where it is computed.
-  ValueId spread_of(ValueId index) {
-    if (!varies_[index]) return made_.no_spread;
+  ValueId pattern_of(ValueId index) {
+    if (!varies_[index]) return made_.uniform_pattern;
     const BlockId home = home_block_[index];
-    if (const auto known = spreads_.find({index, home}); known != spreads_.end())
+    if (const auto known = patterns_.find({index, home}); known != patterns_.end())
       return known->second;
     const bool is_invariant = loops_.outermost_without(block_, home) != kNone &&
                               loops_.outermost_without(home, block_) == kNone;
     const BlockId block = is_invariant ? home : block_;
-    const auto [known, added] = spreads_.try_emplace({index, block}, kNone);
+    const auto [known, added] = patterns_.try_emplace({index, block}, kNone);
     if (added) {
-      known->second = add_value(Storage::spread);
-      const Service service =
-          code_.values[index].width == Width::b64 ? Service::spread_64 : Service::spread_32;
-      made_.blocks[block].push_back({handlers_.service(service), nullptr, {index}, known->second});
+      known->second = add_value(Storage::pattern);
+      const InternalOp internal =
+          code_.values[index].width == Width::b64 ? InternalOp::pattern_64 : InternalOp::pattern_32;
+      made_.blocks[block].push_back(
+          {handlers_.internal(internal), nullptr, {index}, known->second});
     }
     return known->second;
   }
@@ -107,7 +108,7 @@ class Scheduler {
   Handler memory(const Instruction& instruction, Task& task) {
     const program::Access& access = code_.accesses[instruction.immediate];
     const bool is_image = access.space == program::Space::image;
-    if (!is_image) task.operands[2] = spread_of(task.operands[2]);
+    if (!is_image) task.operands[2] = pattern_of(task.operands[2]);
     make_arrays(task, is_image ? 0 : kAddressOperands, task.operands.size());
     return handlers_.memory(access, instruction.op == Op::load && !varies_[instruction.result]);
   }
@@ -149,16 +150,17 @@ class Scheduler {
   const std::vector<bool>& varies_;
   const Loops& loops_;
   const Handlers& handlers_;
-  Schedule made_;
+  Selection made_;
   std::vector<BlockId> home_block_;
-  std::map<std::pair<ValueId, BlockId>, ValueId> spreads_;
+  std::map<std::pair<ValueId, BlockId>, ValueId> patterns_;
   BlockId block_ = 0;
 };
 
 }  // namespace
 
-Schedule schedule(const SpecialisedKernel& kernel, const Loops& loops, const Handlers& handlers) {
-  return Scheduler(kernel, loops, handlers).run();
+Selection select_handlers(const SpecialisedKernel& kernel, const Loops& loops,
+                          const Handlers& handlers) {
+  return Selector(kernel, loops, handlers).run();
 }
 
 }  // namespace clscope::sim

@@ -1,20 +1,20 @@
-#include "sim/exec/faults/residents.h"
+#include "sim/exec/faults/deadlock_detector.h"
 
 #include <algorithm>
 
 namespace clscope::sim {
 
-void Residents::add(Entry& entry) {
+void DeadlockDetector::add(Entry& entry) {
   entry = {entry.group};
   entries_.push_back(&entry);
 }
 
-void Residents::remove(Entry& entry) {
+void DeadlockDetector::remove(Entry& entry) {
   std::erase(entries_, &entry);
   ++epoch_;
 }
 
-bool Residents::look_at(Entry& entry) {
+bool DeadlockDetector::examine(Entry& entry) {
   entry.turns = 0;
   if (entry.group->take_progress()) ++epoch_;
   if (entry.epoch != epoch_) {
@@ -32,7 +32,7 @@ bool Residents::look_at(Entry& entry) {
   return false;
 }
 
-void Residents::report_deadlock(std::uint64_t groups_not_started) const {
+void DeadlockDetector::report_deadlock(std::uint64_t groups_not_started) const {
   std::string message =
       "deadlock: work-item {} waits in this loop for something that no running work-item will do";
   if (groups_not_started != 0) {
@@ -43,7 +43,7 @@ void Residents::report_deadlock(std::uint64_t groups_not_started) const {
   entries_.front()->group->report_here(ErrorKind::deadlock, message);
 }
 
-void Residents::report_stop() const {
+void DeadlockDetector::report_stop() const {
   const auto running = std::ranges::find_if(
       entries_, [](const Entry* entry) { return !entry->group->is_finished(); });
   if (running != entries_.end())

@@ -1,4 +1,4 @@
-#include "sim/exec/memory/careful_access.h"
+#include "sim/exec/memory/slow_path.h"
 
 #include <fmt/core.h>
 
@@ -25,9 +25,9 @@ struct Target {
   std::uint64_t offset() const { return address - region->start; }
 };
 
-class CarefulAccess {
+class SlowAccess {
  public:
-  CarefulAccess(const MemoryStep& step, Wave& wave, bool is_uniform)
+  SlowAccess(const MemoryStep& step, Wave& wave, bool is_uniform)
       : step_(step),
         access_(step.access),
         wave_(wave),
@@ -46,7 +46,8 @@ class CarefulAccess {
       } else if (check(target, lanes)) {
         log(target, lanes);
       } else if (wave_.log != nullptr && wave_.log->observer != nullptr) {
-        // An observer could not undo a part that it was not told of.
+        // An observer undoes the writes that it is told of. It is not told of a faulty access, so
+        // no part of one may happen.
         target.region = &launch_.region_holding(0);
       }
       for (unsigned element = 0; element < access_.count; ++element) move(target, lane, element);
@@ -69,11 +70,11 @@ class CarefulAccess {
   }
 
   std::uint64_t index_of(unsigned lane) const {
-    const auto& spread = *reinterpret_cast<const Spread*>(wave_.registers + step_.spread);
-    if (spread.shape == Spread::Shape::wild) return spread.wide[lane];
-    if (step_.index_is_wide) return spread.reference_wide + spread.delta[lane];
+    const auto& pattern = *reinterpret_cast<const IndexPattern*>(wave_.registers + step_.pattern);
+    if (pattern.shape == IndexPattern::Shape::far_apart) return pattern.wide[lane];
+    if (step_.index_is_wide) return pattern.reference_wide + pattern.delta[lane];
     const std::uint32_t biased =
-        spread.reference + read<std::uint32_t>(step_.inner) + spread.delta[lane] + step_.bias;
+        pattern.reference + read<std::uint32_t>(step_.inner) + pattern.delta[lane] + step_.bias;
     return std::uint64_t{biased} - step_.bias;
   }
 
@@ -235,8 +236,8 @@ class CarefulAccess {
 
 }  // namespace
 
-void access_carefully(const MemoryStep& step, Wave& wave, Mask active, bool is_uniform) {
-  CarefulAccess(step, wave, is_uniform).run(active);
+void access_slowly(const MemoryStep& step, Wave& wave, Mask active, bool is_uniform) {
+  SlowAccess(step, wave, is_uniform).run(active);
 }
 
 const Region& region_holding(const Wave& wave, std::uint64_t address) {
@@ -250,17 +251,17 @@ void log_access(const MemoryStep& step, Wave& wave, Mask active, const Region& r
     if (step.access.is_shadow || step.access.space == Space::private_) return;
     wave.log->clear();
   }
-  const auto& spread = *reinterpret_cast<const Spread*>(wave.registers + step.spread);
+  const auto& pattern = *reinterpret_cast<const IndexPattern*>(wave.registers + step.pattern);
   AccessRecord& record =
       wave.log->add(step, step.access.space == Space::generic ? Space::global : step.access.space,
                     region, active);
   const std::uint64_t reference = address + region.to_device;
-  if (spread.shape == Spread::Shape::line) {
-    record.base = reference + spread.delta[0] * step.scale;
-    record.stride = spread.stride * step.scale;
+  if (pattern.shape == IndexPattern::Shape::linear) {
+    record.base = reference + pattern.delta[0] * step.scale;
+    record.stride = pattern.stride * step.scale;
   } else {
     record.base = reference;
-    wave.log->list_offsets(record, spread.delta, step.scale);
+    wave.log->list_offsets(record, pattern.delta, step.scale);
   }
   if (observer != nullptr) observer->before_access(step, wave, region, record);
 }

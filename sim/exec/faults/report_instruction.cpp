@@ -1,10 +1,11 @@
-// Words for the faults that a kernel's own instructions find.
+// Turns a `report` instruction that has fired into a kernel error: an index outside an array, or a
+// use of an uninitialised value.
 #include <fmt/core.h>
 
 #include <bit>
 
 #include "sim/exec/launch/launch_state.h"
-#include "sim/exec/memory/careful_access.h"
+#include "sim/exec/memory/slow_path.h"
 
 namespace clscope::sim {
 
@@ -16,7 +17,7 @@ void report_lanes(const Step& step, Wave& wave, Mask lanes) {
     return reinterpret_cast<const std::int32_t*>(wave.registers + slot)[lane];
   };
   const auto report = static_cast<Report>(step.immediate & 0xff);
-  const bool is_index = report <= Report::index_written;
+  const bool is_index = report == Report::index_read || report == Report::index_written;
   const std::vector<std::string>& names = launch.kernel.names;
   const std::string name =
       static_cast<std::size_t>(operand(step.b)) < names.size() ? names[operand(step.b)] : "";
