@@ -40,8 +40,8 @@ Subject read_subject(const Arguments& arguments) {
     subject.request = file.binary.empty() ? program::BuildRequest{.units = {file.source}}
                                           : runtime::read_binary(file.binary);
     subject.devices = target.devices();
-    for (const launch_file::Step& step : file.steps) {
-      if (!step.group.empty()) subject.group_sizes.emplace(step.kernel, items_in(step.group));
+    for (const launch_file::LaunchSpec& launch : file.launches) {
+      if (!launch.group.empty()) subject.group_sizes.emplace(launch.kernel, items_in(launch.group));
     }
   } else {
     std::string options = launch_file::include_option(std::filesystem::path(path).parent_path());

@@ -55,19 +55,19 @@ class Player {
 
   bool run() {
     std::vector<cl_kernel> kernels;
-    kernels.reserve(file_.steps.size());
-    for (const Step& step : file_.steps) kernels.push_back(prepare(step));
+    kernels.reserve(file_.launches.size());
+    for (const LaunchSpec& launch : file_.launches) kernels.push_back(prepare(launch));
     for (std::size_t index = 0; index < kernels.size(); ++index) {
-      const Step& step = file_.steps[index];
+      const LaunchSpec& launch = file_.launches[index];
       const auto or_null = [](const auto& sizes) { return sizes.empty() ? nullptr : sizes.data(); };
-      for (std::size_t turn = 0; turn < step.repeat; ++turn) {
+      for (std::size_t turn = 0; turn < launch.repeat; ++turn) {
         // Each waits for the one before, so none runs after one that was stopped.
         cl_event before = last_;
-        check(cl_.clEnqueueNDRangeKernel(queue_, kernels[index], step.global.size(),
-                                         or_null(step.offset), step.global.data(),
-                                         or_null(step.group), before != nullptr ? 1 : 0,
+        check(cl_.clEnqueueNDRangeKernel(queue_, kernels[index], launch.global.size(),
+                                         or_null(launch.offset), launch.global.data(),
+                                         or_null(launch.group), before != nullptr ? 1 : 0,
                                          before != nullptr ? &before : nullptr, &last_),
-              step.place);
+              launch.place);
         if (before != nullptr) cl_.clReleaseEvent(before);
       }
     }
@@ -180,19 +180,19 @@ class Player {
     return cl_.clSetKernelArg(kernel, index, sizeof handle, &handle);
   }
 
-  cl_kernel prepare(const Step& step) const {
+  cl_kernel prepare(const LaunchSpec& launch) const {
     cl_kernel kernel = nullptr;
-    if (!step.kernel.empty()) {
-      kernel = make(step.place, cl_.clCreateKernel, program_, step.kernel.c_str());
+    if (!launch.kernel.empty()) {
+      kernel = make(launch.place, cl_.clCreateKernel, program_, launch.kernel.c_str());
     } else if (cl_.clCreateKernelsInProgram(program_, 1, &kernel, nullptr) != CL_SUCCESS ||
                kernel == nullptr) {
-      reject_unnamed_kernel(step);
+      reject_unnamed_kernel(launch);
     }
     const program::Kernel& signature = opencl::signature_of(kernel);
-    check_arguments(step, signature);
+    check_arguments(launch, signature);
     for (cl_uint index = 0; index < signature.parameters.size(); ++index) {
       const program::Parameter& parameter = signature.parameters[index];
-      const Argument argument = argument_for(file_, step, parameter, index);
+      const Argument argument = argument_for(file_, launch, parameter, index);
       cl_int code = CL_SUCCESS;
       try {
         code = set_argument(kernel, index, converted_for(parameter, argument));

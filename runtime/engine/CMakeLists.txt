@@ -3,7 +3,7 @@ clscope_library(engine
     device.cpp engine.cpp error.cpp host_interface.cpp lock.cpp settings.cpp
     commands/launch.cpp commands/launch_arguments.cpp commands/peer.cpp commands/transfer.cpp
     compiler/binary.cpp compiler/compiler.cpp compiler/disk_cache.cpp
-    memory/address_space.cpp memory/memory.cpp memory/process_memory.cpp memory/region.cpp
+    memory/address_space.cpp memory/box.cpp memory/memory.cpp memory/process_memory.cpp
     memory/residency.cpp memory/storage.cpp
     recording/capture.cpp recording/command_record.cpp recording/recorder.cpp
     scheduler/callback_thread.cpp scheduler/checker.cpp scheduler/command_runner.cpp

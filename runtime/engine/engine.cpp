@@ -40,7 +40,7 @@ Ref<Storage> Engine::allocate_video_memory(std::size_t size, std::span<Device* c
   Device& device = **std::ranges::max_element(devices, {}, &Device::free_bytes);
   // Commands that have not run yet may be all that keeps some buffers alive.
   if (size > device.free_bytes()) scheduler_.run_all();
-  ensure(size <= device.free_bytes(), Cause::allocation_failure,
+  ensure(size <= device.free_bytes(), Failure::allocation_failure,
          "{} bytes do not fit: the {} has {} of its {} bytes of memory free", size,
          device.product(), device.free_bytes(), device.limits.memory_bytes);
   return std::make_shared<Storage>(addresses_, size, device);

@@ -4,8 +4,8 @@
 
 namespace clscope::runtime {
 
-void throw_engine_error(Cause cause, fmt::string_view reason, fmt::format_args values) {
-  throw EngineError(cause, fmt::vformat(reason, values));
+void throw_engine_error(Failure failure, fmt::string_view reason, fmt::format_args values) {
+  throw EngineError(failure, fmt::vformat(reason, values));
 }
 
 const char* reason_of(const std::exception& error) {

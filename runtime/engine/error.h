@@ -1,4 +1,4 @@
-// The exception with which the engine rejects a request. The ICD turns its cause into an error
+// The exception with which the engine rejects a request. The ICD turns its Failure into an error
 // code.
 #pragma once
 
@@ -10,7 +10,7 @@
 
 namespace clscope::runtime {
 
-enum class Cause : std::uint8_t {
+enum class Failure : std::uint8_t {
   out_of_resources,    // The launch needs more than the device, or the host, has.
   allocation_failure,  // There is no room for a memory object.
   out_of_host_memory,
@@ -23,19 +23,21 @@ enum class Cause : std::uint8_t {
 
 class EngineError : public std::runtime_error {
  public:
-  EngineError(Cause cause, const std::string& reason) : std::runtime_error(reason), cause_(cause) {}
-  Cause cause() const { return cause_; }
+  EngineError(Failure failure, const std::string& reason)
+      : std::runtime_error(reason), failure_(failure) {}
+  Failure failure() const { return failure_; }
 
  private:
-  Cause cause_;
+  Failure failure_;
 };
 
-[[noreturn]] void throw_engine_error(Cause cause, fmt::string_view reason, fmt::format_args values);
+[[noreturn]] void throw_engine_error(Failure failure, fmt::string_view reason,
+                                     fmt::format_args values);
 
 // Throws unless the condition holds. The reason is formatted only then.
 template <class... Values>
-void ensure(bool holds, Cause cause, fmt::format_string<Values...> reason, Values&&... values) {
-  if (!holds) throw_engine_error(cause, reason, fmt::make_format_args(values...));
+void ensure(bool holds, Failure failure, fmt::format_string<Values...> reason, Values&&... values) {
+  if (!holds) throw_engine_error(failure, reason, fmt::make_format_args(values...));
 }
 
 // The exception's message, in words that suit a user also when memory has run out.

@@ -37,21 +37,21 @@ toml::table parse_toml(std::string_view text, const std::string& path) {
   }
 }
 
-Step read_step(const Node& table, const std::vector<Buffer>& buffers) {
-  Step step{.place = table.place(), .global = table["global"].sizes(1)};
-  if (table["kernel"]) step.kernel = table["kernel"].text();
+LaunchSpec read_launch(const Node& table, const std::vector<Buffer>& buffers) {
+  LaunchSpec launch{.place = table.place(), .global = table["global"].sizes(1)};
+  if (table["kernel"]) launch.kernel = table["kernel"].text();
   if (table["group"] && table["local"])
     table["local"].fail("'local' is another name for 'group'; give one");
   if (const Node group = table["group"] ? table["group"] : table["local"])
-    step.group = group.sizes(1);
-  if (table["offset"]) step.offset = table["offset"].sizes(0);
-  if (table["repeat"]) step.repeat = table["repeat"].whole(1);
+    launch.group = group.sizes(1);
+  if (table["offset"]) launch.offset = table["offset"].sizes(0);
+  if (table["repeat"]) launch.repeat = table["repeat"].whole(1);
   const Node arguments = table["args"];
   for (const Node& value : arguments.is_table() ? arguments.members() : arguments.items()) {
-    step.arguments.push_back(read_argument(value, buffers));
-    if (arguments.is_table()) step.arguments.back().name = value.key();
+    launch.arguments.push_back(read_argument(value, buffers));
+    if (arguments.is_table()) launch.arguments.back().name = value.key();
   }
-  return step;
+  return launch;
 }
 
 void read_program(const Node& top, const Origin& origin, LaunchFile& file) {
@@ -106,16 +106,16 @@ void read_memory(const Node& top, LaunchFile& file) {
   }
 }
 
-void check_dimensions(Step& step, const std::vector<std::size_t>& group) {
+void check_dimensions(LaunchSpec& launch, const std::vector<std::size_t>& group) {
   if (!group.empty()) {
-    step.group = group;
-    if (group.size() < step.global.size()) step.group.resize(step.global.size(), 1);
+    launch.group = group;
+    if (group.size() < launch.global.size()) launch.group.resize(launch.global.size(), 1);
   }
-  for (const auto* sizes : {&step.group, &step.offset}) {
-    if (sizes->empty() || sizes->size() == step.global.size()) continue;
-    throw LaunchError(fmt::format("{}: 'global' has {}, and '{}' has {}", step.place,
-                                  support::counted(step.global.size(), "dimension"),
-                                  sizes == &step.group ? "group" : "offset", sizes->size()));
+  for (const auto* sizes : {&launch.group, &launch.offset}) {
+    if (sizes->empty() || sizes->size() == launch.global.size()) continue;
+    throw LaunchError(fmt::format("{}: 'global' has {}, and '{}' has {}", launch.place,
+                                  support::counted(launch.global.size(), "dimension"),
+                                  sizes == &launch.group ? "group" : "offset", sizes->size()));
   }
 }
 
@@ -163,7 +163,7 @@ LaunchFile parse_launch_file(std::string_view text, const std::string& path,
   read_memory(top, file);
   for (const Node& table : launches ? launches.items() : std::vector{top}) {
     if (launches) table.allow_only(step_keys());
-    check_dimensions(file.steps.emplace_back(read_step(table, file.buffers)), group);
+    check_dimensions(file.launches.emplace_back(read_launch(table, file.buffers)), group);
   }
   return file;
 }

@@ -55,7 +55,7 @@ struct Argument {
 };
 
 // One launch, which may be repeated.
-struct Step {
+struct LaunchSpec {
   std::string kernel;  // May be empty if the source has one.
   std::string place;
   std::vector<std::size_t> global;
@@ -72,7 +72,7 @@ struct LaunchFile {
   std::string device;
   Defines defines;
   std::vector<Buffer> buffers;
-  std::vector<Step> steps;
+  std::vector<LaunchSpec> launches;
   std::vector<std::string> input_files;  // The launch file itself, then all that it reads.
 };
 

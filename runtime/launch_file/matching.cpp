@@ -26,20 +26,20 @@ auto find_named(const Items& items, const std::string& name, NameOf name_of) {
   });
 }
 
-std::optional<Argument> argument_by_name(const LaunchFile& file, const Step& step,
+std::optional<Argument> argument_by_name(const LaunchFile& file, const LaunchSpec& launch,
                                          const program::Parameter& parameter) {
-  const auto given = find_named(step.arguments, parameter.name, &Argument::name);
-  if (given != step.arguments.end()) return *given;
+  const auto given = find_named(launch.arguments, parameter.name, &Argument::name);
+  if (given != launch.arguments.end()) return *given;
   if (parameter.kind == ParameterKind::value) {
     const auto macro = find_named(file.defines, parameter.name, &Defines::value_type::first);
     if (macro == file.defines.end()) return std::nullopt;
-    return Argument{.place = step.place, .numbers = {evaluate(macro->second, file.defines)}};
+    return Argument{.place = launch.place, .numbers = {evaluate(macro->second, file.defines)}};
   }
   std::set<std::string> names;
   for (const Buffer& buffer : file.buffers) names.insert(buffer.name);
   const auto buffer = find_named(names, parameter.name, std::identity());
   if (buffer == names.end()) return std::nullopt;
-  return Argument{.kind = Kind::buffer, .place = step.place, .buffer = *buffer};
+  return Argument{.kind = Kind::buffer, .place = launch.place, .buffer = *buffer};
 }
 
 // Clang spells a resolved vector type as "uint __attribute__((ext_vector_type(4)))".
@@ -72,18 +72,18 @@ bool agrees(Number found, Number expected, double tolerance) {
 
 }  // namespace
 
-void reject_unnamed_kernel(const Step& step) {
-  throw LaunchError(step.place + ": 'kernel' is missing, and the source has not exactly one");
+void reject_unnamed_kernel(const LaunchSpec& launch) {
+  throw LaunchError(launch.place + ": 'kernel' is missing, and the source has not exactly one");
 }
 
-void check_arguments(const Step& step, const program::Kernel& kernel) {
+void check_arguments(const LaunchSpec& launch, const program::Kernel& kernel) {
   std::vector<std::string> names;
   names.reserve(kernel.parameters.size());
   for (const program::Parameter& parameter : kernel.parameters)
     names.push_back(support::lower_case(parameter.name));
-  for (const Argument& argument : step.arguments) {
+  for (const Argument& argument : launch.arguments) {
     const bool is_positional = argument.name.empty();
-    if (is_positional ? step.arguments.size() <= names.size()
+    if (is_positional ? launch.arguments.size() <= names.size()
                       : std::ranges::count(names, support::lower_case(argument.name)) > 0)
       continue;
     throw LaunchError(fmt::format("{}: kernel '{}' has {}{}", argument.place, kernel.name,
@@ -94,17 +94,17 @@ void check_arguments(const Step& step, const program::Kernel& kernel) {
   }
 }
 
-Argument argument_for(const LaunchFile& file, const Step& step, const program::Parameter& parameter,
-                      std::size_t index) {
-  if (index < step.arguments.size() && step.arguments[index].name.empty())
-    return step.arguments[index];
-  if (step.arguments.empty() || !step.arguments[0].name.empty()) {
-    if (std::optional<Argument> named = argument_by_name(file, step, parameter))
+Argument argument_for(const LaunchFile& file, const LaunchSpec& launch,
+                      const program::Parameter& parameter, std::size_t index) {
+  if (index < launch.arguments.size() && launch.arguments[index].name.empty())
+    return launch.arguments[index];
+  if (launch.arguments.empty() || !launch.arguments[0].name.empty()) {
+    if (std::optional<Argument> named = argument_by_name(file, launch, parameter))
       return std::move(*named);
   }
   throw LaunchError(
-      fmt::format("{}: argument {} ({} {}) of the kernel is missing; add it to 'args'", step.place,
-                  index, parameter.type_name, parameter.name));
+      fmt::format("{}: argument {} ({} {}) of the kernel is missing; add it to 'args'",
+                  launch.place, index, parameter.type_name, parameter.name));
 }
 
 Argument converted_for(const program::Parameter& parameter, Argument argument) {

@@ -8,16 +8,16 @@
 
 namespace clscope::launch_file {
 
-// For a step that names no kernel, when the program has several or none.
-[[noreturn]] void reject_unnamed_kernel(const Step& step);
+// For a launch that names no kernel, when the program has several or none.
+[[noreturn]] void reject_unnamed_kernel(const LaunchSpec& launch);
 
 // Rejects arguments that the kernel has no parameter for.
-void check_arguments(const Step& step, const program::Kernel& kernel);
+void check_arguments(const LaunchSpec& launch, const program::Kernel& kernel);
 
-// The argument for a parameter: by position, or by name. One that the step leaves out is the buffer
-// or the macro of the parameter's own name.
-Argument argument_for(const LaunchFile& file, const Step& step, const program::Parameter& parameter,
-                      std::size_t index);
+// The argument for a parameter: by position, or by name. One that the launch leaves out is the
+// buffer or the macro of the parameter's own name.
+Argument argument_for(const LaunchFile& file, const LaunchSpec& launch,
+                      const program::Parameter& parameter, std::size_t index);
 
 // Rejects an argument of the wrong kind, and packs numbers into the `bytes` of the parameter's
 // type. Its messages have no place, and start with "it takes".

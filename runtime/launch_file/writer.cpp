@@ -63,11 +63,11 @@ std::string value_of(const Argument& argument) {
   return {};
 }
 
-std::string step_keys(const Step& step) {
+std::string launch_keys(const LaunchSpec& spec) {
   std::string text = fmt::format("kernel = {}\nglobal = {}\ngroup = {}\noffset = {}\nargs = [\n",
-                                 in_quotes(step.kernel), list_of(step.global), list_of(step.group),
-                                 list_of(step.offset));
-  for (const Argument& argument : step.arguments)
+                                 in_quotes(spec.kernel), list_of(spec.global), list_of(spec.group),
+                                 list_of(spec.offset));
+  for (const Argument& argument : spec.arguments)
     text += fmt::format("  {},  # {}\n", value_of(argument), argument.name);
   return text + "]\n";
 }
@@ -105,7 +105,7 @@ std::string table_of(const SavedBuffer& buffer) {
 std::string to_toml(const SavedLaunch& launch) {
   std::string text =
       fmt::format("format = {}\ndevice = {}\n{}{}", kLaunchFormat, in_quotes(launch.device),
-                  program_keys(launch.program), step_keys(launch.step));
+                  program_keys(launch.program), launch_keys(launch.spec));
   for (const SavedBuffer& buffer : launch.buffers) text += table_of(buffer);
   return text;
 }

@@ -30,7 +30,7 @@ struct SavedLaunch {
   SavedProgram program;
   // It has all its sizes, and all its arguments in order. Their names become comments, and one of
   // the kind `numbers` must be a single integer.
-  Step step;
+  LaunchSpec spec;
   std::vector<SavedBuffer> buffers;
 };
 

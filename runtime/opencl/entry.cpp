@@ -41,16 +41,16 @@ cl_int explain(const char* call, cl_int code, const char* reason) {
   return code;
 }
 
-cl_int code_for(Cause cause) {
-  switch (cause) {
-    case Cause::out_of_resources: return CL_OUT_OF_RESOURCES;
-    case Cause::allocation_failure: return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    case Cause::out_of_host_memory: return CL_OUT_OF_HOST_MEMORY;
-    case Cause::invalid_global_size: return CL_INVALID_GLOBAL_WORK_SIZE;
-    case Cause::invalid_global_offset: return CL_INVALID_GLOBAL_OFFSET;
-    case Cause::invalid_group_size: return CL_INVALID_WORK_GROUP_SIZE;
-    case Cause::invalid_group_side: return CL_INVALID_WORK_ITEM_SIZE;
-    case Cause::invalid_arguments: return CL_INVALID_KERNEL_ARGS;
+cl_int code_for(Failure failure) {
+  switch (failure) {
+    case Failure::out_of_resources: return CL_OUT_OF_RESOURCES;
+    case Failure::allocation_failure: return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    case Failure::out_of_host_memory: return CL_OUT_OF_HOST_MEMORY;
+    case Failure::invalid_global_size: return CL_INVALID_GLOBAL_WORK_SIZE;
+    case Failure::invalid_global_offset: return CL_INVALID_GLOBAL_OFFSET;
+    case Failure::invalid_group_size: return CL_INVALID_WORK_GROUP_SIZE;
+    case Failure::invalid_group_side: return CL_INVALID_WORK_ITEM_SIZE;
+    case Failure::invalid_arguments: return CL_INVALID_KERNEL_ARGS;
   }
   return CL_OUT_OF_RESOURCES;
 }
@@ -63,7 +63,7 @@ cl_int explain_exception(const char* call) noexcept {
   } catch (const ApiError& error) {
     return explain(call, error.code(), error.what());
   } catch (const EngineError& error) {
-    return explain(call, code_for(error.cause()), error.what());
+    return explain(call, code_for(error.failure()), error.what());
   } catch (const std::bad_alloc& error) {
     return explain(call, CL_OUT_OF_HOST_MEMORY, reason_of(error));
   } catch (const std::exception& error) {

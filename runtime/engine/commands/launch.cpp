@@ -17,11 +17,11 @@ void set_global_range(sim::Launch& launch, const NdRange& range) {
   for (std::uint32_t axis = 0; axis < range.dimensions; ++axis) {
     const std::size_t global = range.global.at(axis);
     items *= global;
-    ensure(global > 0 && global <= UINT32_MAX, Cause::invalid_global_size,
+    ensure(global > 0 && global <= UINT32_MAX, Failure::invalid_global_size,
            "the global size {} in dimension {} is not from 1 to {}", global, axis, UINT32_MAX);
-    ensure(items <= kMostWorkItems, Cause::invalid_global_size,
+    ensure(items <= kMostWorkItems, Failure::invalid_global_size,
            "a launch has at most 2^48 work-items");
-    ensure(range.offset.at(axis) <= SIZE_MAX - global, Cause::invalid_global_offset,
+    ensure(range.offset.at(axis) <= SIZE_MAX - global, Failure::invalid_global_offset,
            "the global offset and size overflow in dimension {}", axis);
     launch.global_size.at(axis) = global;
     launch.global_offset.at(axis) = range.offset.at(axis);
@@ -33,7 +33,7 @@ void set_group_size(sim::Launch& launch, const NdRange& range, const program::Ke
   const auto& required = kernel.required_group_size;
   const bool has_required = required[0] != 0;
   if (!range.group) {
-    ensure(!has_required, Cause::invalid_group_size,
+    ensure(!has_required, Failure::invalid_group_size,
            "kernel '{}' requires groups of {} x {} x {}, so the local size must be given",
            kernel.name, required[0], required[1], required[2]);
     return sim::choose_group(launch, kernel);
@@ -41,19 +41,19 @@ void set_group_size(sim::Launch& launch, const NdRange& range, const program::Ke
   Size3 size{1, 1, 1};
   std::copy_n(range.group->begin(), range.dimensions, size.begin());
   const std::uint32_t longest = device.card.dispatch.max_required_group_size;
-  ensure(std::ranges::max(size) <= longest, Cause::invalid_group_side,
+  ensure(std::ranges::max(size) <= longest, Failure::invalid_group_side,
          "a group of {} x {} x {} exceeds the {}'s {} of {}", size[0], size[1], size[2],
          device.product(), host.name_of(Limit::group_side), longest);
-  ensure(!has_required || std::ranges::equal(size, required), Cause::invalid_group_size,
+  ensure(!has_required || std::ranges::equal(size, required), Failure::invalid_group_size,
          "kernel '{}' requires groups of {} x {} x {}, not {} x {} x {}", kernel.name, required[0],
          required[1], required[2], size[0], size[1], size[2]);
-  ensure(size[0] * size[1] * size[2] <= kernel.max_group_size, Cause::invalid_group_size,
+  ensure(size[0] * size[1] * size[2] <= kernel.max_group_size, Failure::invalid_group_size,
          "a group of {} x {} x {} exceeds the {}'s {} of {}", size[0], size[1], size[2],
          device.product(), host.name_of(Limit::group_size), kernel.max_group_size);
   for (std::uint32_t axis = 0; axis < launch.dimensions; ++axis) {
     const std::uint64_t global = launch.global_size.at(axis);
     ensure(size.at(axis) > 0 && (!kernel.needs_uniform_groups || global % size.at(axis) == 0),
-           Cause::invalid_group_size,
+           Failure::invalid_group_size,
            "the global size {} is not a multiple of the local size {} in dimension {}", global,
            size.at(axis), axis);
     launch.group_size.at(axis) = size.at(axis);
@@ -63,13 +63,13 @@ void set_group_size(sim::Launch& launch, const NdRange& range, const program::Ke
 void check_parameter_counts(const program::Kernel& kernel, const Device& device) {
   ensure(std::ranges::count(kernel.parameters, program::ParameterKind::counter,
                             &program::Parameter::kind) <= Limits::kCounters,
-         Cause::out_of_resources, "a kernel takes at most {} counters", Limits::kCounters);
+         Failure::out_of_resources, "a kernel takes at most {} counters", Limits::kCounters);
   const auto images = [&](program::ImageAccess access) {
     return std::ranges::count(kernel.parameters, access, &program::Parameter::image_access);
   };
   ensure(images(program::ImageAccess::read_only) <= Limits::kReadImages &&
              images(program::ImageAccess::write_only) <= device.limits.write_images,
-         Cause::out_of_resources,
+         Failure::out_of_resources,
          "a kernel on the {} reads at most {} images and writes at most {}", device.product(),
          Limits::kReadImages, device.limits.write_images);
 }
@@ -85,7 +85,7 @@ void check_private_memory(const KernelLaunch& work, std::uint64_t groups, bool i
                                           : (threads != 0 ? threads : support::host_cores()));
   const std::uint64_t bytes =
       live_groups * work.occupancy.waves_per_group * kExecutorLanes * kernel.private_bytes;
-  ensure(bytes <= support::spare_host_bytes(), Cause::out_of_resources,
+  ensure(bytes <= support::spare_host_bytes(), Failure::out_of_resources,
          "kernel '{}' has {} bytes of private arrays, which for {} groups at a time take {} MiB "
          "of the host's memory, and clscope uses at most {} MiB{}",
          kernel.name, kernel.private_bytes, live_groups, bytes >> 20,
@@ -120,7 +120,7 @@ void fit_to_device(KernelLaunch& work, const Device& device, const Settings& set
   const sim::Launch& launch = work.launch;
   const std::uint64_t argument_bytes = local_bytes_of(launch.arguments);
   const std::uint64_t local_bytes = kernel.local_bytes + argument_bytes;
-  ensure(local_bytes <= device.target.max_local_bytes, Cause::out_of_resources,
+  ensure(local_bytes <= device.target.max_local_bytes, Failure::out_of_resources,
          "kernel '{}' needs {} bytes of local memory, and the {}'s {} is {}", kernel.name,
          local_bytes, device.product(), host.name_of(Limit::local_memory),
          device.target.max_local_bytes);
@@ -131,7 +131,7 @@ void fit_to_device(KernelLaunch& work, const Device& device, const Settings& set
                 used.lds_bytes + (device.card.lds.holds_local ? argument_bytes : 0), x * y * z};
   work.occupancy = arch::occupancy_of(device.card, work.needs);
   const arch::Occupancy& occupancy = work.occupancy;
-  ensure(occupancy.groups > 0, Cause::out_of_resources,
+  ensure(occupancy.groups > 0, Failure::out_of_resources,
          "not even one group of kernel '{}' fits on a compute unit of the {}, for lack of {}",
          kernel.name, device.product(), name_of(occupancy.limited_by));
 
@@ -139,7 +139,7 @@ void fit_to_device(KernelLaunch& work, const Device& device, const Settings& set
   for (int axis = 0; axis < 3; ++axis)
     groups *= (launch.global_size.at(axis) - 1) / launch.group_size.at(axis) + 1;
   ensure(
-      !kernel.syncs_all_groups || groups <= occupancy.resident_groups, Cause::out_of_resources,
+      !kernel.syncs_all_groups || groups <= occupancy.resident_groups, Failure::out_of_resources,
       "kernel '{}' has a global barrier, so all its {} groups must be resident at once, and the {} "
       "holds {} of them (limited by {})",
       kernel.name, groups, device.product(), occupancy.resident_groups,

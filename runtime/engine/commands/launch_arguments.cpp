@@ -17,10 +17,10 @@ sim::Argument bind_memory(Command& command, const Parameter& parameter,
   const Ref<Memory> memory = argument.memory.lock();
   if (!memory && argument.pointer != nullptr && device.limits.has_system_svm)
     return bind_process_pointer(argument.pointer);
-  ensure(memory != nullptr, Cause::invalid_arguments,
+  ensure(memory != nullptr, Failure::invalid_arguments,
          "the memory object of argument '{}' has been released", parameter.name);
   const bool is_constant = parameter.kind == ParameterKind::constant;
-  ensure(!is_constant || memory->size <= device.limits.constant_bytes, Cause::out_of_resources,
+  ensure(!is_constant || memory->size <= device.limits.constant_bytes, Failure::out_of_resources,
          "__constant argument '{}' has {} bytes, and the {}'s {} is {}", parameter.name,
          memory->size, device.product(), host.name_of(Limit::constant_buffer),
          device.limits.constant_bytes);
@@ -53,7 +53,7 @@ void bind_arguments(Command& command, const KernelArguments& arguments, const De
         [&]<class Value>(const Value& value) -> sim::Argument {
           if constexpr (std::is_same_v<Value, std::monostate>) {
             throw EngineError(
-                Cause::invalid_arguments,
+                Failure::invalid_arguments,
                 fmt::format("argument {} ({} {}) of kernel '{}' has not been set", index,
                             parameter.type_name, parameter.name, arguments.signature->name));
           } else if constexpr (std::is_same_v<Value, MemoryArgument>) {

@@ -25,7 +25,7 @@ PeerRoute route_between(const PeerEnd& source, const PeerEnd& target, Device& qu
   return {sender, !starts_here && target.is_local ? queue_device : holder_of(target, &sender, all)};
 }
 
-Command peer_copy_command(const Region& from, const Region& to, const PeerRoute& route,
+Command peer_copy_command(const Box& from, const Box& to, const PeerRoute& route,
                           const PinnedRanges& pinned) {
   Command command = copy_command(from, to, pinned);
   command.device = &route.sender;

@@ -22,7 +22,7 @@ struct PeerRoute {
 // The copy starts where the source's contents are, and ends on another device if there is one.
 PeerRoute route_between(const PeerEnd& source, const PeerEnd& target, Device& queue_device,
                         const Devices& all);
-Command peer_copy_command(const Region& from, const Region& to, const PeerRoute& route,
+Command peer_copy_command(const Box& from, const Box& to, const PeerRoute& route,
                           const PinnedRanges& pinned);
 
 // The next two must be enqueued while `bus` is alive. A marker's values only rise, so a wait ends

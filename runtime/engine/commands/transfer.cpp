@@ -5,29 +5,29 @@ namespace {
 
 using sim::TransferKind;
 
-bool in_video_memory(const Region& region) {
+bool in_video_memory(const Box& region) {
   return region.memory && !region.memory->storage->in_host_memory();
 }
 
-std::uint64_t device_address(const Region& region) {
+std::uint64_t device_address(const Box& region) {
   if (!in_video_memory(region)) return 0;
   const Storage& storage = *region.memory->storage;
   return storage.device_address() + (region.start - storage.data());
 }
 
-void use_as_target(Command& command, const Region& to) {
+void use_as_target(Command& command, const Box& to) {
   if (to.memory) command.use(to.memory, to.bytes() < to.memory->storage->size(), true);
 }
 
 // At least one of the two is in video memory.
-TransferKind direction_of(const Region& from, const Region& to) {
+TransferKind direction_of(const Box& from, const Box& to) {
   if (!in_video_memory(from)) return TransferKind::to_device;
   if (!in_video_memory(to)) return TransferKind::to_host;
   return to.memory->peer() != nullptr ? TransferKind::to_peer : TransferKind::on_device;
 }
 
 // A command that has the cost of a copy, and moves nothing.
-Command timed_transfer(CommandKind kind, const Region& from, const Region& to, bool is_pinned) {
+Command timed_transfer(CommandKind kind, const Box& from, const Box& to, bool is_pinned) {
   Command command{.kind = kind};
   if (from.memory) command.use(from.memory, true, false);
   use_as_target(command, to);
@@ -38,15 +38,15 @@ Command timed_transfer(CommandKind kind, const Region& from, const Region& to, b
 
 }  // namespace
 
-Command copy_command(const Region& from, const Region& to, const PinnedRanges& pinned) {
-  const Region& host_side = in_video_memory(from) ? to : from;
+Command copy_command(const Box& from, const Box& to, const PinnedRanges& pinned) {
+  const Box& host_side = in_video_memory(from) ? to : from;
   Command command = timed_transfer(CommandKind::copy, from, to,
                                    host_side.memory || pinned.contains(host_side.start));
   command.on_start = [from, to] { copy(from, to); };
   return command;
 }
 
-Command fill_command(const Region& region, std::vector<std::byte> pattern) {
+Command fill_command(const Box& region, std::vector<std::byte> pattern) {
   Command command{.kind = CommandKind::fill};
   use_as_target(command, region);
   command.on_start = [region, pattern = std::move(pattern)] { fill(region, pattern); };
@@ -56,15 +56,15 @@ Command fill_command(const Region& region, std::vector<std::byte> pattern) {
 }
 
 // AMD's driver maps and unmaps through pinned memory.
-Command map_command(const Region& region, bool keeps_contents) {
+Command map_command(const Box& region, bool keeps_contents) {
   if (!keeps_contents) return {.kind = CommandKind::map};
   return timed_transfer(CommandKind::map, region, {}, true);
 }
 
 Command unmap_command(const Ref<Memory>& memory, const Mapping& mapping) {
   if (!mapping.for_writing) return {.kind = CommandKind::unmap};
-  const Region host = Region::in_host(mapping.pointer, mapping.bytes);
-  Region target = host;
+  const Box host = Box::in_host(mapping.pointer, mapping.bytes);
+  Box target = host;
   target.memory = memory;
   return timed_transfer(CommandKind::unmap, host, target, true);
 }

@@ -25,7 +25,7 @@ std::uint64_t AddressSpace::reserve(std::uint64_t size) {
   if (range == free_.end()) {
     range = std::ranges::find_if(
         free_, [&](const auto& each) { return each.second - each.first >= size; });
-    ensure(range != free_.end(), Cause::allocation_failure,
+    ensure(range != free_.end(), Failure::allocation_failure,
            "no range of {} device addresses is free", size);
     address = range->first;
   }

@@ -44,7 +44,7 @@ sim::BufferBinding bind_process_pointer(const void* pointer) {
     mapping.pointer_offset = static_cast<const std::byte*>(pointer) - mapping.host;
     if (mapping.pointer_offset < mapping.size) return mapping;
   }
-  throw EngineError(Cause::invalid_arguments,
+  throw EngineError(Failure::invalid_arguments,
                     fmt::format("the pointer {} is not in the process's memory", pointer));
 }
 

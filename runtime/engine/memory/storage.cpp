@@ -51,7 +51,7 @@ Storage::~Storage() {
 void Storage::allocate_zeros() {
   if (size_ < kSmallestMapping) {
     allocation_ = std::calloc(1, size_ + kAlignment);
-    ensure(allocation_ != nullptr, Cause::out_of_host_memory, "the host has run out of memory");
+    ensure(allocation_ != nullptr, Failure::out_of_host_memory, "the host has run out of memory");
     data_ = static_cast<std::byte*>(align_up(allocation_, kAlignment));
     return;
   }
@@ -59,7 +59,7 @@ void Storage::allocate_zeros() {
   mapped_bytes_ = huge ? align_up(size_, kHugePage) + kHugePage : size_;
   allocation_ = mmap(nullptr, mapped_bytes_, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  ensure(allocation_ != MAP_FAILED, Cause::allocation_failure,
+  ensure(allocation_ != MAP_FAILED, Failure::allocation_failure,
          "the host cannot provide the {} bytes that stand for this video memory", size_);
   data_ = static_cast<std::byte*>(align_up(allocation_, huge ? kHugePage : kAlignment));
   if (huge) madvise(data_, align_up(size_, kHugePage), MADV_HUGEPAGE);

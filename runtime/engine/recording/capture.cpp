@@ -6,7 +6,7 @@
 
 #include "arch/catalogue.h"
 #include "runtime/engine/compiler/binary.h"
-#include "runtime/engine/memory/region.h"
+#include "runtime/engine/memory/box.h"
 #include "support/files.h"
 
 namespace clscope::runtime {
@@ -54,8 +54,8 @@ launch_file::SavedProgram save_program(const Executable& executable, const fs::p
 
 // An image is saved without the padding between its rows.
 void save_contents(const Memory& memory, const fs::path& path) {
-  const Region region = memory.image ? Region::of_pixels(*memory.image, memory.data())
-                                     : Region::in_host(memory.data(), memory.size);
+  const Box region = memory.image ? Box::of_pixels(*memory.image, memory.data())
+                                  : Box::in_host(memory.data(), memory.size);
   support::OutputFile file(path);
   for (std::size_t z = 0; z < region.size[2]; ++z) {
     for (std::size_t y = 0; y < region.size[1]; ++y)
@@ -159,8 +159,8 @@ void Capture::before_launch(const Event& event) {
   const auto axes = [&](const auto& sizes) {
     return std::vector<std::size_t>(sizes.begin(), sizes.begin() + launch.dimensions);
   };
-  launch_file::Step& step = pending.file.step;
-  step = {.kernel = kernel.name,
+  launch_file::LaunchSpec& spec = pending.file.spec;
+  spec = {.kernel = kernel.name,
           .global = axes(launch.global_size),
           .group = axes(launch.group_size),
           .offset = axes(launch.global_offset)};
@@ -177,7 +177,7 @@ void Capture::before_launch(const Event& event) {
       argument = save_memory_argument(command, index, pending);
     }
     argument.name = kernel.parameters[index].name;
-    step.arguments.push_back(std::move(argument));
+    spec.arguments.push_back(std::move(argument));
   }
   support::write_file(pending.folder / kLaunchFile, to_toml(pending.file));
   pending_[event.number] = std::move(pending);

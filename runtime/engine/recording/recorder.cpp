@@ -112,10 +112,10 @@ class Recorder::Output {
   }
 
  private:
-  template <class Step>
-  void try_to_capture(const Step& step) {
+  template <class Action>
+  void try_to_capture(const Action& action) {
     try {
-      step();
+      action();
     } catch (const std::runtime_error& error) {
       host_.warn(fmt::format("a launch was not captured: {}", error.what()));
     }
@@ -180,12 +180,12 @@ Recorder::Recorder(const Settings& settings, HostInterface& host, const Devices&
 Recorder::~Recorder() = default;
 
 // A report that cannot be written must not disturb the program.
-template <class Step>
-void Recorder::attempt(const Step& step) {
+template <class Action>
+void Recorder::attempt(const Action& action) {
   if (has_ended_) return;
   try {
     if (!output_) output_ = std::make_unique<Output>(settings_, host_, devices_, is_forked_);
-    step(*output_);
+    action(*output_);
   } catch (const std::exception& error) {
     host_.warn(fmt::format("{}. Nothing more is recorded.", error.what()));
     std::error_code no_folder;

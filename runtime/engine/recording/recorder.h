@@ -24,8 +24,8 @@ class Recorder {
 
  private:
   class Output;
-  template <class Step>
-  void attempt(const Step& step);
+  template <class Action>
+  void attempt(const Action& action);
 
   const Settings& settings_;
   HostInterface& host_;

@@ -10,7 +10,7 @@ namespace {
 
 using std::size_t;
 
-void* map(ApiQueue& queue, cl_command_type type, ApiMemory& memory, const Region& region,
+void* map(ApiQueue& queue, cl_command_type type, ApiMemory& memory, const Box& region,
           cl_map_flags flags, cl_bool blocking, const EventParameters& events) {
   check_map_flags(flags);
   require(memory.peer() == nullptr, CL_INVALID_OPERATION,
@@ -37,7 +37,7 @@ void* map_image(cl_command_queue handle, cl_mem image, cl_bool blocking, cl_map_
                 cl_uint count, const cl_event* list, cl_event* out) {
   const Ref<ApiQueue> queue = ApiQueue::from(handle);
   const Ref<ApiMemory> memory = queue->image(image);
-  const Region box = image_box(memory, origin, size);
+  const Box box = image_box(memory, origin, size);
   const bool has_slices = memory->image->has_slices();
   require(row_pitch != nullptr && (slice_pitch != nullptr || !has_slices), CL_INVALID_VALUE,
           "there is no place for the pitches");

@@ -37,8 +37,8 @@ void copy_to_peer(cl_command_queue handle, cl_mem from, cl_mem to, size_t from_o
           "both memory objects must be buffers");
   require(source->context == queue->context || target->context == queue->context,
           CL_INVALID_CONTEXT, "neither buffer belongs to the queue's context");
-  const Region read = buffer_range(source, from_offset, size);
-  const Region written = buffer_range(target, to_offset, size);
+  const Box read = buffer_range(source, from_offset, size);
+  const Box written = buffer_range(target, to_offset, size);
   require(!overlap(read, written), CL_MEM_COPY_OVERLAP, "the source and the target overlap");
   const auto end_at = [&](const ApiMemory& buffer) {
     return PeerEnd{buffer, buffer.context->devices, buffer.context == queue->context};

@@ -11,20 +11,20 @@ namespace {
 
 using std::size_t;
 
-void read(ApiQueue& queue, cl_command_type type, const ApiMemory& memory, const Region& from,
-          const Region& host, cl_bool blocking, const EventParameters& events) {
+void read(ApiQueue& queue, cl_command_type type, const ApiMemory& memory, const Box& from,
+          const Box& host, cl_bool blocking, const EventParameters& events) {
   memory.require_host_read();
   queue.enqueue(type, copy_command(from, host, engine().pinned()), events, blocking);
 }
 
-void write(ApiQueue& queue, cl_command_type type, const ApiMemory& memory, const Region& to,
-           const Region& host, cl_bool blocking, const EventParameters& events) {
+void write(ApiQueue& queue, cl_command_type type, const ApiMemory& memory, const Box& to,
+           const Box& host, cl_bool blocking, const EventParameters& events) {
   memory.require_host_write();
   queue.enqueue(type, copy_command(host, to, engine().pinned()), events, blocking);
 }
 
-void copy_without_overlap(ApiQueue& queue, cl_command_type type, const Region& from,
-                          const Region& to, const EventParameters& events) {
+void copy_without_overlap(ApiQueue& queue, cl_command_type type, const Box& from, const Box& to,
+                          const EventParameters& events) {
   require(from.memory->storage != to.memory->storage || !overlap(from, to), CL_MEM_COPY_OVERLAP,
           "the source and the target overlap");
   queue.enqueue(type, copy_command(from, to, engine().pinned()), events);
@@ -36,7 +36,7 @@ void move_buffer(cl_command_queue handle, cl_mem buffer, cl_bool blocking, size_
                  size_t size, Pointer host, cl_uint count, const cl_event* list, cl_event* out) {
   const Ref<ApiQueue> queue = ApiQueue::from(handle);
   const Ref<ApiMemory> memory = queue->buffer(buffer);
-  const Region range = buffer_range(memory, offset, size);
+  const Box range = buffer_range(memory, offset, size);
   move(*queue, type, *memory, range, host_range(host, size), blocking, {count, list, out});
 }
 
@@ -47,7 +47,7 @@ void move_box(cl_command_queue handle, cl_mem buffer, cl_bool blocking, const si
               const cl_event* list, cl_event* out) {
   const Ref<ApiQueue> queue = ApiQueue::from(handle);
   const Ref<ApiMemory> memory = queue->buffer(buffer);
-  const Region box = buffer_box(memory, origin, size, row_pitch, slice_pitch);
+  const Box box = buffer_box(memory, origin, size, row_pitch, slice_pitch);
   move(*queue, type, *memory, box,
        host_box(host, host_origin, size, host_row_pitch, host_slice_pitch), blocking,
        {count, list, out});
@@ -59,7 +59,7 @@ void move_image(cl_command_queue handle, cl_mem image, cl_bool blocking, const s
                 cl_uint count, const cl_event* list, cl_event* out) {
   const Ref<ApiQueue> queue = ApiQueue::from(handle);
   const Ref<ApiMemory> memory = queue->image(image);
-  const Region box = image_box(memory, origin, size);
+  const Box box = image_box(memory, origin, size);
   move(*queue, type, *memory, box,
        host_pixels(host, *box.memory->image, box.size, row_pitch, slice_pitch), blocking,
        {count, list, out});
@@ -81,9 +81,9 @@ void copy_box(cl_command_queue handle, cl_mem from, cl_mem to, const size_t* fro
               const cl_event* list, cl_event* out) {
   const Ref<ApiQueue> queue = ApiQueue::from(handle);
   const Ref<ApiMemory> target_buffer = queue->buffer(to);
-  const Region source =
+  const Box source =
       buffer_box(queue->buffer(from), from_origin, size, from_row_pitch, from_slice_pitch);
-  const Region target = buffer_box(target_buffer, to_origin, size, to_row_pitch, to_slice_pitch);
+  const Box target = buffer_box(target_buffer, to_origin, size, to_row_pitch, to_slice_pitch);
   require(from != to || source.row_pitch == target.row_pitch ||
               source.slice_pitch == target.slice_pitch,
           CL_INVALID_VALUE, "a copy within one buffer needs equal pitches");
@@ -98,11 +98,11 @@ void copy_image(cl_command_queue handle, cl_mem from, cl_mem to, const size_t* f
   const Ref<ApiMemory> target_image = queue->image(to);
   require(source_image->image->format == target_image->image->format, CL_IMAGE_FORMAT_MISMATCH,
           "the images have different formats");
-  Region source = image_box(source_image, from_origin, size);
-  Region target = image_box(target_image, to_origin, size);
+  Box source = image_box(source_image, from_origin, size);
+  Box target = image_box(target_image, to_origin, size);
   // Between a 1D array and another type of image, the array's layers are the other's rows.
   if (source.size != target.size) {
-    Region& layers = source_image->image->type == ImageType::image1d_array ? source : target;
+    Box& layers = source_image->image->type == ImageType::image1d_array ? source : target;
     std::swap(layers.size[1], layers.size[2]);
     layers.row_pitch = layers.slice_pitch;
   }
@@ -114,7 +114,7 @@ void copy_image_to_buffer(cl_command_queue handle, cl_mem image, cl_mem buffer,
                           const cl_event* list, cl_event* out) {
   const Ref<ApiQueue> queue = ApiQueue::from(handle);
   const Ref<ApiMemory> target = queue->buffer(buffer);
-  const Region box = image_box(queue->image(image), origin, size);
+  const Box box = image_box(queue->image(image), origin, size);
   queue->enqueue(CL_COMMAND_COPY_IMAGE_TO_BUFFER,
                  copy_command(box, reshaped(buffer_range(target, offset, box.bytes()), box.size),
                               engine().pinned()),
@@ -126,7 +126,7 @@ void copy_buffer_to_image(cl_command_queue handle, cl_mem buffer, cl_mem image, 
                           const cl_event* list, cl_event* out) {
   const Ref<ApiQueue> queue = ApiQueue::from(handle);
   const Ref<ApiMemory> source = queue->buffer(buffer);
-  const Region box = image_box(queue->image(image), origin, size);
+  const Box box = image_box(queue->image(image), origin, size);
   queue->enqueue(CL_COMMAND_COPY_BUFFER_TO_IMAGE,
                  copy_command(reshaped(buffer_range(source, offset, box.bytes()), box.size), box,
                               engine().pinned()),
@@ -147,7 +147,7 @@ void fill_buffer(cl_command_queue handle, cl_mem buffer, const void* pattern, si
 void fill_image(cl_command_queue handle, cl_mem image, const void* colour, const size_t* origin,
                 const size_t* size, cl_uint count, const cl_event* list, cl_event* out) {
   const Ref<ApiQueue> queue = ApiQueue::from(handle);
-  const Region box = image_box(queue->image(image), origin, size);
+  const Box box = image_box(queue->image(image), origin, size);
   require(colour != nullptr, CL_INVALID_VALUE, "the colour is null");
   queue->enqueue(CL_COMMAND_FILL_IMAGE,
                  fill_command(box, pack_colour(box.memory->image->format, colour)),

@@ -1,7 +1,7 @@
 // The entry points that create images and answer queries about them.
 #include <algorithm>
 
-#include "runtime/engine/memory/region.h"
+#include "runtime/engine/memory/box.h"
 #include "runtime/opencl/entry.h"
 #include "runtime/opencl/info_query.h"
 #include "runtime/opencl/memory/memory.h"
@@ -139,7 +139,7 @@ cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_forma
     if (flags == 0) image->set_flags(CL_MEM_READ_WRITE);
     image->allocate(host);
     if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
-      copy(Region::of_pixels(given, host), Region::of_pixels(*image->image, image->data()));
+      copy(Box::of_pixels(given, host), Box::of_pixels(*image->image, image->data()));
     }
   }
   return image->hand_out();

@@ -26,8 +26,8 @@ Size3 nonempty(const std::size_t* values) {
   return size;
 }
 
-Region pitched(const Size3& size, std::size_t row_pitch, std::size_t slice_pitch) {
-  Region region{.size = size, .row_pitch = row_pitch == 0 ? size[0] : row_pitch};
+Box pitched(const Size3& size, std::size_t row_pitch, std::size_t slice_pitch) {
+  Box region{.size = size, .row_pitch = row_pitch == 0 ? size[0] : row_pitch};
   require(region.row_pitch >= size[0], CL_INVALID_VALUE,
           "the row pitch {} is less than a row's {} bytes", row_pitch, size[0]);
   const std::size_t slice = multiply_add(region.row_pitch, size[1], 0);
@@ -37,20 +37,20 @@ Region pitched(const Size3& size, std::size_t row_pitch, std::size_t slice_pitch
   return region;
 }
 
-Region box(const std::size_t* size, std::size_t row_pitch, std::size_t slice_pitch) {
-  Region region = pitched(nonempty(size), row_pitch, slice_pitch);
+Box box(const std::size_t* size, std::size_t row_pitch, std::size_t slice_pitch) {
+  Box region = pitched(nonempty(size), row_pitch, slice_pitch);
   require(region.slice_pitch % region.row_pitch == 0, CL_INVALID_VALUE,
           "the slice pitch {} is not a multiple of the row pitch {}", slice_pitch,
           region.row_pitch);
   return region;
 }
 
-std::size_t offset_in(const Region& region, const Size3& at) {
+std::size_t offset_in(const Box& region, const Size3& at) {
   return multiply_add(at[2], region.slice_pitch, multiply_add(at[1], region.row_pitch, at[0]));
 }
 
 // From the region's first byte to the end of its last row.
-std::size_t span_of(const Region& region) {
+std::size_t span_of(const Box& region) {
   return offset_in(region, {region.size[0], region.size[1] - 1, region.size[2] - 1});
 }
 
@@ -66,15 +66,15 @@ std::byte* host_bytes(const void* host) {
 
 }  // namespace
 
-Region buffer_range(const Ref<Memory>& buffer, std::size_t offset, std::size_t size) {
+Box buffer_range(const Ref<Memory>& buffer, std::size_t offset, std::size_t size) {
   require(size > 0, CL_INVALID_VALUE, "the size is 0");
   require_inside(*buffer, offset, size);
-  return Region::in_buffer(buffer, offset, size);
+  return Box::in_buffer(buffer, offset, size);
 }
 
-Region buffer_box(const Ref<Memory>& buffer, const std::size_t* origin, const std::size_t* size,
-                  std::size_t row_pitch, std::size_t slice_pitch) {
-  Region region = box(size, row_pitch, slice_pitch);
+Box buffer_box(const Ref<Memory>& buffer, const std::size_t* origin, const std::size_t* size,
+               std::size_t row_pitch, std::size_t slice_pitch) {
+  Box region = box(size, row_pitch, slice_pitch);
   const std::size_t offset = offset_in(region, triple(origin, "origin"));
   require_inside(*buffer, offset, span_of(region));
   region.memory = buffer;
@@ -82,18 +82,16 @@ Region buffer_box(const Ref<Memory>& buffer, const std::size_t* origin, const st
   return region;
 }
 
-Region host_range(const void* host, std::size_t size) {
-  return Region::in_host(host_bytes(host), size);
-}
+Box host_range(const void* host, std::size_t size) { return Box::in_host(host_bytes(host), size); }
 
-Region host_box(const void* host, const std::size_t* origin, const std::size_t* size,
-                std::size_t row_pitch, std::size_t slice_pitch) {
-  Region region = box(size, row_pitch, slice_pitch);
+Box host_box(const void* host, const std::size_t* origin, const std::size_t* size,
+             std::size_t row_pitch, std::size_t slice_pitch) {
+  Box region = box(size, row_pitch, slice_pitch);
   region.start = host_bytes(host) + offset_in(region, triple(origin, "origin"));
   return region;
 }
 
-Region image_box(const Ref<Memory>& image, const std::size_t* origin, const std::size_t* size) {
+Box image_box(const Ref<Memory>& image, const std::size_t* origin, const std::size_t* size) {
   const ImageLayout& layout = *image->image;
   Size3 at = triple(origin, "origin");
   Size3 pixels = nonempty(size);
@@ -110,14 +108,14 @@ Region image_box(const Ref<Memory>& image, const std::size_t* origin, const std:
   }
   at[0] *= layout.pixel_bytes;
   pixels[0] *= layout.pixel_bytes;
-  Region region{image, nullptr, pixels, layout.row_pitch, layout.slice_pitch};
+  Box region{image, nullptr, pixels, layout.row_pitch, layout.slice_pitch};
   region.start = image->data() + offset_in(region, at);
   return region;
 }
 
-Region host_pixels(const void* host, const ImageLayout& image, const Size3& size,
-                   std::size_t row_pitch, std::size_t slice_pitch) {
-  Region region = pitched(size, row_pitch, image.has_slices() ? slice_pitch : 0);
+Box host_pixels(const void* host, const ImageLayout& image, const Size3& size,
+                std::size_t row_pitch, std::size_t slice_pitch) {
+  Box region = pitched(size, row_pitch, image.has_slices() ? slice_pitch : 0);
   region.start = host_bytes(host);
   return region;
 }

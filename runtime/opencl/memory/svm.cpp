@@ -23,7 +23,7 @@ Ref<ApiQueue> svm_queue(cl_command_queue handle) {
 }
 
 // The range is part of an allocation if it starts in one, and otherwise of the host's own memory.
-Region range_at(const ApiQueue& queue, const void* pointer, size_t size) {
+Box range_at(const ApiQueue& queue, const void* pointer, size_t size) {
   const Ref<Memory> memory = queue.context->svm.find(pointer);
   if (!memory) return host_range(pointer, size);
   return buffer_range(memory, static_cast<const std::byte*>(pointer) - memory->data(), size);
@@ -89,8 +89,8 @@ void enqueue_copy(cl_command_queue handle, cl_bool blocking, void* to, const voi
   require(to != nullptr && from != nullptr, CL_INVALID_VALUE, "a pointer is null");
   Command command;
   if (size > 0) {
-    const Region source = range_at(*queue, from, size);
-    const Region target = range_at(*queue, to, size);
+    const Box source = range_at(*queue, from, size);
+    const Box target = range_at(*queue, to, size);
     require(!overlap(source, target), CL_MEM_COPY_OVERLAP, "the source and the target overlap");
     command = copy_command(source, target, engine().pinned());
   }
@@ -114,7 +114,7 @@ void enqueue_map(cl_command_queue handle, cl_bool blocking, cl_map_flags flags, 
   const Ref<ApiQueue> queue = svm_queue(handle);
   require(size > 0, CL_INVALID_VALUE, "the size is 0");
   check_map_flags(flags);
-  const Region range = range_at(*queue, pointer, size);
+  const Box range = range_at(*queue, pointer, size);
   queue->enqueue(CL_COMMAND_SVM_MAP, map_command(range, flags != CL_MAP_WRITE_INVALIDATE_REGION),
                  {count, list, out}, blocking);
   if (range.memory)
@@ -143,7 +143,7 @@ void enqueue_migrate(cl_command_queue handle, cl_uint pointer_count, const void*
           "the list of pointers is empty");
   std::vector<Ref<Memory>> allocations;
   for (cl_uint index = 0; index < pointer_count; ++index) {
-    const Region range =
+    const Box range =
         range_at(*queue, pointers[index], sizes != nullptr ? std::max<size_t>(sizes[index], 1) : 1);
     require(range.memory != nullptr, CL_INVALID_VALUE, "pointer {} did not come from clSVMAlloc",
             index);

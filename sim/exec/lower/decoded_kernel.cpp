@@ -64,8 +64,8 @@ class Decoder {
 
   Slot slot(ValueId value) const { return slots_.of_value[value]; }
   bool is_array(ValueId value) const {
-    return selection_.storage[value] != Storage::fixed &&
-           selection_.storage[value] != Storage::scalar;
+    return selection_.slot_kinds[value] != SlotKind::fixed &&
+           selection_.slot_kinds[value] != SlotKind::scalar;
   }
 
   void write_constants() {

@@ -25,10 +25,10 @@ class Selector {
         handlers_(handlers),
         home_block_(code_.values.size()) {
     for (ValueId value = 0; value < code_.values.size(); ++value) {
-      made_.storage.push_back(code_.values[value].is_constant ? Storage::fixed
-                                                              : storage_of(value, varies_[value]));
+      made_.slot_kinds.push_back(
+          code_.values[value].is_constant ? SlotKind::fixed : slot_kind_of(value, varies_[value]));
     }
-    made_.uniform_pattern = add_value(Storage::fixed);
+    made_.uniform_pattern = add_value(SlotKind::fixed);
     made_.blocks.resize(code_.blocks.size());
   }
 
@@ -41,21 +41,21 @@ class Selector {
   }
 
  private:
-  Storage storage_of(ValueId value, bool is_array) const {
+  SlotKind slot_kind_of(ValueId value, bool is_array) const {
     const Width width = code_.values[value].width;
-    if (!is_array || width == Width::b1) return Storage::scalar;
-    return width == Width::b32 ? Storage::lanes_32 : Storage::lanes_64;
+    if (!is_array || width == Width::b1) return SlotKind::scalar;
+    return width == Width::b32 ? SlotKind::lanes_32 : SlotKind::lanes_64;
   }
 
-  ValueId add_value(Storage storage) {
-    made_.storage.push_back(storage);
-    return made_.storage.size() - 1;
+  ValueId add_value(SlotKind kind) {
+    made_.slot_kinds.push_back(kind);
+    return made_.slot_kinds.size() - 1;
   }
 
   ValueId as_array(ValueId value) {
     if (varies_[value]) return value;
     const bool is_wide = code_.values[value].width == Width::b64;
-    const ValueId array = add_value(storage_of(value, true));
+    const ValueId array = add_value(slot_kind_of(value, true));
     made_.blocks[block_].push_back(
         {handlers_.internal(is_wide ? InternalOp::broadcast_64 : InternalOp::broadcast_32),
          nullptr,
@@ -75,7 +75,7 @@ class Selector {
     const BlockId block = is_invariant ? home : block_;
     const auto [known, added] = patterns_.try_emplace({index, block}, kNone);
     if (added) {
-      known->second = add_value(Storage::pattern);
+      known->second = add_value(SlotKind::pattern);
       const InternalOp internal =
           code_.values[index].width == Width::b64 ? InternalOp::pattern_64 : InternalOp::pattern_32;
       made_.blocks[block].push_back(
@@ -124,7 +124,7 @@ class Selector {
       varying |= varies_[task.operands[index]] ? 1U << index : 0;
     }
     if (op == Op::argument || op == Op::object_address) {
-      made_.storage[task.result] = Storage::fixed;
+      made_.slot_kinds[task.result] = SlotKind::fixed;
       return;
     }
     bool is_fixed = false;
@@ -136,13 +136,14 @@ class Selector {
     } else {
       task.run =
           handlers_.arithmetic(op, instruction.type, code_.values[task.operands[0]].width, varying);
-      is_fixed = std::ranges::all_of(
-          task.operands, [&](ValueId operand) { return made_.storage[operand] == Storage::fixed; });
+      is_fixed = std::ranges::all_of(task.operands, [&](ValueId operand) {
+        return made_.slot_kinds[operand] == SlotKind::fixed;
+      });
     }
     if (task.run == nullptr)
       throw std::logic_error("the executor has no form of " + std::string(name_of(op)) +
                              " for its operands");
-    if (is_fixed) made_.storage[task.result] = Storage::fixed;
+    if (is_fixed) made_.slot_kinds[task.result] = SlotKind::fixed;
     (is_fixed ? made_.prologue : made_.blocks[block_]).push_back(std::move(task));
   }
 

@@ -12,7 +12,7 @@ namespace clscope::sim {
 
 // How a value is kept: once for all lanes, as an array of 32 or 64 bits for each lane, or as an
 // index pattern. `fixed` is a scalar that holds for the whole launch.
-enum class Storage : std::uint8_t { fixed, scalar, lanes_32, lanes_64, pattern };
+enum class SlotKind : std::uint8_t { fixed, scalar, lanes_32, lanes_64, pattern };
 
 struct Task {
   Handler run = nullptr;
@@ -24,7 +24,7 @@ struct Task {
 
 struct Selection {
   // By value: the kernel's own, and then those that broadcasts and index patterns give.
-  std::vector<Storage> storage;
+  std::vector<SlotKind> slot_kinds;
   std::vector<Task> prologue;  // Computes the fixed values.
   std::vector<std::vector<Task>> blocks;
   program::ValueId uniform_pattern =

@@ -27,7 +27,7 @@ class Lifetimes {
   };
 
   Lifetimes(const program::WaveCode& code, const Selection& selection, const Loops& loops)
-      : lives(selection.storage.size()), code_(code), selection_(selection), loops_(loops) {
+      : lives(selection.slot_kinds.size()), code_(code), selection_(selection), loops_(loops) {
     note_definitions();
     note_uses();
     for (BlockId block = 0; block < code.blocks.size(); ++block) {
@@ -92,7 +92,8 @@ class Lifetimes {
       }
       // The next trip's value takes the phi's own slot when nothing reads the phi after it.
       Life& next = lives[incoming.value];
-      const bool is_alike = selection_.storage[incoming.value] == selection_.storage[phi.result];
+      const bool is_alike =
+          selection_.slot_kinds[incoming.value] == selection_.slot_kinds[phi.result];
       if (is_alike && !next.is_phi && next.shares_with == kNone &&
           loops_.innermost(next.block) == block && life.end < next.start) {
         next.shares_with = phi.result;
@@ -111,9 +112,9 @@ class Lifetimes {
 // Hands out slots. Scalars are cut from 64-byte lines, so that arrays stay aligned.
 class RegisterFile {
  public:
-  Slot take(Storage storage) {
-    std::vector<Slot>& free = free_.at(static_cast<std::size_t>(storage));
-    const std::uint32_t bytes = kBytes.at(static_cast<std::size_t>(storage));
+  Slot take(SlotKind kind) {
+    std::vector<Slot>& free = free_.at(static_cast<std::size_t>(kind));
+    const std::uint32_t bytes = kBytes.at(static_cast<std::size_t>(kind));
     if (free.empty()) {
       const std::uint32_t grown = std::max(bytes, 64U);
       for (std::uint32_t offset = grown; offset > 0; offset -= bytes)
@@ -124,8 +125,8 @@ class RegisterFile {
     free.pop_back();
     return slot;
   }
-  void give_back(Storage storage, Slot slot) {
-    free_.at(static_cast<std::size_t>(storage)).push_back(slot);
+  void give_back(SlotKind kind, Slot slot) {
+    free_.at(static_cast<std::size_t>(kind)).push_back(slot);
   }
 
   std::uint32_t size = 0;
@@ -141,17 +142,17 @@ Slots assign_slots(const program::WaveCode& code, const Selection& selection, co
   Slots slots{std::vector<Slot>(lives.size())};
   RegisterFile file;
   std::vector<ValueId> by_start;
-  slots.all_lanes = file.take(Storage::fixed);
+  slots.all_lanes = file.take(SlotKind::fixed);
   for (ValueId value = 0; value < lives.size(); ++value) {
-    if (selection.storage[value] == Storage::fixed) {
+    if (selection.slot_kinds[value] == SlotKind::fixed) {
       slots.of_value[value] =
-          file.take(value == selection.uniform_pattern ? Storage::pattern : Storage::fixed);
+          file.take(value == selection.uniform_pattern ? SlotKind::pattern : SlotKind::fixed);
     } else if (lives[value].start != kNone && lives[value].shares_with == kNone) {
       by_start.push_back(value);
     }
   }
   slots.fixed_bytes = file.size;
-  slots.saved_condition = file.take(Storage::scalar);
+  slots.saved_condition = file.take(SlotKind::scalar);
 
   std::ranges::sort(by_start, {},
                     [&](ValueId value) { return std::pair(lives[value].start, value); });
@@ -159,9 +160,9 @@ Slots assign_slots(const program::WaveCode& code, const Selection& selection, co
   std::priority_queue<Ending, std::vector<Ending>, std::greater<>> alive;
   for (const ValueId value : by_start) {
     for (; !alive.empty() && alive.top().first < lives[value].start; alive.pop()) {
-      file.give_back(selection.storage[alive.top().second], slots.of_value[alive.top().second]);
+      file.give_back(selection.slot_kinds[alive.top().second], slots.of_value[alive.top().second]);
     }
-    slots.of_value[value] = file.take(selection.storage[value]);
+    slots.of_value[value] = file.take(selection.slot_kinds[value]);
     alive.emplace(lives[value].end, value);
   }
   for (ValueId value = 0; value < lives.size(); ++value) {

@@ -31,7 +31,7 @@ TEST_CASE("an unknown card is an error of the constructor") {
   CHECK_THROWS_WITH(Rig(settings_for({"no-such-card"})), Contains("no-such-card"));
 }
 
-TEST_CASE("a launch that is not valid is rejected with its cause") {
+TEST_CASE("a launch that is not valid is rejected with the reason") {
   const EngineLock lock;
   Rig rig;
   const Ref<Executable> program = rig.build(kIncrement);
@@ -39,17 +39,18 @@ TEST_CASE("a launch that is not valid is rejected with its cause") {
   const auto error_for = [&](const NdRange& range) {
     return error_of([&] { rig.launch(program, data, range); });
   };
-  CHECK(error_for(items(0)).cause() == Cause::invalid_global_size);
-  CHECK(error_for({.offset = {SIZE_MAX}}).cause() == Cause::invalid_global_offset);
-  CHECK(error_for({.global = {100}, .group = Size3{64}}).cause() == Cause::invalid_group_size);
-  CHECK(error_for({.global = {2048}, .group = Size3{2048}}).cause() == Cause::invalid_group_side);
+  CHECK(error_for(items(0)).failure() == Failure::invalid_global_size);
+  CHECK(error_for({.offset = {SIZE_MAX}}).failure() == Failure::invalid_global_offset);
+  CHECK(error_for({.global = {100}, .group = Size3{64}}).failure() == Failure::invalid_group_size);
+  CHECK(error_for({.global = {2048}, .group = Size3{2048}}).failure() ==
+        Failure::invalid_group_side);
   CHECK_THAT(error_for({.global = {512}, .group = Size3{512}}).what(),
              Contains("Radeon HD 7970's largest work-group of 256"));
 
   const KernelArguments unset(program->program().kernels.front());
   const EngineError error = error_of(
       [&] { rig.engine.launch_command(rig.device, {.executable = program, .arguments = unset}); });
-  CHECK(error.cause() == Cause::invalid_arguments);
+  CHECK(error.failure() == Failure::invalid_arguments);
   CHECK_THAT(error.what(), Contains("argument 0") && Contains("has not been set"));
 }
 

@@ -43,13 +43,13 @@ TEST_CASE("contents migrate once, and between devices through the host") {
 TEST_CASE("a copy's direction and pinning follow from its ends") {
   const EngineLock lock;
   Rig rig;
-  const Region video = Region::in_buffer(rig.buffer({0, 0}), 0, 8);
-  const Region other_video = Region::in_buffer(rig.buffer({0, 0}), 0, 8);
+  const Box video = Box::in_buffer(rig.buffer({0, 0}), 0, 8);
+  const Box other_video = Box::in_buffer(rig.buffer({0, 0}), 0, 8);
   std::array<int, 2> pageable{};
-  const Region host = Region::in_host(pageable.data(), 8);
+  const Box host = Box::in_host(pageable.data(), 8);
   const Ref<Storage> block = rig.engine.allocate_host_memory(64);
-  const Region pinned = Region::in_host(block->data() + 56, 8);
-  const auto transfer = [&](const Region& from, const Region& to) {
+  const Box pinned = Box::in_host(block->data() + 56, 8);
+  const auto transfer = [&](const Box& from, const Box& to) {
     return copy_command(from, to, rig.engine.pinned()).transfer;
   };
   CHECK(transfer(host, video).value().kind == TransferKind::to_device);
@@ -68,10 +68,9 @@ TEST_CASE("video memory is bounded, and an unfinished command gives its buffers 
     return rig.engine.allocate_video_memory(over_half, std::array{&rig.device});
   };
   auto memory = std::make_shared<Memory>(Memory{.storage = allocate(), .size = over_half});
-  CHECK(error_of(allocate).cause() == Cause::allocation_failure);
+  CHECK(error_of(allocate).failure() == Failure::allocation_failure);
 
-  const Ref<Event> fill =
-      rig.enqueue(fill_command(Region::in_buffer(memory, 0, 4), {std::byte{1}}));
+  const Ref<Event> fill = rig.enqueue(fill_command(Box::in_buffer(memory, 0, 4), {std::byte{1}}));
   memory.reset();
   CHECK(rig.device.allocated_bytes == over_half);
   CHECK(allocate() != nullptr);

@@ -79,8 +79,8 @@ struct Rig {
 
   std::vector<int> read(const Ref<Memory>& memory) {
     std::vector<int> values(memory->size / sizeof(int));
-    run(copy_command(Region::in_buffer(memory, 0, memory->size),
-                     Region::in_host(values.data(), memory->size), engine.pinned()));
+    run(copy_command(Box::in_buffer(memory, 0, memory->size),
+                     Box::in_host(values.data(), memory->size), engine.pinned()));
     return values;
   }
 

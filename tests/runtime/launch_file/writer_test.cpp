@@ -16,7 +16,7 @@ TEST_CASE("a written launch file reads back with every kind of argument") {
   const SavedLaunch saved{
       .device = "Radeon HD 5870",
       .program = {.source_file = "speed.cl", .options = "-D A=\"\\\t\u00e9\"", .address = 0x1000},
-      .step = {.kernel = "k",
+      .spec = {.kernel = "k",
                .global = {8, 4},
                .group = {2, 2},
                .offset = {0, 1},
@@ -42,14 +42,14 @@ TEST_CASE("a written launch file reads back with every kind of argument") {
   CHECK(file.device == saved.device);
   CHECK(file.program_address == 0x1000);
   CHECK_THAT(file.source.options, Catch::StartsWith(saved.program.options));
-  REQUIRE(file.steps.size() == 1);
-  const Step& step = file.steps.front();
+  REQUIRE(file.launches.size() == 1);
+  const LaunchSpec& step = file.launches.front();
   CHECK(std::tie(step.kernel, step.global, step.group, step.offset) ==
-        std::tie(saved.step.kernel, saved.step.global, saved.step.group, saved.step.offset));
+        std::tie(saved.spec.kernel, saved.spec.global, saved.spec.group, saved.spec.offset));
   const auto fields = [](const Argument& each) {
     return std::tie(each.kind, each.numbers, each.bytes, each.buffer, each.offset, each.size);
   };
-  CHECK(std::ranges::equal(step.arguments, saved.step.arguments, {}, fields, fields));
+  CHECK(std::ranges::equal(step.arguments, saved.spec.arguments, {}, fields, fields));
 
   REQUIRE(file.buffers.size() == 2);
   const Buffer& data = file.buffers[0];

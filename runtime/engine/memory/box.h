@@ -7,16 +7,16 @@
 
 namespace clscope::runtime {
 
-struct Region {
+struct Box {
   // One row of bytes. Neither checks its bounds.
-  static Region in_buffer(const Ref<Memory>& buffer, std::size_t offset, std::size_t size) {
+  static Box in_buffer(const Ref<Memory>& buffer, std::size_t offset, std::size_t size) {
     return {buffer, buffer->data() + offset, {size, 1, 1}, size, size};
   }
-  static Region in_host(void* start, std::size_t size) {
+  static Box in_host(void* start, std::size_t size) {
     return {nullptr, static_cast<std::byte*>(start), {size, 1, 1}, size, size};
   }
   // All the pixels of an image that is laid out at `pixels`.
-  static Region of_pixels(const ImageLayout& layout, void* pixels);
+  static Box of_pixels(const ImageLayout& layout, void* pixels);
 
   std::uint64_t bytes() const { return size[0] * size[1] * size[2]; }
   std::byte* row(std::size_t y, std::size_t z) const {
@@ -31,12 +31,12 @@ struct Region {
 };
 
 // The same bytes as `range`, which is one row, tightly packed in the shape of `size`.
-Region reshaped(Region range, const Size3& size);
+Box reshaped(Box range, const Size3& size);
 
 // In these two, both regions have the same size.
-bool overlap(const Region& a, const Region& b);
-void copy(const Region& from, const Region& to);
+bool overlap(const Box& a, const Box& b);
+void copy(const Box& from, const Box& to);
 // The pattern's size divides that of a row.
-void fill(const Region& region, std::span<const std::byte> pattern);
+void fill(const Box& region, std::span<const std::byte> pattern);
 
 }  // namespace clscope::runtime

@@ -1,4 +1,4 @@
-#include "runtime/engine/memory/region.h"
+#include "runtime/engine/memory/box.h"
 
 #include <algorithm>
 #include <cstring>
@@ -6,13 +6,13 @@
 namespace clscope::runtime {
 namespace {
 
-const std::byte* end_of(const Region& region) {
+const std::byte* end_of(const Box& region) {
   return region.row(region.size[1] - 1, region.size[2] - 1) + region.size[0];
 }
 
 }  // namespace
 
-Region Region::of_pixels(const ImageLayout& layout, void* pixels) {
+Box Box::of_pixels(const ImageLayout& layout, void* pixels) {
   return {nullptr,
           static_cast<std::byte*>(pixels),
           {layout.extent[0] * layout.pixel_bytes, layout.extent[1], layout.extent[2]},
@@ -20,18 +20,18 @@ Region Region::of_pixels(const ImageLayout& layout, void* pixels) {
           layout.slice_pitch};
 }
 
-Region reshaped(Region range, const Size3& size) {
+Box reshaped(Box range, const Size3& size) {
   range.size = size;
   range.row_pitch = size[0];
   range.slice_pitch = size[0] * size[1];
   return range;
 }
 
-bool overlap(const Region& a, const Region& b) {
+bool overlap(const Box& a, const Box& b) {
   if (end_of(a) <= b.start || end_of(b) <= a.start) return false;
   // The rows of each lie at rising addresses, so walking both in step finds any two that overlap.
   const std::size_t rows = a.size[1] * a.size[2];
-  const auto row = [](const Region& region, std::size_t index) {
+  const auto row = [](const Box& region, std::size_t index) {
     return region.row(index % region.size[1], index / region.size[1]);
   };
   for (std::size_t in_a = 0, in_b = 0; in_a < rows && in_b < rows;) {
@@ -46,7 +46,7 @@ bool overlap(const Region& a, const Region& b) {
   return false;
 }
 
-void copy(const Region& from, const Region& to) {
+void copy(const Box& from, const Box& to) {
   for (std::size_t z = 0; z < from.size[2]; ++z) {
     for (std::size_t y = 0; y < from.size[1]; ++y) {
       std::memmove(to.row(y, z), from.row(y, z), from.size[0]);
@@ -54,7 +54,7 @@ void copy(const Region& from, const Region& to) {
   }
 }
 
-void fill(const Region& region, std::span<const std::byte> pattern) {
+void fill(const Box& region, std::span<const std::byte> pattern) {
   // The filled part of a row doubles with each copy, until the source would leave the host's cache.
   constexpr std::size_t kCachedBytes = 16384;
   const std::size_t width = region.size[0];
