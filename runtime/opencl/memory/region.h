@@ -1,4 +1,4 @@
-// Turns the offsets, origins, sizes and pitches of an API call into one of the engine's regions.
+// Turns the offsets, origins, sizes and pitches of an API call into one of the engine's boxes.
 // Each function rejects what the specification does not allow. A pitch of 0 means tightly packed.
 #pragma once
 
