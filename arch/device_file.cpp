@@ -17,6 +17,7 @@
 #include "arch/keys.h"
 #include "arch/validation.h"
 #include "support/spelling.h"
+#include "support/text.h"
 
 namespace clscope::arch {
 namespace {

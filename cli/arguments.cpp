@@ -6,7 +6,8 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 
-#include "support/wording.h"
+#include "support/spelling.h"
+#include "support/text.h"
 
 namespace clscope::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "cli/arguments.h"
 #include "cli/output.h"
-#include "support/wording.h"
+#include "support/spelling.h"
 
 namespace clscope::cli {
 namespace {

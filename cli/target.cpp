@@ -10,7 +10,7 @@
 #include "runtime/engine/compiler/compiler.h"
 #include "support/files.h"
 #include "support/spelling.h"
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::cli {
 namespace {

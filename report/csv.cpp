@@ -1,7 +1,7 @@
 #include "report/csv.h"
 
 #include "results/json/writer.h"
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::report {
 namespace {

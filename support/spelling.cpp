@@ -2,30 +2,15 @@
 
 #include <algorithm>
 #include <numeric>
-#include <vector>
+
+#include "support/text.h"
 
 namespace clscope::support {
-
-// The host program's locale must not matter, so these avoid <cctype>.
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return result;
-}
 
 std::string squeezed(std::string_view text) {
   std::string result = lower_case(text);
   std::erase_if(result, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
   return result;
-}
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(kSpace);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -43,6 +28,19 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     }
   }
   return row.back();
+}
+
+std::string suggestion(std::string_view given, const std::vector<std::string>& names) {
+  const std::string typed = lower_case(given.substr(0, 100));
+  std::size_t least = 2 + typed.size() / 4;
+  std::string text;
+  for (const std::string& name : names) {
+    const std::size_t distance = edit_distance(typed, lower_case(name.substr(0, 100)));
+    if (distance >= least || distance >= typed.size()) continue;
+    least = distance;
+    text = " Did you mean '" + name + "'?";
+  }
+  return text;
 }
 
 }  // namespace clscope::support

@@ -9,8 +9,7 @@
 #include "cli/studies/batch.h"
 #include "cli/studies/thresholds.h"
 #include "results/json/reader.h"
-#include "support/spelling.h"
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::cli {
 namespace {

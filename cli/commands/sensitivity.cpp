@@ -10,7 +10,7 @@
 #include "cli/output.h"
 #include "cli/studies/batch.h"
 #include "support/ranking.h"
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::cli {
 namespace {

@@ -6,6 +6,7 @@
 #include "cli/studies/batch.h"
 #include "cli/studies/checkpoint.h"
 #include "cli/studies/shards.h"
+#include "support/text.h"
 #include "support/wording.h"
 
 namespace clscope::cli {

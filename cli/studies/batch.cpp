@@ -11,7 +11,7 @@
 #include "cli/output.h"
 #include "support/files.h"
 #include "support/host.h"
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::cli {
 namespace {

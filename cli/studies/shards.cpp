@@ -4,7 +4,7 @@
 
 #include "cli/studies/checkpoint.h"
 #include "results/json/reader.h"
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::cli {
 

@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "arch/catalogue.h"
-#include "support/spelling.h"
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::cli {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "report/text/table.h"
 #include "report/text/text.h"
+#include "support/text.h"
 #include "support/wording.h"
 
 namespace clscope::report {

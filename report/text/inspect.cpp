@@ -7,6 +7,7 @@
 
 #include "report/text/kernel.h"
 #include "report/text/text.h"
+#include "support/text.h"
 #include "support/wording.h"
 
 namespace clscope::report {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "program/variable.h"
-#include "support/spelling.h"
+#include "support/text.h"
 #include "support/wording.h"
 
 namespace clscope::report {

@@ -7,7 +7,7 @@
 
 #include "report/card_keys.h"
 #include "report/text/kernel.h"
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::report {
 namespace {

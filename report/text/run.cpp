@@ -6,6 +6,7 @@
 #include "report/text/kernel.h"
 #include "report/text/text.h"
 #include "support/ranking.h"
+#include "support/text.h"
 #include "support/wording.h"
 
 namespace clscope::report {

@@ -7,6 +7,7 @@
 #include "report/text/table.h"
 #include "report/text/text.h"
 #include "results/json/writer.h"
+#include "support/text.h"
 #include "support/wording.h"
 
 namespace clscope::report {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::report {
 namespace {

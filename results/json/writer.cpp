@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::results {
 

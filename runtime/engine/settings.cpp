@@ -9,8 +9,7 @@
 
 #include "arch/catalogue.h"
 #include "sim/exec/faults/kernel_error.h"
-#include "support/spelling.h"
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::runtime {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "runtime/launch_file/data.h"
 #include "support/spelling.h"
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::launch_file {
 namespace {

@@ -7,7 +7,7 @@
 #include <random>
 
 #include "support/files.h"
-#include "support/spelling.h"
+#include "support/text.h"
 
 namespace clscope::launch_file {
 namespace {

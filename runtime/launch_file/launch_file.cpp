@@ -7,7 +7,7 @@
 
 #include "runtime/launch_file/parts.h"
 #include "support/files.h"
-#include "support/spelling.h"
+#include "support/text.h"
 #include "support/wording.h"
 
 namespace clscope::launch_file {

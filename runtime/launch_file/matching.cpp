@@ -8,6 +8,7 @@
 #include <set>
 
 #include "support/spelling.h"
+#include "support/text.h"
 #include "support/wording.h"
 
 namespace clscope::launch_file {

@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "support/spelling.h"
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::launch_file {
 

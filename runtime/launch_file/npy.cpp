@@ -6,8 +6,7 @@
 #include <cstring>
 
 #include "runtime/launch_file/data.h"
-#include "support/spelling.h"
-#include "support/wording.h"
+#include "support/text.h"
 
 namespace clscope::launch_file {
 namespace {

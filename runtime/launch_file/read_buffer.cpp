@@ -4,7 +4,7 @@
 
 #include "runtime/launch_file/parts.h"
 #include "runtime/launch_file/vocabulary.h"
-#include "support/spelling.h"
+#include "support/text.h"
 
 namespace clscope::launch_file {
 namespace {

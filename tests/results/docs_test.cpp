@@ -6,7 +6,7 @@
 
 #include "generated_page.h"
 #include "results/document.h"
-#include "support/spelling.h"
+#include "support/text.h"
 
 namespace clscope::results {
 namespace {
