@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "arch/isa/opcodes.h"
 #include "sim/analysis/rounding.h"
 
 namespace clscope::sim::analysis {
@@ -123,6 +124,9 @@ results::Kernel kernel_record(const arch::Device& device, const program::Kernel&
                          .occupancy = occupancy_record(arch::occupancy_of(device, needs)),
                          .instructions = listing.size()};
   std::ranges::transform(kernel.variables, std::back_inserter(record.variables), variable_record);
+  if (results::Strings unknown = arch::isa::unknown_opcodes(kernel.machine); !unknown.empty()) {
+    record.unknown_opcodes = std::move(unknown);
+  }
   if (device.rules().instruction_set.is_vliw) record.packing = packing_of(device.vliw, listing);
   if (!with_code) return record;
   record.occupancy_curves = curves_of(device, needs);

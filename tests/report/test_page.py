@@ -1,5 +1,6 @@
 """Drives the HTML report in headless Chromium."""
 
+import json
 import os
 import re
 import shutil
@@ -162,3 +163,10 @@ def test_large_reports_stay_small(page):
     )
     page.show("Source")
     assert page.all(".source [data-line='3000']") and page.path.stat().st_size < 10e6
+
+
+def test_an_unknown_opcode_is_named(page):
+    results = page.clscope.json("run", page.clscope.scale())
+    results["kernels"][0]["unknown_opcodes"] = ["V_NEW_F32"]
+    page.open("report", page.clscope.write("saved.json", json.dumps(results)))
+    assert "does not know the cost of V_NEW_F32" in page.text("p.error")

@@ -1,0 +1,2 @@
+clscope_tests(report SOURCES unknown_opcodes_test.cpp USES clscope_analysis clscope_report)
+clscope_host_code(test_report)
