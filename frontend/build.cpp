@@ -92,9 +92,9 @@ class BuildPipeline {
     // 3. Describe each kernel to the host, and the card to LLVM.
     for (const llvm::Function* kernel : kernels_of(module))
       program.kernels.push_back(describe_kernel(*kernel, request_.target));
-    const Chip chip = chip_of(request_.target);
-    machine_ = make_target_machine(chip, optimise_);
-    prepare_functions(module, request_.target, flush_denormals_ || chip.flushes_denormals);
+    const Subtarget subtarget = subtarget_of(request_.target);
+    machine_ = make_target_machine(subtarget, optimise_);
+    prepare_functions(module, request_.target, flush_denormals_ || subtarget.flushes_denormals);
 
     // The compile for --check has its own steps 4 and 5.
     if (request_.for_checks) return compile_for_checks(prints);

@@ -36,7 +36,7 @@ class CodeGenerator {
         tracked_(tracked),
         machine_(machine),
         target_(target),
-        chip_(chip_of(target)),
+        subtarget_(subtarget_of(target)),
         marks_(module),
         data_(program.data) {
     for (program::Kernel& kernel : program.kernels) {
@@ -90,7 +90,7 @@ class CodeGenerator {
   void translate_kernels(llvm::Module& module) {
     for (auto& [name, facts] : facts_) {
       facts.translation =
-          translate(*module.getFunction(name), {target_, chip_, marks_, data_}, *facts.kernel);
+          translate(*module.getFunction(name), {target_, subtarget_, marks_, data_}, *facts.kernel);
       check_stores(*facts.kernel, target_);
       check_gds(*facts.kernel, target_);
     }
@@ -120,7 +120,7 @@ class CodeGenerator {
   void run_amdgpu_back_end() {
     // LLVM's atomic optimiser merges the atomics of a wave's lanes into one. Its code is right only
     // for the wave size that LLVM compiles for, and a made-up card may have another.
-    if (chip_.wave_size != target_.wave_size)
+    if (subtarget_.wave_size != target_.wave_size)
       set_llvm_option("amdgpu-atomic-optimizer-strategy", "None");
     // An exception cannot pass through LLVM, so a hook keeps it until the back end has returned.
     std::exception_ptr failure;
@@ -171,7 +171,7 @@ class CodeGenerator {
   const TrackedKernels& tracked_;
   llvm::TargetMachine& machine_;
   const program::Target& target_;
-  Chip chip_;
+  Subtarget subtarget_;
   MemoryMarks marks_;
   DataTable data_;
   std::map<std::string, KernelFacts> facts_;
@@ -185,9 +185,9 @@ void generate_wave_code(llvm::Module& module, llvm::TargetMachine& machine,
   normalise(module, machine);
   marks.mark_new_accesses(module);
   DataTable data(program.data);
-  const Chip chip = chip_of(target);
+  const Subtarget subtarget = subtarget_of(target);
   for (program::Kernel& kernel : program.kernels)
-    translate(*module.getFunction(kernel.name), {target, chip, marks, data}, kernel);
+    translate(*module.getFunction(kernel.name), {target, subtarget, marks, data}, kernel);
 }
 
 void generate_code(llvm::Module& module, llvm::TargetMachine& machine,

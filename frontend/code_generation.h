@@ -2,7 +2,7 @@
 // machine code (what timing and listings see) and variables (where each one lives).
 #pragma once
 
-#include "frontend/amdgpu/chip.h"
+#include "frontend/amdgpu/subtarget.h"
 #include "frontend/variables/source_variables.h"
 #include "frontend/variables/tracked_values.h"
 #include "program/build.h"

@@ -9,7 +9,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
-#include "frontend/amdgpu/chip.h"
+#include "frontend/amdgpu/subtarget.h"
 #include "frontend/compiler_limits.h"
 
 namespace clscope::frontend {
@@ -84,7 +84,7 @@ std::vector<std::string> features_of(const program::Target& target, unsigned ver
   return features;
 }
 
-void add_device_macros(const program::Target& target, unsigned version, const Chip& chip,
+void add_device_macros(const program::Target& target, unsigned version, const Subtarget& subtarget,
                        std::vector<std::string>& arguments) {
   std::string enabled = "-cl-ext=-all,+cl_clang_storage_class_specifiers";
   for (const std::string& extension : target.extensions) {
@@ -97,8 +97,8 @@ void add_device_macros(const program::Target& target, unsigned version, const Ch
   }
   arguments.push_back(enabled);
   for (const char* macro : kHiddenMacros) arguments.push_back(std::string("-U") + macro);
-  arguments.push_back("-U__" + chip.cpu + "__");
-  arguments.push_back("-U__GFX" + std::to_string(chip.generation) + "__");
+  arguments.push_back("-U__" + subtarget.cpu + "__");
+  arguments.push_back("-U__GFX" + std::to_string(subtarget.generation) + "__");
   arguments.push_back("-D__OPENCL_VERSION__=" + std::to_string(target.opencl_version));
   if (target.has_images) arguments.emplace_back("-D__IMAGE_SUPPORT__=1");
   if (target.has_fast_fma) arguments.emplace_back("-DFP_FAST_FMAF=1");
@@ -108,11 +108,11 @@ std::vector<std::string> clang_arguments(const program::SourceUnit& unit,
                                          const CompileOptions& options,
                                          const program::Target& target,
                                          const std::string& support) {
-  const Chip chip = chip_of(target);
+  const Subtarget subtarget = subtarget_of(target);
   // Clang always gets -O3, with its passes turned off. At -O0 it would drop the body of a function
   // that is `inline` but not `static`.
   std::vector<std::string> arguments = {
-      "-triple", kTriple, "-target-cpu", chip.cpu, "-O3", "-disable-llvm-passes",
+      "-triple", kTriple, "-target-cpu", subtarget.cpu, "-O3", "-disable-llvm-passes",
       "-disable-llvm-verifier", "-disable-free", "-ffp-contract=on", "-fvisibility=hidden",
       "-debug-info-kind=limited", "-dwarf-version=5", "-fdebug-compilation-dir=.",
       "-fgnuc-version=4.2.1", "-ferror-limit", "50",
@@ -123,10 +123,10 @@ std::vector<std::string> clang_arguments(const program::SourceUnit& unit,
       // AMD's compilers took these, so programs that were written for them must still build.
       "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion",
       "-Wno-error=implicit-int"};
-  for (const std::string& feature : chip.features) {
+  for (const std::string& feature : subtarget.features) {
     arguments.insert(arguments.end(), {"-target-feature", feature});
   }
-  add_device_macros(target, language_version(options, target), chip, arguments);
+  add_device_macros(target, language_version(options, target), subtarget, arguments);
   arguments.insert(arguments.end(), options.clang_arguments.begin(), options.clang_arguments.end());
   arguments.insert(arguments.end(), {"-I", ".", "-x", "cl", display_name(unit)});
   return arguments;

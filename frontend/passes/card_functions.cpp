@@ -3,7 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
-#include "frontend/amdgpu/chip.h"
+#include "frontend/amdgpu/subtarget.h"
 #include "frontend/ir_support.h"
 #include "frontend/passes/gds.h"
 
@@ -39,7 +39,7 @@ void define_card_functions(llvm::Module& module, const program::Target& target) 
                                     llvm::GlobalValue::NotThreadLocal, kLocal);
   };
   define("wave_size", [&] { return ir.getInt32(target.wave_size); });
-  define("generation", [&] { return ir.getInt32(chip_of(target).generation); });
+  define("generation", [&] { return ir.getInt32(subtarget_of(target).generation); });
   define("max_group_size", [&] { return ir.getInt32(target.max_group_size); });
   define("has_direct_to_lds", [&] { return ir.getInt32(target.has_direct_to_lds ? 1 : 0); });
   define("word_for_each_item",

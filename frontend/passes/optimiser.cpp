@@ -10,7 +10,8 @@
 
 namespace clscope::frontend {
 
-std::unique_ptr<llvm::TargetMachine> make_target_machine(const Chip& chip, bool optimise) {
+std::unique_ptr<llvm::TargetMachine> make_target_machine(const Subtarget& subtarget,
+                                                         bool optimise) {
   LLVMInitializeAMDGPUTargetInfo();
   LLVMInitializeAMDGPUTarget();
   LLVMInitializeAMDGPUTargetMC();
@@ -20,8 +21,8 @@ std::unique_ptr<llvm::TargetMachine> make_target_machine(const Chip& chip, bool 
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (target == nullptr) throw program::BuildError(error);
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, chip.cpu, llvm::join(chip.features, ","), {}, llvm::Reloc::PIC_, std::nullopt,
-      optimise ? llvm::CodeGenOptLevel::Aggressive : llvm::CodeGenOptLevel::None));
+      triple, subtarget.cpu, llvm::join(subtarget.features, ","), {}, llvm::Reloc::PIC_,
+      std::nullopt, optimise ? llvm::CodeGenOptLevel::Aggressive : llvm::CodeGenOptLevel::None));
 }
 
 void set_llvm_option(const char* name, const char* value) {

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "frontend/amdgpu/chip.h"
+#include "frontend/amdgpu/subtarget.h"
 
 namespace llvm {
 class Module;
@@ -13,7 +13,7 @@ class TargetMachine;
 
 namespace clscope::frontend {
 
-std::unique_ptr<llvm::TargetMachine> make_target_machine(const Chip& chip, bool optimise);
+std::unique_ptr<llvm::TargetMachine> make_target_machine(const Subtarget& subtarget, bool optimise);
 
 // Sets one of LLVM's process-wide options.
 void set_llvm_option(const char* name, const char* value);

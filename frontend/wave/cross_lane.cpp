@@ -10,7 +10,7 @@ namespace Intrinsic = llvm::Intrinsic;
 
 // The hardware takes a lane number modulo the wave size.
 ValueId Translator::wrap_lane_number(ValueId number) {
-  return wave_.emit(Op::bit_and, Type::i32, {number, wave_.i32(context_.chip.wave_size - 1)});
+  return wave_.emit(Op::bit_and, Type::i32, {number, wave_.i32(context_.subtarget.wave_size - 1)});
 }
 
 // The results depend on which lanes are active, so these use append(), which unlike emit() never

@@ -34,7 +34,7 @@ Parts Translator::image_intrinsic(const llvm::IntrinsicInst& call) {
     const Parts given = parts(call.getArgOperand(0));
     for (unsigned channel = 0, used = 0; channel < 4; ++channel) {
       // RDNA 4 fills the channels that are left out with the first; earlier chips, with zero.
-      const ValueId filler = context_.chip.generation >= 12 ? given[0] : wave_.i32(0);
+      const ValueId filler = context_.subtarget.generation >= 12 ? given[0] : wave_.i32(0);
       const bool is_given = (channels >> channel & 1) != 0 && used < given.size();
       operands.push_back(
           as_word(is_given ? given[used++] : filler, call.getArgOperand(0)->getType()));

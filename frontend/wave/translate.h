@@ -5,7 +5,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
 
-#include "frontend/amdgpu/chip.h"
+#include "frontend/amdgpu/subtarget.h"
 #include "frontend/amdgpu/tags.h"
 #include "frontend/passes/memory_marks.h"
 #include "frontend/wave/program_data.h"
@@ -26,7 +26,7 @@ struct Translation {
 
 struct TranslationContext {
   const program::Target& target;
-  const Chip& chip;
+  const Subtarget& subtarget;
   const MemoryMarks& marks;
   DataTable& data;
 };

@@ -1,4 +1,4 @@
-// The chip that LLVM compiles for.
+// The processor that LLVM compiles for, which LLVM calls a subtarget.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace clscope::frontend {
 
-struct Chip {
+struct Subtarget {
   std::string cpu;
   std::vector<std::string> features;
   unsigned generation = 0;  // 6 for gfx600, 12 for gfx1201.
@@ -17,7 +17,7 @@ struct Chip {
 };
 
 // LLVM makes no machine code for TeraScale, but its optimiser needs some chip: it gets GCN's first.
-Chip chip_of(const program::Target& target);
+Subtarget subtarget_of(const program::Target& target);
 
 inline constexpr const char* kTriple = "amdgcn-amd-amdhsa";
 
