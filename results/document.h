@@ -33,7 +33,8 @@ CLSCOPE_RECORD(PointFigures,
   (Nullable<Resources>, resources, "As in a launch."),
   (Nullable<Named<std::uint64_t>>, counters, "As in a launch."),
   (PointOccupancy, occupancy, "As in a launch."),
-  (Nullable<Strings>, held_fixed, "As in a device."))
+  (Nullable<Strings>, held_fixed, "As in a device."),
+  (std::optional<Strings>, unknown_opcodes, "As in a kernel, over all its kernels."))
 
 CLSCOPE_RECORD(SweepPoint,
   (std::uint64_t, index, "Its place in the whole sweep."),
@@ -68,7 +69,8 @@ CLSCOPE_RECORD(Sensitivity,
   (std::string, command, "`sensitivity`, from `run --sensitivity`.", "sensitivity"),
   (std::string, device, "The card's name."),
   (double, time_ns, "On the unchanged card."),
-  (std::vector<ScaledResource>, resources, "The one that would help most comes first."))
+  (std::vector<ScaledResource>, resources, "The one that would help most comes first."),
+  (std::optional<Strings>, unknown_opcodes, "As in a kernel, over all its kernels."))
 
 CLSCOPE_RECORD(DeviceList,
   (std::uint32_t, schema, "1.", kSchema),

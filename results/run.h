@@ -89,7 +89,8 @@ CLSCOPE_RECORD(KernelSummary,
 CLSCOPE_RECORD(Run,
   (std::uint32_t, schema, "1.", kSchema),
   (std::optional<std::vector<Launch>>, launches, "In the order in which they ended. Not in `compare`."),
-  (std::vector<Command>, timeline, "Empty in fast mode. `compare` keeps the first 2,000."),
+  (std::vector<Command>, timeline,
+   "Empty in fast mode. In `compare`, the first 2,000, without `compute_units`."),
   (std::string, command, "`run`.", "run"),
   (std::vector<Error>, errors, "The bugs that were found in kernels."),
   (std::uint64_t, launch_count, "All launches."),
@@ -111,5 +112,8 @@ CLSCOPE_RECORD(Run,
 inline double time_ns_of(const Launch& launch) {
   return launch.timing ? launch.timing->time_ns : 0;
 }
+
+// The opcodes of unknown cost in all the run's kernels, each once. Nothing if there is none.
+std::optional<Strings> unknown_opcodes_of(const Run& run);
 
 }  // namespace clscope::results

@@ -94,7 +94,8 @@ int sensitivity(const Arguments& arguments) {
   }
   if (base.time_ns == 0) throw UsageError("no kernel was launched");
 
-  results::Sensitivity study{.device = card.product, .time_ns = base.time_ns};
+  results::Sensitivity study{
+      .device = card.product, .time_ns = base.time_ns, .unknown_opcodes = unknown_opcodes_of(base)};
   for (std::size_t next = 1; const Resource& resource : present) {
     results::ScaledResource& record = study.resources.emplace_back();
     record.name = resource.name;

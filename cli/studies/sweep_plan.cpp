@@ -39,7 +39,8 @@ results::Scalar setting_of(const std::string& key, const std::string& text) {
 }
 
 results::PointFigures figures_of(const results::Run& run) {
-  results::PointFigures figures{.launches = run.launch_count};
+  results::PointFigures figures{.launches = run.launch_count,
+                                .unknown_opcodes = unknown_opcodes_of(run)};
   if (!run.devices.empty() && run.devices[0].sheet)
     figures.held_fixed = run.devices[0].sheet->held_fixed;
   if (run.summary.empty()) return figures;

@@ -130,11 +130,7 @@ std::string kernel_section(const std::string& name, const Strings& labels, const
 std::string notes_on(const results::Run& run, const std::string& label) {
   std::string notes = run.error ? paragraph(label + " failed: " + *run.error) : "";
   notes += text_of(run.errors);
-  for (const results::Kernel& kernel : run.kernels) {
-    if (!kernel.unknown_opcodes) continue;
-    notes +=
-        paragraph(fmt::format("{}, {}: {}", label, kernel.kernel, unknown_opcodes_text(kernel)));
-  }
+  notes += unknown_opcodes_note(unknown_opcodes_of(run));
   if (run.devices.empty() || !run.devices.front().sheet) return notes;
   for (const std::string& note : run.devices.front().sheet->held_fixed) {
     notes += paragraph(fmt::format("{}, held fixed: {}", label, note));

@@ -51,14 +51,14 @@ std::string packing_table(const Kernel& kernel, const SourceLines& source) {
 std::string one_card(const Kernel& kernel, const results::Inspection& inspection) {
   const SourceLines source(inspection.sources[kernel.source_index].text);
   Table facts({"", ""});
-  if (kernel.unknown_opcodes) facts.add({"Warning", unknown_opcodes_text(kernel)});
   facts.add({"Occupancy", fmt::format("in groups of {}: {}", kernel.work_items_per_group,
                                       occupancy_text(kernel.occupancy))});
   facts.add({"Uses", resources_text(kernel.resources)});
   facts.add({"Code", code_size(kernel)});
-  const std::string out = paragraph(kernel.kernel + " on " + kernel.device) + facts.text() +
-                          variables_table({kernel.kernel, kernel.variables}, SIZE_MAX) +
-                          packing_table(kernel, source);
+  std::string out = paragraph(kernel.kernel + " on " + kernel.device) + facts.text() +
+                    unknown_opcodes_note(kernel.unknown_opcodes) +
+                    variables_table({kernel.kernel, kernel.variables}, SIZE_MAX) +
+                    packing_table(kernel, source);
   if (!inspection.asm_) return out;
   return out + "\n" + listing_text(kernel, inspection.devices[kernel.device_index], source);
 }

@@ -54,10 +54,11 @@ std::string resources_text(const results::Resources& used) {
   return text;
 }
 
-std::string unknown_opcodes_text(const results::Kernel& kernel) {
-  if (!kernel.unknown_opcodes) return "";
-  return fmt::format("clscope does not know the cost of {}, so this kernel's time may be wrong",
-                     fmt::join(*kernel.unknown_opcodes, ", "));
+std::string unknown_opcodes_note(const std::optional<results::Strings>& opcodes) {
+  if (!opcodes) return "";
+  return paragraph(
+      fmt::format("warning: clscope does not know the cost of {}, so times may be wrong.",
+                  fmt::join(*opcodes, ", ")));
 }
 
 std::string variables_table(KernelVariables kernel, std::size_t most) {

@@ -17,8 +17,8 @@ struct KernelVariables {
 
 std::string occupancy_text(const results::Occupancy& occupancy);
 std::string resources_text(const results::Resources& used);
-// Names the kernel's instructions whose cost is unknown. Empty if there is none.
-std::string unknown_opcodes_text(const results::Kernel& kernel);
+// A warning that names the opcodes, as a paragraph. Empty if there is none.
+std::string unknown_opcodes_note(const std::optional<results::Strings>& opcodes);
 // Shows at most `most` variables, leaving out those in registers first.
 std::string variables_table(KernelVariables kernel, std::size_t most);
 // The card's changed keys, and the changes that the compiler could not follow.

@@ -68,7 +68,7 @@ std::string hit_rates(const Timing& timing) {
   return text;
 }
 
-std::string facts(const KernelSummary& summary, const results::Kernel& kernel) {
+std::string facts(const KernelSummary& summary) {
   const Launch& launch = summary.example;
   const auto& timing = launch.timing;
   Table table({"", ""});
@@ -76,7 +76,6 @@ std::string facts(const KernelSummary& summary, const results::Kernel& kernel) {
     if (!text.empty()) table.add({name, text});
   };
   if (timing) add("Bound by", timing->bound_by + ". " + timing->bound_reason);
-  add("Warning", unknown_opcodes_text(kernel));
   add("Occupancy", occupancy_text(launch.occupancy));
   add("Uses", resources_text(launch.resources));
   std::string size =
@@ -145,8 +144,8 @@ std::string hottest_lines(const Timing& timing, const SourceLines& source) {
 std::string kernel_section(const KernelSummary& summary, const Run& run) {
   const Launch& launch = summary.example;
   const results::Kernel& kernel = run.kernels[launch.kernel_index];
-  const std::string text = paragraph(headline(summary)) + facts(summary, kernel) +
-                           variables_table({launch.kernel, launch.variables}, kMostVariables);
+  std::string text = paragraph(headline(summary)) + facts(summary) +
+                     variables_table({launch.kernel, launch.variables}, kMostVariables);
   if (!launch.timing) return text;
   return text + findings_table(*launch.timing) + traffic_table(launch) +
          hottest_lines(*launch.timing, SourceLines(run.sources[kernel.source_index].text));
@@ -173,7 +172,7 @@ std::string overview(const Run& run) {
 }
 
 std::string closing_notes(const Run& run) {
-  std::string out;
+  std::string out = unknown_opcodes_note(unknown_opcodes_of(run));
   results::Strings moved;
   for (const auto& [direction, bytes] : run.transferred_bytes) {
     moved.push_back(byte_size(bytes) + " " + direction);

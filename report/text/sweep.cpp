@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "report/text/table.h"
+#include "report/text/kernel.h"
 #include "report/text/text.h"
 #include "results/json/writer.h"
 #include "support/text.h"
@@ -19,7 +19,7 @@ std::string text_of(const results::Sweep& sweep) {
   for (const std::string& key : sweep.keys) headings.push_back(">" + key);
   headings.insert(headings.end(), {">Time", ">Speed", ">Waves", ">Registers", "Bound by"});
   Table table(headings);
-  std::set<std::string> held_fixed;
+  std::set<std::string> notes;
   double first_ns = 0;
   for (const results::SweepPoint& point : sweep.points) {
     Strings cells;
@@ -38,18 +38,19 @@ std::string text_of(const results::Sweep& sweep) {
                     figures->resources ? std::to_string(figures->resources->vector_registers) : "",
                     figures->bound_by.value_or("")});
       for (const std::string& note : figures->held_fixed.value_or(Strings()))
-        held_fixed.insert(note);
+        notes.insert(paragraph("Held fixed: " + note));
+      notes.insert(unknown_opcodes_note(figures->unknown_opcodes));
     }
     table.add(cells);
   }
   std::string out = table.text(0);
-  for (const std::string& note : held_fixed) out += paragraph("Held fixed: " + note);
+  for (const std::string& note : notes) out += note;
   return out;
 }
 
 std::string text_of(const results::Sensitivity& study) {
   Table table({"Resource", ">Better", ">Speed", ">Worse", ">Speed", "Changes"});
-  std::string notes;
+  std::string notes = unknown_opcodes_note(study.unknown_opcodes);
   for (const results::ScaledResource& resource : study.resources) {
     Strings cells = {resource.name};
     for (const results::ScaledRun* run : {&resource.better, &resource.worse}) {

@@ -10,15 +10,24 @@ namespace {
 
 using Catch::Contains;
 
-// A run, an inspection and a comparison of a kernel that has one instruction.
+// Each kind of results, for a kernel that has one instruction.
 std::vector<results::Document> documents_with(const std::string& opcode) {
   program::Kernel kernel{.name = "k"};
   kernel.machine.blocks.push_back({{{.opcode = opcode}}});
   const results::Kernel record = sim::analysis::kernel_record(arch::load_device("hd7970"), kernel,
                                                               {.vector_registers = 1}, false);
-  const results::Run run{.summary = {{}}, .devices = {{}}, .kernels = {record}, .sources = {{}}};
-  return {run, results::Inspection{.kernels = {record}, .devices = {{}}, .sources = {{}}},
-          results::Comparison{.runs = {run, run}}};
+  // It is the shortest of ten kernels, so a run's text does not show it in full.
+  results::Run run{.devices = {{}}, .sources = {{}}};
+  run.kernels.resize(9);
+  run.kernels.push_back(record);
+  for (std::uint64_t index = 0; index < 10; ++index)
+    run.summary.push_back({.example = {.kernel_index = index}});
+  const auto unknown = unknown_opcodes_of(run);
+  return {
+      run, results::Inspection{.kernels = {record}, .devices = {{}}, .sources = {{}}},
+      results::Comparison{.runs = {run, run}},
+      results::Sweep{.points = {{.figures = results::PointFigures{.unknown_opcodes = unknown}}}},
+      results::Sensitivity{.unknown_opcodes = unknown}};
 }
 
 TEST_CASE("Every report names an opcode that the tables lack") {
