@@ -1,6 +1,6 @@
 #include "results/json/reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
@@ -54,6 +54,26 @@ void get_item(const json::array& array, std::size_t index, T& out) {
   }
 }
 
+// The text of a value that is only passed on. Boost would write 0.5 as 5E-1, and 1e999 as Infinity,
+// which is not JSON.
+std::string unknown_text(const json::value& value) {
+  if (const double* number = value.if_double()) {
+    return std::isfinite(*number) ? fmt::format("{}", *number) : "null";
+  }
+  Strings parts;
+  if (const json::array* array = value.if_array()) {
+    for (const json::value& item : *array) parts.push_back(unknown_text(item));
+    return fmt::format("[{}]", fmt::join(parts, ","));
+  }
+  if (const json::object* object = value.if_object()) {
+    for (const json::key_value_pair& member : *object) {
+      parts.push_back(json::serialize(member.key()) + ":" + unknown_text(member.value()));
+    }
+    return fmt::format("{{{}}}", fmt::join(parts, ","));
+  }
+  return json::serialize(value);
+}
+
 // Reads the members of one object, and remembers which of them a record has taken.
 class Members {
  public:
@@ -76,7 +96,7 @@ class Members {
     for (const json::key_value_pair& member : object_) {
       if (is_taken_[&member - object_.begin()]) continue;
       rest.text += fmt::format("{}{}:{}", rest.text.empty() ? "" : ",",
-                               json::serialize(member.key()), json::serialize(member.value()));
+                               json::serialize(member.key()), unknown_text(member.value()));
     }
     return rest;
   }
@@ -105,7 +125,7 @@ void get_row(const json::array& array, R& row) {
     if (index < array.size()) get_item(array, index++, field);
   });
   for (std::string& rest = row.unknown_fields.text; index < array.size(); ++index) {
-    rest += (rest.empty() ? "" : ",") + json::serialize(array[index]);
+    rest += (rest.empty() ? "" : ",") + unknown_text(array[index]);
   }
 }
 
@@ -113,7 +133,7 @@ Scalar scalar_of(const json::value& value) {
   if (value.is_bool()) return value.get_bool();
   if (value.is_number()) return value.to_number<double>();
   if (value.is_string()) return std::string(value.get_string());
-  return value.is_null() ? Scalar() : UnknownJson{json::serialize(value)};
+  return value.is_null() ? Scalar() : UnknownJson{unknown_text(value)};
 }
 
 template <class T>

@@ -56,7 +56,7 @@ class JsonWriter {
 
   template <Record R>
   void put_fields(const R& record, int line_depth) {
-    for_each_field(record, [&]<class T>(std::string_view key, const T& field) {
+    for_each_field(record, [&]<class T>([[maybe_unused]] std::string_view key, const T& field) {
       if constexpr (R::kLayout == Layout::row) {
         begin_item(line_depth);
         put(field);

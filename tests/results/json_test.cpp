@@ -49,6 +49,11 @@ TEST_CASE("A launch has a timing only if its cycles are known") {
   CHECK(fast.unknown_fields.text.empty());
 }
 
+TEST_CASE("Unknown fields are written back as valid JSON, with all their digits") {
+  CHECK_THAT(to_json(parse_run(R"("x":[0.1234567890123456,1e999,{"y":-3}])")),
+             Contains(R"("x":[0.1234567890123456,null,{"y":-3}])"));
+}
+
 TEST_CASE("A value of the wrong type is refused with its path") {
   CHECK_THROWS_WITH(
       parse_run(R"("launches":[{},{"cycles":1,"lines":[{"line":"3"}]}])"),
