@@ -83,7 +83,7 @@ struct MachineInstruction {
   std::uint32_t line = 0;
   std::uint32_t position = 0;  // Its place in the kernel's listing.
   std::string label;           // The label that stands before it, if any.
-  std::string text;            // As a listing shows it. Nothing else should read it.
+  std::string text;            // As a listing shows it. Only the compiler may parse it.
   Clause opens_clause = Clause::none;
   std::vector<VliwSlot> slots;
 };

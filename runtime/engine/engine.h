@@ -3,7 +3,7 @@
 //
 //   HostInterface host;
 //   const EngineLock lock;
-//   Engine engine(settings, host);
+//   Engine engine(parse_settings({{"device", "hd7970"}}), host);
 //   Device& device = *engine.devices().front();
 //   const Build build = engine.build(device, {.units = {{.text = source}}});
 //   const Ref<Queue> queue = engine.make_queue(device);

@@ -1,6 +1,6 @@
 // One lock guards every engine and every OpenCL object of the process. A caller holds it throughout
-// a call, and gives it up only to compile, to simulate or to wait. The host's callbacks never run
-// under it.
+// a call, and gives it up only to compile, to copy bytes, to simulate or to wait. The host's
+// callbacks never run under it.
 //
 // It is not a member of an engine for two reasons. An OpenCL call needs it before it can tell what
 // a handle refers to. And fork() needs every engine at rest, through handlers that belong to the

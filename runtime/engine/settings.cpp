@@ -88,8 +88,9 @@ Suppression read_suppression(const std::string& rule) {
   std::ranges::replace(parts, std::string("*"), std::string());
   std::string kinds;
   bool known = parts[0].empty();
-  for (int kind = 0; kind < static_cast<int>(sim::ErrorKind::deadlock); ++kind) {
-    const std::string_view name = name_of(static_cast<sim::ErrorKind>(kind));
+  for (std::size_t kind = 0; kind < sim::kErrorKinds.size(); ++kind) {
+    if (!can_be_suppressed(static_cast<sim::ErrorKind>(kind))) continue;
+    const std::string_view name = sim::kErrorKinds.at(kind);
     known = known || parts[0] == name;
     kinds += fmt::format("{}, ", name);
   }

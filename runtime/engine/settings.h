@@ -68,7 +68,7 @@ struct CaptureChoice {
 };
 
 struct Settings {
-  std::vector<std::string> devices;  // Never empty.
+  std::vector<std::string> devices;  // parse_settings() gives at least one.
   std::vector<std::string> changes;  // Of the cards' keys, as KEY=VALUE.
   Mode mode = Mode::timed;
   bool sampling = true;

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t kMostFileBytes = std::size_t{16} << 20;
 constexpr std::size_t kDeepestKey = 256;
 
-std::vector<std::string> step_keys() {
+std::vector<std::string> keys_of_launch() {
   return {"kernel", "global", "group", "local", "offset", "repeat", "args"};
 }
 
@@ -138,7 +138,7 @@ LaunchFile parse_launch_file(std::string_view text, const std::string& path,
     top["format"].fail(fmt::format("this release reads launch files of format {}", kLaunchFormat));
   }
   const Node launches = top["launch"];
-  std::vector<std::string> keys = launches ? std::vector<std::string>() : step_keys();
+  std::vector<std::string> keys = launches ? std::vector<std::string>() : keys_of_launch();
   keys.insert(keys.end(), {"format", "source", "code", "binary", "options", "device",
                            "program_address", "defines", "buffers", "images", "launch"});
   top.allow_only(keys);
@@ -162,7 +162,7 @@ LaunchFile parse_launch_file(std::string_view text, const std::string& path,
   read_program(top, origin, file);
   read_memory(top, file);
   for (const Node& table : launches ? launches.items() : std::vector{top}) {
-    if (launches) table.allow_only(step_keys());
+    if (launches) table.allow_only(keys_of_launch());
     check_dimensions(file.launches.emplace_back(read_launch(table, file.buffers)), group);
   }
   return file;

@@ -40,6 +40,7 @@ struct Command {
     uses.push_back({memory->storage, needs_contents, writes, memory->peer()});
   }
 
+  // What the timeline calls it. The ICD sets it again, after the call that made the command.
   CommandKind kind = CommandKind::marker;
   std::vector<Ref<Memory>> retained;  // Kept alive until the command has finished.
   std::vector<StorageUse> uses;

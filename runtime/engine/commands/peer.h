@@ -11,7 +11,7 @@ namespace clscope::runtime {
 struct PeerEnd {
   const Memory& buffer;
   std::span<Device* const> devices;  // Those that the buffer was made for.
-  bool is_local;                     // It was made for the same devices as the queue.
+  bool is_local;                     // It belongs to the queue's own context.
 };
 
 struct PeerRoute {

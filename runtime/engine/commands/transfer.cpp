@@ -5,14 +5,14 @@ namespace {
 
 using sim::TransferKind;
 
-bool in_video_memory(const Box& region) {
-  return region.memory && !region.memory->storage->in_host_memory();
+bool in_video_memory(const Box& box) {
+  return box.memory && !box.memory->storage->in_host_memory();
 }
 
-std::uint64_t device_address(const Box& region) {
-  if (!in_video_memory(region)) return 0;
-  const Storage& storage = *region.memory->storage;
-  return storage.device_address() + (region.start - storage.data());
+std::uint64_t device_address(const Box& box) {
+  if (!in_video_memory(box)) return 0;
+  const Storage& storage = *box.memory->storage;
+  return storage.device_address() + (box.start - storage.data());
 }
 
 void use_as_target(Command& command, const Box& to) {
@@ -46,19 +46,19 @@ Command copy_command(const Box& from, const Box& to, const PinnedRanges& pinned)
   return command;
 }
 
-Command fill_command(const Box& region, std::vector<std::byte> pattern) {
+Command fill_command(const Box& box, std::vector<std::byte> pattern) {
   Command command{.kind = CommandKind::fill};
-  use_as_target(command, region);
-  command.on_start = [region, pattern = std::move(pattern)] { fill(region, pattern); };
-  if (in_video_memory(region))
-    command.transfer = {TransferKind::fill, region.bytes(), false, device_address(region)};
+  use_as_target(command, box);
+  command.on_start = [box, pattern = std::move(pattern)] { fill(box, pattern); };
+  if (in_video_memory(box))
+    command.transfer = {TransferKind::fill, box.bytes(), false, device_address(box)};
   return command;
 }
 
 // AMD's driver maps and unmaps through pinned memory.
-Command map_command(const Box& region, bool keeps_contents) {
+Command map_command(const Box& box, bool keeps_contents) {
   if (!keeps_contents) return {.kind = CommandKind::map};
-  return timed_transfer(CommandKind::map, region, {}, true);
+  return timed_transfer(CommandKind::map, box, {}, true);
 }
 
 Command unmap_command(const Ref<Memory>& memory, const Mapping& mapping) {

@@ -6,8 +6,8 @@
 namespace clscope::runtime {
 namespace {
 
-const std::byte* end_of(const Box& region) {
-  return region.row(region.size[1] - 1, region.size[2] - 1) + region.size[0];
+const std::byte* end_of(const Box& box) {
+  return box.row(box.size[1] - 1, box.size[2] - 1) + box.size[0];
 }
 
 }  // namespace
@@ -31,8 +31,8 @@ bool overlap(const Box& a, const Box& b) {
   if (end_of(a) <= b.start || end_of(b) <= a.start) return false;
   // The rows of each lie at rising addresses, so walking both in step finds any two that overlap.
   const std::size_t rows = a.size[1] * a.size[2];
-  const auto row = [](const Box& region, std::size_t index) {
-    return region.row(index % region.size[1], index / region.size[1]);
+  const auto row = [](const Box& box, std::size_t index) {
+    return box.row(index % box.size[1], index / box.size[1]);
   };
   for (std::size_t in_a = 0, in_b = 0; in_a < rows && in_b < rows;) {
     if (row(a, in_a) + a.size[0] <= row(b, in_b)) {
@@ -54,13 +54,13 @@ void copy(const Box& from, const Box& to) {
   }
 }
 
-void fill(const Box& region, std::span<const std::byte> pattern) {
+void fill(const Box& box, std::span<const std::byte> pattern) {
   // The filled part of a row doubles with each copy, until the source would leave the host's cache.
   constexpr std::size_t kCachedBytes = 16384;
-  const std::size_t width = region.size[0];
-  for (std::size_t z = 0; z < region.size[2]; ++z) {
-    for (std::size_t y = 0; y < region.size[1]; ++y) {
-      std::byte* row = region.row(y, z);
+  const std::size_t width = box.size[0];
+  for (std::size_t z = 0; z < box.size[2]; ++z) {
+    for (std::size_t y = 0; y < box.size[1]; ++y) {
+      std::byte* row = box.row(y, z);
       std::memcpy(row, pattern.data(), pattern.size());
       for (std::size_t done = pattern.size(); done < width;) {
         const std::size_t more = std::min({done, width - done, kCachedBytes});

@@ -33,10 +33,10 @@ struct Box {
 // The same bytes as `range`, which is one row, tightly packed in the shape of `size`.
 Box reshaped(Box range, const Size3& size);
 
-// In these two, both regions have the same size.
+// In these two, both boxes have the same size.
 bool overlap(const Box& a, const Box& b);
 void copy(const Box& from, const Box& to);
 // The pattern's size divides that of a row.
-void fill(const Box& region, std::span<const std::byte> pattern);
+void fill(const Box& box, std::span<const std::byte> pattern);
 
 }  // namespace clscope::runtime

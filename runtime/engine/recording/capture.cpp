@@ -54,12 +54,12 @@ launch_file::SavedProgram save_program(const Executable& executable, const fs::p
 
 // An image is saved without the padding between its rows.
 void save_contents(const Memory& memory, const fs::path& path) {
-  const Box region = memory.image ? Box::of_pixels(*memory.image, memory.data())
-                                  : Box::in_host(memory.data(), memory.size);
+  const Box box = memory.image ? Box::of_pixels(*memory.image, memory.data())
+                               : Box::in_host(memory.data(), memory.size);
   support::OutputFile file(path);
-  for (std::size_t z = 0; z < region.size[2]; ++z) {
-    for (std::size_t y = 0; y < region.size[1]; ++y)
-      file.write({reinterpret_cast<const char*>(region.row(y, z)), region.size[0]});
+  for (std::size_t z = 0; z < box.size[2]; ++z) {
+    for (std::size_t y = 0; y < box.size[1]; ++y)
+      file.write({reinterpret_cast<const char*>(box.row(y, z)), box.size[0]});
   }
   file.commit();
 }

@@ -25,7 +25,7 @@ constexpr std::size_t kMostErrorsPrinted = 50;
 
 bool is_suppressed(const sim::KernelError& error, const Settings& settings) {
   return std::ranges::any_of(settings.suppressions, [&](const Suppression& rule) {
-    return error.kind < sim::ErrorKind::deadlock &&
+    return can_be_suppressed(error.kind) &&
            (rule.kind.empty() || rule.kind == name_of(error.kind)) &&
            (rule.kernel.empty() || rule.kernel == error.kernel) &&
            (rule.line == 0 || rule.line == error.line);

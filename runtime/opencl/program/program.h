@@ -32,7 +32,8 @@ class Program final : public ApiObject<Program, cl_program, CL_INVALID_PROGRAM> 
   std::optional<std::string> source;
   std::string source_name;  // What logs and reports call it.
   bool is_linked = false;
-  bool hides_argument_info = false;  // Its build options lack -cl-kernel-arg-info.
+  // It was built with options, and they lack -cl-kernel-arg-info.
+  bool hides_argument_info = false;
   std::vector<DeviceBuild> builds;
   unsigned kernels_alive = 0;
 };

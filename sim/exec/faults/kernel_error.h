@@ -19,12 +19,18 @@ enum class ErrorKind : std::uint8_t {
   stopped,  // Launch::stop ended it, at this line.
 };
 
-// The spelling that reports use, such as "out-of-bounds".
+// A launch that could not finish is always reported.
+constexpr bool can_be_suppressed(ErrorKind kind) {
+  return kind != ErrorKind::deadlock && kind != ErrorKind::stopped;
+}
+
+// The spellings that reports use, by ErrorKind.
+inline constexpr std::array<std::string_view, 8> kErrorKinds = {
+    "out-of-bounds", "misaligned",    "read-only", "barrier-divergence",
+    "race",          "uninitialized", "deadlock",  "stopped"};
+
 constexpr std::string_view name_of(ErrorKind kind) {
-  constexpr std::array<std::string_view, 8> kNames = {
-      "out-of-bounds", "misaligned",    "read-only", "barrier-divergence",
-      "race",          "uninitialized", "deadlock",  "stopped"};
-  return kNames.at(static_cast<std::size_t>(kind));
+  return kErrorKinds.at(static_cast<std::size_t>(kind));
 }
 
 // Repeats at one place fold into one error, which names the lowest work-item that made it.

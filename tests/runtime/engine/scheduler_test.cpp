@@ -84,7 +84,7 @@ TEST_CASE("the time limit fails a launch that never ends, and the engine goes on
   CHECK(rig.read(data).front() == 0);
 }
 
-TEST_CASE("a flushed command with a callback runs without being waited for") {
+TEST_CASE("a command with a callback runs without being waited for") {
   std::promise<Status> seen;
   const EngineLock lock;
   Rig rig;

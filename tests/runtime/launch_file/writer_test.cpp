@@ -1,6 +1,9 @@
 // What the writer writes, the reader must read back.
 #include "runtime/launch_file/writer.h"
 
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+
 #include <catch2/catch.hpp>
 
 namespace clscope::launch_file {
@@ -24,6 +27,8 @@ TEST_CASE("a written launch file reads back with every kind of argument") {
                              {.kind = Kind::bytes, .bytes = {'\0', '\xff'}},
                              {.kind = Kind::local, .size = 64},
                              {.kind = Kind::null},
+                             {.kind = Kind::sampler,
+                              .sampler = {true, CL_ADDRESS_REPEAT, CL_FILTER_LINEAR}},
                              {.kind = Kind::buffer, .buffer = "data", .offset = 256, .size = 16},
                              {.kind = Kind::buffer, .buffer = "picture"}}},
       .buffers = {{.name = "data",
@@ -43,13 +48,14 @@ TEST_CASE("a written launch file reads back with every kind of argument") {
   CHECK(file.program_address == 0x1000);
   CHECK_THAT(file.source.options, Catch::StartsWith(saved.program.options));
   REQUIRE(file.launches.size() == 1);
-  const LaunchSpec& step = file.launches.front();
-  CHECK(std::tie(step.kernel, step.global, step.group, step.offset) ==
+  const LaunchSpec& launch = file.launches.front();
+  CHECK(std::tie(launch.kernel, launch.global, launch.group, launch.offset) ==
         std::tie(saved.spec.kernel, saved.spec.global, saved.spec.group, saved.spec.offset));
   const auto fields = [](const Argument& each) {
-    return std::tie(each.kind, each.numbers, each.bytes, each.buffer, each.offset, each.size);
+    return std::tie(each.kind, each.numbers, each.bytes, each.buffer, each.offset, each.size,
+                    each.sampler.normalized, each.sampler.addressing, each.sampler.filter);
   };
-  CHECK(std::ranges::equal(step.arguments, saved.spec.arguments, {}, fields, fields));
+  CHECK(std::ranges::equal(launch.arguments, saved.spec.arguments, {}, fields, fields));
 
   REQUIRE(file.buffers.size() == 2);
   const Buffer& data = file.buffers[0];

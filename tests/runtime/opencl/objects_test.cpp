@@ -109,7 +109,11 @@ TEST_CASE("a peer writes into bus-addressable memory and signals it") {
   call("clEnqueueWriteSignalAMD", sender.queue, window, 1U, cl_ulong{0}, 0U, none, no_event);
   CHECK(receiver.read(target, 2) == std::vector{5, 6});
   CHECK(time_of(waited, CL_PROFILING_COMMAND_END) > time_of(copied, CL_PROFILING_COMMAND_END));
-  CHECK(sender.read(window, 2) == std::vector{0, 0});
+  // A window can only be written.
+  std::array<int, 2> seen{};
+  CHECK(cl.clEnqueueReadBuffer(sender.queue, window, CL_TRUE, 0, sizeof seen, seen.data(), 0,
+                               nullptr, nullptr) == CL_INVALID_OPERATION);
+  CHECK(seen == std::array{0, 0});
 }
 
 }  // namespace
