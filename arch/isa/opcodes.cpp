@@ -7,25 +7,10 @@
 #include <unordered_map>
 
 #include "arch/isa/opcode_table.h"
+#include "support/braces.h"
 
 namespace clscope::arch::isa {
 namespace {
-
-// Removes the text up to the first separator, and that too, and gives the text.
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(taken.size() + 1, text.size()));
-  return taken;
-}
-
-void expand_word(std::string prefix, std::string_view rest, std::vector<std::string>& out) {
-  const bool has_braces = rest.find('{') != std::string_view::npos;
-  prefix += take_until(rest, '{');
-  if (!has_braces) return out.push_back(std::move(prefix));
-  std::string_view choices = take_until(rest, '}');
-  for (auto left = std::ranges::count(choices, ',') + 1; left > 0; --left)
-    expand_word(prefix + std::string(take_until(choices, ',')), rest, out);
-}
 
 struct TextHash : std::hash<std::string_view> {
   using is_transparent = void;
@@ -37,7 +22,7 @@ const Index& index() {
     auto* opcodes = new Index;  // Never freed: a host may launch a kernel while it exits.
     for (const std::span<const Row> table : {gcn_opcodes(), terascale_opcodes()}) {
       for (const Row& row : table) {
-        for (std::string& mnemonic : expand(row.mnemonics))
+        for (std::string& mnemonic : support::expand_braces(row.mnemonics))
           opcodes->emplace(std::move(mnemonic), row.opcode);
       }
     }
@@ -60,15 +45,6 @@ bool is_variant(std::string_view word) {
 }
 
 }  // namespace
-
-std::vector<std::string> expand(std::string_view mnemonics) {
-  std::vector<std::string> expanded;
-  while (!mnemonics.empty()) {
-    const std::string_view word = take_until(mnemonics, ' ');
-    if (!word.empty()) expand_word("", word, expanded);
-  }
-  return expanded;
-}
 
 const Opcode* find_opcode(std::string_view mnemonic) {
   const auto found = index().find(mnemonic);

@@ -21,6 +21,7 @@
 
 #include "arch/families/family_rules.h"
 #include "arch/isa/opcode_table.h"
+#include "support/braces.h"
 
 // The back end works with pseudo-opcodes, and this gives the real one that it prints for one family
 // of encodings, or no valid opcode. LLVM does not install the header that declares it.
@@ -166,7 +167,8 @@ TEST_CASE("LLVM knows each opcode of the table, and agrees on which read and wri
   const Llvm llvm;
   std::set<std::string> unknown;
   for (const Row& row : gcn_opcodes()) {
-    for (const std::string& mnemonic : expand(row.mnemonics)) unknown.insert(mnemonic);
+    for (const std::string& mnemonic : clscope::support::expand_braces(row.mnemonics))
+      unknown.insert(mnemonic);
   }
   std::set<std::string> disputed;
   for (unsigned number = 0; number < llvm.instructions->getNumOpcodes(); ++number) {

@@ -4,16 +4,12 @@
 #include <set>
 
 #include "arch/isa/opcode_table.h"
+#include "support/braces.h"
 
 namespace clscope::arch::isa {
 namespace {
 
 using Names = std::vector<std::string>;
-
-TEST_CASE("Braces in a row stand for each of their alternatives") {
-  CHECK(expand("V_CMP{,X}_{LT,GT} MOV  {A,}B") ==
-        Names{"V_CMP_LT", "V_CMP_GT", "V_CMPX_LT", "V_CMPX_GT", "MOV", "AB", "B"});
-}
 
 TEST_CASE("Each opcode stands once, and says how it uses memory exactly if its unit does") {
   std::set<std::string> seen;
@@ -23,7 +19,7 @@ TEST_CASE("Each opcode stands once, and says how it uses memory exactly if its u
       const std::set memory_units = {Unit::scalar_memory, Unit::vector_memory, Unit::texture,
                                      Unit::lds, Unit::gds};
       CHECK(memory_units.contains(opcode.unit) == (opcode.has(kLoads) || opcode.has(kStores)));
-      for (const std::string& mnemonic : expand(mnemonics)) {
+      for (const std::string& mnemonic : clscope::support::expand_braces(mnemonics)) {
         if (!seen.insert(mnemonic).second) FAIL_CHECK(mnemonic << " stands twice");
       }
     }
