@@ -15,22 +15,26 @@ clscope_library(frontend
     build.cpp card_limits.cpp code_generation.cpp compiler_limits.cpp ir_support.cpp
     amdgpu/back_end.cpp amdgpu/subtarget.cpp amdgpu/debug_values.cpp amdgpu/machine_reader.cpp
     amdgpu/printed_operands.cpp amdgpu/registers.cpp amdgpu/stand_ins.cpp amdgpu/tags.cpp
-    opencl_c/call_check.cpp opencl_c/clang_compile.cpp opencl_c/kernel_interface.cpp
-    opencl_c/linking.cpp opencl_c/missing_features.cpp opencl_c/options.cpp
+    opencl_c/call_check.cpp opencl_c/clang_compile.cpp
+    opencl_c/kernel_interface.cpp opencl_c/linking.cpp
+    opencl_c/missing_features.cpp opencl_c/options.cpp
     passes/card_functions.cpp passes/check_marks.cpp passes/enqueued_blocks.cpp
-    passes/function_attributes.cpp passes/gds.cpp passes/group_order.cpp passes/memory_marks.cpp
+    passes/function_attributes.cpp passes/gds.cpp passes/group_order.cpp
+    passes/memory_marks.cpp
     passes/normalise.cpp passes/optimiser.cpp passes/printf_lowering.cpp
+   
     variables/homes.cpp variables/locations.cpp variables/source_variables.cpp
     variables/tracked_values.cpp variables/value_trace.cpp variables/wording.cpp
-    wave/block_order.cpp wave/checks.cpp wave/cross_lane.cpp wave/floats.cpp wave/images.cpp
-    wave/integers.cpp wave/intrinsics.cpp wave/memory.cpp wave/objects.cpp wave/operations.cpp
+    wave/amd_instructions.cpp wave/block_order.cpp wave/checks.cpp wave/cross_lane.cpp
+    wave/floats.cpp wave/images.cpp wave/integers.cpp wave/intrinsics.cpp wave/lane_permutes.cpp
+    wave/memory.cpp wave/objects.cpp wave/operations.cpp
     wave/program_data.cpp wave/translate.cpp wave/values.cpp wave/wide_integers.cpp
-  USES clscope_arch clscope_program clscope_vliw ${clang_archives} ${llvm_archives} z zstd)
+  USES clscope_arch clscope_program clscope_support clscope_vliw ${clang_archives} ${llvm_archives} z zstd)
 target_include_directories(clscope_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 # Nearly all of a build's time is spent inside LLVM, and its headers are slow to optimise.
 target_compile_options(clscope_frontend PRIVATE $<$<CONFIG:Release>:-O1>)
 # They are slow to read too, for the compiler and for the linter, so the sources go in a few batches.
-set_target_properties(clscope_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 17
+set_target_properties(clscope_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 
 add_executable(clscope-compile main.cpp)

@@ -62,6 +62,12 @@ enum OpTrait : std::uint8_t {
   X(bit_reverse,        0,                  0)                                                    \
   /* i32: sign-extends the low `immediate` bits. */                                               \
   X(sign_extend_low,    0,                  0)                                                    \
+  /* i32: operand 2 plus the absolute differences between the four bytes of the other two. */     \
+  X(sad,                0,                  0)                                                    \
+  /* i32: the same, with the differences added to the high 16 bits. */                            \
+  X(sad_high,           0,                  0)                                                    \
+  /* i32: for each byte, the mean of two, rounded up where that byte of operand 2 is odd. */      \
+  X(lerp,               0,                  0)                                                    \
   /* Every comparison gives a b1. */                                                              \
   X(eq,                 kCommutes | kCompares, 0)                                                 \
   X(ne,                 kCommutes | kCompares, 0)                                                 \

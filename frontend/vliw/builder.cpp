@@ -223,8 +223,12 @@ Operand VliwBuilder::funnel_right(Operand high, Operand low, Operand count) {
   if (count.is_literal() && (low.is(0) || !rules_.has_bit_operations)) {
     return bit_or(lshr(low, count), shl(high, lit(32 - count.value % 32)));
   }
-  if (rules_.has_bit_operations)
+  if (rules_.has_bit_operations) {
+    const Operation* shift = definition(count);
+    if (shift != nullptr && shift->opcode == "LSHL_INT" && shift->operands[1].is(3))
+      return int_op("BYTE_ALIGN_INT", {high, low, shift->operands[0]}, SlotDemand::vector);
     return int_op("BIT_ALIGN_INT", {high, low, count}, SlotDemand::vector);
+  }
   const Operand upper = shl(shl(high, lit(1)), bit_xor(count, lit(~0U)));
   return bit_or(lshr(low, count), upper);
 }

@@ -211,11 +211,27 @@ DwordPair uint_to_double(VliwBuilder& b, Operand x) {
   return dadd(b, {b.without_modifiers(x), f64(0x1p52).high}, f64(-0x1p52));
 }
 
+// Converts straight from the word, if `x` is one byte of it.
+std::optional<Operand> byte_to_float(VliwBuilder& b, Operand x) {
+  static constexpr std::array kOpcodes = {"UBYTE0_FLT", "UBYTE1_FLT", "UBYTE2_FLT", "UBYTE3_FLT"};
+  const Operation* field = b.definition(x);
+  if (field == nullptr || !b.rules().has_bit_operations) return std::nullopt;
+  const auto& in = field->operands;
+  for (unsigned byte = 0; byte < kOpcodes.size(); ++byte) {
+    if ((field->opcode == "AND_INT" && byte == 0 && in[1].is(0xff)) ||
+        (field->opcode == "LSHR_INT" && byte == 3 && in[1].is(24)) ||
+        (field->opcode == "BFE_UINT" && in[1].is(8 * byte) && in[2].is(8)))
+      return b.int_op(kOpcodes.at(byte), {in[0]}, SlotDemand::vector);
+  }
+  return std::nullopt;
+}
+
 DwordPair integer_to_float(VliwBuilder& b, const ArithmeticInstruction& op, bool is_signed) {
   const bool in_vector_slots = b.rules().vector_slots_convert;
   const bool wide = op.instruction.type == program::Type::f64;
   DwordPair x = op.in[0];
   if (!wide && (!op.source_is_wide || x.high.is(0))) {
+    if (const std::optional<Operand> converted = byte_to_float(b, x.low)) return {*converted};
     return {b.convert(is_signed && !op.source_is_wide ? "INT_TO_FLT" : "UINT_TO_FLT",
                       b.without_modifiers(x.low), in_vector_slots)};
   }

@@ -170,6 +170,14 @@ Operand mul24(VliwBuilder& b, Operand x, Operand y, bool is_signed) {
 Operand lower32(VliwBuilder& b, const ArithmeticInstruction& op) {
   const Operand x = op.in[0].low;
   const Operand y = op.in.size() > 1 ? op.in[1].low : Operand{};
+  const auto media = [&](std::string_view opcode) {
+    if (!b.rules().has_bit_operations) {
+      throw program::BuildError(
+          "this card has no media instructions; the HD 5000 series and later do",
+          op.instruction.line);
+    }
+    return b.int_op(opcode, {x, y, op.in[2].low}, SlotDemand::vector);
+  };
   switch (op.instruction.op) {
     case Op::add: return b.add(x, y);
     case Op::sub: return b.sub(x, y);
@@ -191,6 +199,9 @@ Operand lower32(VliwBuilder& b, const ArithmeticInstruction& op) {
     case Op::ctz: return trailing_zeros(b, x);
     case Op::bit_reverse: return reversed(b, x);
     case Op::sign_extend_low: return b.field(x, 0, op.instruction.immediate, true);
+    case Op::sad: return media("SAD_ACCUM_UINT");
+    case Op::sad_high: return media("SAD_ACCUM_HI_UINT");
+    case Op::lerp: return media("LERP_UINT");
     case Op::eq: return b.equal(x, y);
     case Op::ne: return b.int_op("SETNE_INT", {x, y});
     case Op::ult: return b.unsigned_greater(y, x);

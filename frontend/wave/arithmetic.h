@@ -60,8 +60,7 @@ class WideIntegerBuilder {
  public:
   WideIntegerBuilder(program::WaveBuilder& builder, unsigned bits) : wave_(builder), bits_(bits) {}
 
-  // Returns nothing for a division. OpenCL C has no such type, and the optimiser, which makes these
-  // integers, never divides them.
+  // Returns nothing for a division, which passes/wide_integers.h has expanded by now.
   Parts binary(unsigned opcode, const Parts& a, const Parts& b);
   ValueId compare(llvm::CmpInst::Predicate predicate, const Parts& a, const Parts& b);
   // From the words of an integer of another width.
@@ -94,6 +93,7 @@ class FloatBuilder {
   ValueId is_of_class(ValueId value, unsigned classes);
   // Returns kNone for an intrinsic that it does not know. `approximate` is LLVM's afn flag.
   ValueId intrinsic(llvm::Intrinsic::ID id, llvm::ArrayRef<ValueId> operands, bool approximate);
+  ValueId power(ValueId value, std::int32_t exponent);
   ValueId exponent(ValueId value) { return op(Op::frexp_exponent, {widened(value)}); }
 
  private:

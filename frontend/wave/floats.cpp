@@ -134,6 +134,16 @@ ValueId FloatBuilder::is_of_class(ValueId value, unsigned classes) {
        with_sign(classes & ~llvm::fcPositive)});
 }
 
+ValueId FloatBuilder::power(ValueId value, std::int32_t exponent) {
+  ValueId result = number(1);
+  value = widened(value);
+  for (std::int32_t left = exponent; left != 0; left /= 2) {
+    if (left % 2 != 0) result = op(Op::fmul, {result, value});
+    value = op(Op::fmul, {value, value});
+  }
+  return rounded(exponent < 0 ? op(Op::fdiv, {number(1), result}) : result);
+}
+
 // base^x is 2^(x * log2(base)). The constant is split into two floats, and the product into an
 // integer and a fraction, so that a large x loses no precision.
 ValueId FloatBuilder::exponential(ValueId x, double log2_of_base, bool approximate) {
@@ -231,6 +241,12 @@ ValueId FloatBuilder::on_widened(Intrinsic::ID id, llvm::ArrayRef<ValueId> opera
   switch (id) {
     case Intrinsic::sin: return op(Op::sin, {a});
     case Intrinsic::cos: return op(Op::cos, {a});
+    case Intrinsic::amdgcn_sin:  // These two take their angle in turns.
+    case Intrinsic::amdgcn_cos: {
+      const ValueId turns = op(Op::fsub, {a, op(Op::rint, {a})});
+      return op(id == Intrinsic::amdgcn_sin ? Op::sin : Op::cos,
+                {op(Op::fmul, {turns, number(2 * std::numbers::pi)})});
+    }
     case Intrinsic::exp2:
     case Intrinsic::amdgcn_exp2: return op(Op::exp2, {a});
     case Intrinsic::log2:

@@ -3,6 +3,7 @@
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "frontend/wave/amd_instructions.h"
 #include "frontend/wave/translator.h"
 #include "program/argument_block.h"
 
@@ -32,8 +33,23 @@ Parts Translator::call(const llvm::CallBase& call) {
     case Intrinsic::experimental_noalias_scope_decl:
     case Intrinsic::prefetch:
     case Intrinsic::trap:
+    case Intrinsic::debugtrap:
+    case Intrinsic::var_annotation:
+    case Intrinsic::invariant_end:
+    case Intrinsic::amdgcn_iglp_opt:
+    case Intrinsic::amdgcn_sched_barrier:
+    case Intrinsic::amdgcn_sched_group_barrier:
+    case Intrinsic::amdgcn_s_setprio:
+    case Intrinsic::amdgcn_s_sleep:
+    case Intrinsic::amdgcn_s_waitcnt:
     case Intrinsic::amdgcn_wave_barrier:
     case Intrinsic::amdgcn_s_barrier_signal: return {};
+    case Intrinsic::invariant_start: return {wave_.i64(0)};
+    case Intrinsic::annotation:
+    case Intrinsic::ptr_annotation:
+    case Intrinsic::arithmetic_fence:
+    case Intrinsic::launder_invariant_group:
+    case Intrinsic::strip_invariant_group:
     case Intrinsic::expect:
     case Intrinsic::expect_with_probability: return parts(call.getArgOperand(0));
     case Intrinsic::vector_insert: {
@@ -49,7 +65,6 @@ Parts Translator::call(const llvm::CallBase& call) {
       return Parts(
           llvm::ArrayRef(parts(call.getArgOperand(0))).slice(first, part_count(call.getType())));
     }
-    case Intrinsic::is_constant: return {wave_.boolean(false)};
     case Intrinsic::amdgcn_workitem_id_x: return id_of(Op::local_id, 0);
     case Intrinsic::amdgcn_workitem_id_y: return id_of(Op::local_id, 1);
     case Intrinsic::amdgcn_workitem_id_z: return id_of(Op::local_id, 2);
@@ -68,15 +83,9 @@ Parts Translator::call(const llvm::CallBase& call) {
       return {cast_address_space(single(call.getArgOperand(0)),
                                  call.getArgOperand(0)->getType()->getPointerAddressSpace(),
                                  call.getType()->getPointerAddressSpace())};
-    case Intrinsic::amdgcn_ballot:
+    case Intrinsic::amdgcn_wavefrontsize: return {wave_.i32(context_.subtarget.wave_size)};
     case Intrinsic::amdgcn_mbcnt_lo:
-    case Intrinsic::amdgcn_mbcnt_hi:
-    case Intrinsic::amdgcn_readlane:
-    case Intrinsic::amdgcn_readfirstlane:
-    case Intrinsic::amdgcn_writelane: return cross_lane_intrinsic(*intrinsic);
-    case Intrinsic::amdgcn_ds_bpermute:
-    case Intrinsic::amdgcn_ds_swizzle:
-    case Intrinsic::amdgcn_update_dpp: return {shuffle(*intrinsic)};
+    case Intrinsic::amdgcn_mbcnt_hi: return lane_mask_intrinsic(*intrinsic);
     default: break;
   }
   if (call.getCalledOperand()->getName().starts_with("llvm.amdgcn.image."))
@@ -84,7 +93,14 @@ Parts Translator::call(const llvm::CallBase& call) {
   if (call.arg_empty() || call.getType()->isVoidTy()) unsupported(call);
   if (call.getCalledOperand()->getName().starts_with("llvm.vector.reduce."))
     return {reduction(*intrinsic)};
-  return numeric_intrinsic(*intrinsic);
+  if (intrinsic->getCalledFunction()->isConvergent()) return cross_lane_intrinsic(*intrinsic);
+  Parts operands;
+  for (const llvm::Value* operand : call.args()) {
+    if (!operand->getType()->isSized()) unsupported(call);
+    operands.append(parts(operand));
+  }
+  const Parts made = amd_instruction(wave_, intrinsic->getIntrinsicID(), operands);
+  return made.empty() ? numeric_intrinsic(*intrinsic) : made;
 }
 
 Parts Translator::numeric_intrinsic(const llvm::IntrinsicInst& call) {
@@ -133,8 +149,14 @@ Parts Translator::numeric_intrinsic(const llvm::IntrinsicInst& call) {
     case Intrinsic::is_fpclass:
     case Intrinsic::amdgcn_class:
       return each([&](ElementOperands x) {
-        const auto classes = wave_.constant_of(x[1]);
-        return classes ? floats.is_of_class(x[0], *classes) : kNone;
+        if (const auto classes = wave_.constant_of(x[1])) return floats.is_of_class(x[0], *classes);
+        ValueId own_class = wave_.i32(0);
+        for (unsigned one = 1; one < llvm::fcAllFlags; one *= 2) {
+          own_class = wave_.emit(Op::select, Type::i32,
+                                 {floats.is_of_class(x[0], one), wave_.i32(one), own_class});
+        }
+        return wave_.emit(Op::ne, Type::i32,
+                          {wave_.emit(Op::bit_and, Type::i32, {own_class, x[1]}), wave_.i32(0)});
       });
     case Intrinsic::fptosi_sat:
     case Intrinsic::fptoui_sat:
@@ -158,6 +180,21 @@ Parts Translator::numeric_intrinsic(const llvm::IntrinsicInst& call) {
       made.append(exponents(call.getType()->getStructElementType(1)));
       return made;
     }
+    case Intrinsic::lrint:
+    case Intrinsic::llrint:
+    case Intrinsic::lround:
+    case Intrinsic::llround:
+      return each([&](ElementOperands x) {
+        const bool to_even = id == Intrinsic::lrint || id == Intrinsic::llrint;
+        const ValueId whole =
+            floats.intrinsic(to_even ? Intrinsic::rint : Intrinsic::round, x, false);
+        return floats.to_integer(whole, bits_of(call.getType()), true);
+      });
+    case Intrinsic::powi:
+      return each([&](ElementOperands x) {
+        const auto exponent = wave_.constant_of(x[1]);
+        return exponent ? floats.power(x[0], static_cast<std::int32_t>(*exponent)) : kNone;
+      });
     case Intrinsic::ldexp:
       return each([&](ElementOperands x) {
         const ValueId exponent = IntegerBuilder(wave_, 32).convert(

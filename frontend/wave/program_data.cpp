@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DataLayout.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/GlobalVariable.h>
 
 #include <cstring>
@@ -67,7 +68,16 @@ void DataTable::write(const llvm::Constant& value, std::uint64_t offset,
     std::memcpy(&into.bytes[offset], bits.getRawData(), layout.getTypeStoreSize(type));
   } else {
     const auto* cast = llvm::dyn_cast<llvm::ConstantExpr>(&value);
-    if (cast != nullptr && cast->isCast()) return write(*cast->getOperand(0), offset, layout, into);
+    if (cast != nullptr && cast->isCast()) {
+      const llvm::Constant& source = *cast->getOperand(0);
+      if (layout.getTypeStoreSize(source.getType()) <= layout.getTypeStoreSize(type))
+        return write(source, offset, layout, into);
+      // Only the null pointers of local and private memory are narrower, and they are all ones.
+      if (source.isNullValue() && source.getType()->isPointerTy()) {
+        std::memset(&into.bytes[offset], 0xff, layout.getTypeStoreSize(type));
+        return;
+      }
+    }
     llvm::APInt addend(64, 0);
     const auto* target = type->isPointerTy()
                              ? llvm::dyn_cast<llvm::GlobalVariable>(

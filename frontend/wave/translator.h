@@ -60,9 +60,10 @@ class Translator {
   ValueId reduction(const llvm::IntrinsicInst& call);
 
   // cross_lane.cpp: the intrinsics that read other lanes.
-  ValueId wrap_lane_number(ValueId number);
   Parts cross_lane_intrinsic(const llvm::IntrinsicInst& call);
-  ValueId shuffle(const llvm::IntrinsicInst& call);
+  Parts lane_mask_intrinsic(const llvm::IntrinsicInst& call);
+  ValueId moved_word(const llvm::IntrinsicInst& call, unsigned word);
+  void require_generation(const llvm::IntrinsicInst& call, unsigned first, const char* name) const;
 
   // images.cpp: the intrinsics of the texture unit.
   Parts image_intrinsic(const llvm::IntrinsicInst& call);

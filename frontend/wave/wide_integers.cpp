@@ -1,5 +1,5 @@
-// WideIntegerBuilder: operations on integers of over 64 bits, a 32-bit word at a time. The
-// optimiser makes such integers when it merges copies or treats a vector as bits.
+// WideIntegerBuilder: operations on integers of over 64 bits, a 32-bit word at a time. They come
+// from __int128, and from the optimiser when it merges copies or treats a vector as bits.
 #include <llvm/IR/Instructions.h>
 
 #include "frontend/wave/arithmetic.h"

@@ -1,5 +1,6 @@
-// vstore_half with rounding up (rtp) or down (rtn). libclc's versions give zero for a tiny value
-// that must round away from zero, to the smallest subnormal half.
+// vstore_half with a rounding mode. libclc rounds to the nearest (rte) in software, where the card
+// has an instruction. Rounding up (rtp) or down (rtn), it gives zero for a tiny value that must
+// become the smallest subnormal half.
 #include "library.h"
 
 // The nearest half, moved by one step if it lies on the wrong side of x.
@@ -11,6 +12,7 @@
   static BUILTIN half round_rtn(type x) { return -round_rtp(-x); }
 ROUNDING(float)
 ROUNDING(double)
+static half round_rte(float x) { return x; }
 
 #define STORE(n, name, stride, mode, type, space) \
   BUILTIN void name##n##_##mode(type##n x, size_t offset, space half* to) { \
@@ -24,6 +26,7 @@ ROUNDING(double)
   EACH_VECTOR(VECTOR_STORES, mode, type, space)
 #define EACH_SPACE(...) \
   STORES(__VA_ARGS__, global) STORES(__VA_ARGS__, local) STORES(__VA_ARGS__, private) STORES(__VA_ARGS__, generic)
+EACH_SPACE(rte, float)
 EACH_SPACE(rtp, float)
 EACH_SPACE(rtn, float)
 EACH_SPACE(rtp, double)

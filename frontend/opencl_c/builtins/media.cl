@@ -1,44 +1,38 @@
 // cl_amd_media_ops and cl_amd_media_ops2.
 #include "library.h"
 
-static uint byte_of(ulong word, int index) { return (word >> (8 * index)) & 0xff; }
+// Clang allows these instructions only for a named chip, and the library serves all.
+uint sum_of_differences(uint, uint, uint) __asm("llvm.amdgcn.sad.u8");
+uint high_sum_of_differences(uint, uint, uint) __asm("llvm.amdgcn.sad.hi.u8");
+uint sum_of_half_differences(uint, uint, uint) __asm("llvm.amdgcn.sad.u16");
+ulong four_sums_of_differences(ulong, uint, ulong) __asm("llvm.amdgcn.qsad.pk.u16.u8");
+uint byte_means(uint, uint, uint) __asm("llvm.amdgcn.lerp");
 
-static uint sum_of_differences(uint a, uint b, bool skip_zeros) {
-  uint sum = 0;
-  for (int i = 0; i < 4; ++i) {
-    if (!skip_zeros || byte_of(b, i) != 0) sum += abs_diff(byte_of(a, i), byte_of(b, i));
-  }
-  return sum;
+// The extension truncates, and the instruction rounds to the nearest.
+BUILTIN uint amd_pack(float4 a) {
+  uint word = 0;
+  _Pragma("unroll") for (int i = 0; i < 4; ++i) word = __builtin_amdgcn_cvt_pk_u8_f32(trunc(a[i]), i, word);
+  return word;
 }
-
-static ulong four_sums(ulong a, uint b, ulong c, bool skip_zeros) {
-  ulong fields = 0;
-  for (int i = 0; i < 4; ++i) {
-    const ushort sum = (c >> (16 * i)) + sum_of_differences(a >> (8 * i), b, skip_zeros);
-    fields |= (ulong)sum << (16 * i);
-  }
-  return fields;
-}
-
-BUILTIN uint amd_pack(float4 a) { return as_uint(convert_uchar4_sat(a)); }
 BUILTIN uint amd_bitalign(uint a, uint b, uint c) { return __builtin_elementwise_fshr(a, b, c); }
-BUILTIN uint amd_bytealign(uint a, uint b, uint c) { return amd_bitalign(a, b, c * 8); }
-BUILTIN uint amd_lerp(uint a, uint b, uint c) {
-  const uint differing = a ^ b;
-  return (a & b) + ((differing >> 1) & 0x7f7f7f7f) + (differing & c & 0x01010101);
-}
-BUILTIN uint amd_sad(uint a, uint b, uint c) { return c + sum_of_differences(a, b, false); }
-BUILTIN uint amd_sadhi(uint a, uint b, uint c) { return c + (sum_of_differences(a, b, false) << 16); }
+BUILTIN uint amd_bytealign(uint a, uint b, uint c) { return __builtin_amdgcn_alignbyte(a, b, c); }
+BUILTIN uint amd_lerp(uint a, uint b, uint c) { return byte_means(a, b, c); }
+BUILTIN uint amd_sad(uint a, uint b, uint c) { return sum_of_differences(a, b, c); }
+BUILTIN uint amd_sadhi(uint a, uint b, uint c) { return high_sum_of_differences(a, b, c); }
 BUILTIN uint amd_sad4(uint4 a, uint4 b, uint c) {
   return amd_sad(a.w, b.w, amd_sad(a.z, b.z, amd_sad(a.y, b.y, amd_sad(a.x, b.x, c))));
 }
-BUILTIN uint amd_msad(uint a, uint b, uint c) { return c + sum_of_differences(a, b, true); }
-BUILTIN ulong amd_qsad(ulong a, uint b, ulong c) { return four_sums(a, b, c, false); }
-BUILTIN ulong amd_mqsad(ulong a, uint b, ulong c) { return four_sums(a, b, c, true); }
-BUILTIN uint amd_sadw(uint a, uint b, uint c) {
-  return c + abs_diff(a & 0xffff, b & 0xffff) + abs_diff(a >> 16, b >> 16);
+BUILTIN uint amd_msad(uint a, uint b, uint c) { return __builtin_amdgcn_msad_u8(a, b, c); }
+// LLVM has this instruction from GCN 2 on.
+BUILTIN ulong amd_qsad(ulong a, uint b, ulong c) {
+  if (__clscope_generation() >= 7) return four_sums_of_differences(a, b, c);
+  ushort4 sums = as_ushort4(c);
+  _Pragma("unroll") for (int i = 0; i < 4; ++i) sums[i] = amd_sad((uint)(a >> (8 * i)), b, (uint)sums[i]);
+  return as_ulong(sums);
 }
-BUILTIN uint amd_sadd(uint a, uint b, uint c) { return c + abs_diff(a, b); }
+BUILTIN ulong amd_mqsad(ulong a, uint b, ulong c) { return __builtin_amdgcn_mqsad_pk_u16_u8(a, b, c); }
+BUILTIN uint amd_sadw(uint a, uint b, uint c) { return sum_of_half_differences(a, b, c); }
+BUILTIN uint amd_sadd(uint a, uint b, uint c) { return max(a, b) - min(a, b) + c; }
 BUILTIN uint amd_bfm(uint a, uint b) { return ((1U << a) - 1) << b; }
 BUILTIN uint amd_bfe(uint a, uint b, uint c) { return __builtin_amdgcn_ubfe(a, b, c); }
 BUILTIN int amd_bfe(int a, uint b, uint c) { return __builtin_amdgcn_sbfe(a, b, c); }

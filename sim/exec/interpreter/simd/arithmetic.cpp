@@ -163,6 +163,22 @@ CLSCOPE_INLINE V low_24_signed(V value) {
   return V(as<i32>(value << 8) >> 8);
 }
 
+template <class V>
+CLSCOPE_INLINE V byte_differences(V a, V b) {
+  using Bytes = Vector<std::uint8_t, sizeof(V)>;
+  const auto x = __builtin_bit_cast(Bytes, a);
+  const auto y = __builtin_bit_cast(Bytes, b);
+  const auto bytes =
+      __builtin_bit_cast(V, __builtin_elementwise_max(x, y) - __builtin_elementwise_min(x, y));
+  const V pairs = (bytes & 0x00ff00ff) + (bytes >> 8 & 0x00ff00ff);
+  return (pairs & 0xffff) + (pairs >> 16);
+}
+
+template <class V>
+CLSCOPE_INLINE V byte_means(V a, V b, V rounding) {
+  return (a & b) + ((a ^ b) >> 1 & 0x7f7f7f7f) + ((a ^ b) & rounding & 0x01010101);
+}
+
 template <class T, bool YesIsArray, bool NoIsArray>
 void select(const Step* step, std::byte* registers, Wave* wave, Mask active) {
   const auto condition = read<Mask>(registers + step->a);
@@ -210,6 +226,9 @@ Handler arithmetic(Op op, Type type, Width source, unsigned varying) {
                                                     : selection<u64>(varying);
     case Op::mul24_u: return BINARY(u32, (a & 0xffffff) * (b & 0xffffff));
     case Op::mul24_s: return BINARY(u32, low_24_signed(a) * low_24_signed(b));
+    case Op::sad: return TERNARY(u32, c + byte_differences(a, b));
+    case Op::sad_high: return TERNARY(u32, c + (byte_differences(a, b) << 16));
+    case Op::lerp: return TERNARY(u32, byte_means(a, b, c));
     // Decoding passes the number of spare bits as a second operand.
     case Op::sign_extend_low: return BINARY(i32, as<i32>(as<u32>(a) << as<u32>(b)) >> b);
     case Op::exp2: return UNARY(float, exp2_of(a));
