@@ -20,9 +20,9 @@ clscope_library(frontend
     opencl_c/missing_features.cpp opencl_c/options.cpp
     passes/card_functions.cpp passes/check_marks.cpp passes/enqueued_blocks.cpp
     passes/function_attributes.cpp passes/gds.cpp passes/group_order.cpp
-    passes/memory_marks.cpp
+    passes/irreducible_loops.cpp passes/memory_marks.cpp
     passes/normalise.cpp passes/optimiser.cpp passes/printf_lowering.cpp
-   
+    passes/wide_integers.cpp
     variables/homes.cpp variables/locations.cpp variables/source_variables.cpp
     variables/tracked_values.cpp variables/value_trace.cpp variables/wording.cpp
     wave/amd_instructions.cpp wave/block_order.cpp wave/checks.cpp wave/cross_lane.cpp

@@ -11,6 +11,7 @@
 #include "frontend/amdgpu/stand_ins.h"
 #include "frontend/card_limits.h"
 #include "frontend/ir_support.h"
+#include "frontend/passes/irreducible_loops.h"
 #include "frontend/passes/normalise.h"
 #include "frontend/passes/optimiser.h"
 #include "frontend/variables/homes.h"
@@ -133,6 +134,7 @@ class CodeGenerator {
         .before_structurising =
             [&] {
               try {
+                make_loops_reducible(module_, machine_);
                 tag();
                 const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module_);
                 normalise(*copy, machine_);

@@ -90,6 +90,7 @@ struct PrintfValue {
 struct PrintfCall {
   std::string format;
   std::vector<PrintfValue> values;
+  bool takes_format = false;  // The format is chosen at run time: the first value is its address.
 };
 
 struct Kernel {

@@ -28,6 +28,17 @@ void force_inlining(llvm::Function& function) {
   function.addFnAttr(llvm::Attribute::AlwaysInline);
 }
 
+// The library reaches some intrinsics through ordinary declarations. Clang takes any such call for
+// one that lanes must make together, and LLVM will not unroll a loop of unknown length around that.
+void prepare_call(llvm::CallBase& call) {
+  call.removeFnAttr(llvm::Attribute::NoInline);
+  llvm::Function* callee = call.getCalledFunction();
+  if (callee == nullptr || !callee->isIntrinsic()) return;
+  callee->setAttributes(llvm::Intrinsic::getAttributes(call.getContext(), callee->getIntrinsicID(),
+                                                       callee->getFunctionType()));
+  if (!callee->isConvergent()) call.setNotConvergent();
+}
+
 // libclc writes atomic_inc and atomic_dec as uinc_wrap and udec_wrap. AMD's library adds or
 // subtracts 1, which LLVM's atomic optimiser can merge into one atomic for the whole wave.
 void count_by_adding(llvm::AtomicRMWInst& update) {
@@ -53,8 +64,7 @@ void prepare_functions(llvm::Module& module, const program::Target& target, bool
       force_inlining(function);
     }
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
-        call->removeFnAttr(llvm::Attribute::NoInline);
+      if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) prepare_call(*call);
       if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
         count_by_adding(*update);
         // Without this, LLVM makes a compare-and-swap loop even where the chip can add floats.

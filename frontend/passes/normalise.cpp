@@ -8,7 +8,9 @@
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
 #include "frontend/ir_support.h"
+#include "frontend/passes/irreducible_loops.h"
 #include "frontend/passes/optimiser.h"
+#include "frontend/passes/wide_integers.h"
 #include "program/build.h"
 
 namespace clscope::frontend {
@@ -75,6 +77,8 @@ void expand_cttz_elts(llvm::IntrinsicInst& call) {
 
 void normalise(llvm::Module& module, llvm::TargetMachine& machine) {
   for (llvm::Function* kernel : kernels_of(module)) {
+    run_passes(*kernel, machine, "lower-constant-intrinsics,scalarize-masked-mem-intrin");
+    expand_wide_integers(*kernel, machine);
     std::vector<llvm::IntrinsicInst*> calls;
     for (llvm::Instruction& instruction : llvm::instructions(*kernel)) {
       if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) calls.push_back(call);
@@ -88,8 +92,9 @@ void normalise(llvm::Module& module, llvm::TargetMachine& machine) {
       }
     }
   }
-  run_passes(module, machine,
-             "function(lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa)");
+  run_passes(module, machine, "function(lower-switch,unreachableblockelim)");
+  make_loops_reducible(module, machine);
+  run_passes(module, machine, "function(loop-simplify,lcssa)");
 }
 
 }  // namespace clscope::frontend

@@ -8,8 +8,8 @@ class TargetMachine;
 
 namespace clscope::frontend {
 
-// Expands memcpy, memmove, memset and switches, and removes irreducible loops. Leaves each loop
-// with one latch, and in LCSSA form.
+// Expands memcpy, memmove, memset, masked accesses, switches and the harder operations on wide
+// integers. Leaves each loop with one entry and one latch, and in LCSSA form.
 void normalise(llvm::Module& module, llvm::TargetMachine& machine);
 
 }  // namespace clscope::frontend

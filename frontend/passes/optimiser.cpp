@@ -1,6 +1,7 @@
 #include "frontend/passes/optimiser.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/CodeGen/LibcallLoweringInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -9,6 +10,49 @@
 #include <llvm/Target/TargetMachine.h>
 
 namespace clscope::frontend {
+namespace {
+
+llvm::PipelineTuningOptions tuning() {
+  llvm::PipelineTuningOptions options;
+  // The SLP vectoriser is what pairs 16-bit operations into packed instructions.
+  options.SLPVectorization = true;
+  options.CallGraphProfile = false;
+  return options;
+}
+
+// What LLVM needs to parse and run a pipeline.
+struct PassRunner {
+  explicit PassRunner(llvm::TargetMachine& machine)
+      : builder(&machine, tuning(), std::nullopt, &callbacks) {
+    // This pass turns a table of pointers into one of distances between variables, which only a
+    // linker could fill in.
+    callbacks.registerShouldRunOptionalPassCallback([](llvm::StringRef pass, const llvm::Any&) {
+      return pass != "RelLookupTableConverterPass";
+    });
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+  }
+
+  template <class PassManager>
+  PassManager parse(const char* pipeline) {
+    PassManager passes;
+    if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
+      throw program::BuildError(llvm::toString(std::move(error)));
+    return passes;
+  }
+
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::PassBuilder builder;
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+};
+
+}  // namespace
 
 std::unique_ptr<llvm::TargetMachine> make_target_machine(const Subtarget& subtarget,
                                                          bool optimise) {
@@ -33,25 +77,15 @@ void set_llvm_option(const char* name, const char* value) {
 }
 
 void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const char* pipeline) {
-  llvm::PipelineTuningOptions tuning;
-  // The SLP vectoriser is what pairs 16-bit operations into packed instructions.
-  tuning.SLPVectorization = true;
-  tuning.CallGraphProfile = false;
-  llvm::PassBuilder builder(&machine, tuning);
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager components;
-  llvm::ModuleAnalysisManager modules;
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-  llvm::ModulePassManager passes;
-  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline)) {
-    throw program::BuildError(llvm::toString(std::move(error)));
-  }
-  passes.run(module, modules);
+  PassRunner runner(machine);
+  runner.parse<llvm::ModulePassManager>(pipeline).run(module, runner.modules);
+}
+
+void run_passes(llvm::Function& function, llvm::TargetMachine& machine, const char* pipeline) {
+  PassRunner runner(machine);
+  // A function pass may use an analysis of the module only if that has already been run.
+  runner.modules.getResult<llvm::LibcallLoweringModuleAnalysis>(*function.getParent());
+  runner.parse<llvm::FunctionPassManager>(pipeline).run(function, runner.functions);
 }
 
 }  // namespace clscope::frontend

@@ -7,6 +7,7 @@
 #include "frontend/amdgpu/subtarget.h"
 
 namespace llvm {
+class Function;
 class Module;
 class TargetMachine;
 }  // namespace llvm
@@ -20,5 +21,7 @@ void set_llvm_option(const char* name, const char* value);
 
 // Runs a pipeline written as for `opt -passes=`.
 void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const char* pipeline);
+// The same, with function passes and for one function.
+void run_passes(llvm::Function& function, llvm::TargetMachine& machine, const char* pipeline);
 
 }  // namespace clscope::frontend

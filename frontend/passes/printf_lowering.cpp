@@ -39,13 +39,12 @@ program::PrintfValue describe(const llvm::Value& value, const llvm::CallInst& ca
 
 program::PrintfCall lower_call(llvm::CallInst& call, std::uint32_t index) {
   llvm::StringRef format;
-  if (!llvm::getConstantStringInfo(call.getArgOperand(0), format)) {
-    throw program::BuildError("the format of printf must be a string literal", line_of(call));
-  }
-  program::PrintfCall lowered{format.str()};
+  const bool is_literal = llvm::getConstantStringInfo(call.getArgOperand(0), format);
+  const unsigned first_value = is_literal ? 1 : 0;
+  program::PrintfCall lowered{.format = format.str(), .takes_format = !is_literal};
   std::vector<std::uint32_t> offsets;
   std::uint32_t bytes = 4;
-  for (const llvm::Value* value : llvm::drop_begin(call.args())) {
+  for (const llvm::Value* value : llvm::drop_begin(call.args(), first_value)) {
     const program::PrintfValue& described = lowered.values.emplace_back(describe(*value, call));
     offsets.push_back(bytes);
     bytes += llvm::alignTo(described.element_bytes * described.count, 4);
@@ -58,7 +57,7 @@ program::PrintfCall lower_call(llvm::CallInst& call, std::uint32_t index) {
   ir.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(has_room, &call, false));
   ir.CreateAlignedStore(ir.getInt32(index + 1), record, llvm::Align(4));
   for (std::size_t value = 0; value < offsets.size(); ++value) {
-    ir.CreateAlignedStore(call.getArgOperand(value + 1),
+    ir.CreateAlignedStore(call.getArgOperand(first_value + value),
                           ir.CreatePtrAdd(record, ir.getInt64(offsets[value])), llvm::Align(4));
   }
   call.eraseFromParent();

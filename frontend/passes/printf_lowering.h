@@ -16,7 +16,7 @@ namespace clscope::frontend {
 // whether the module calls printf.
 bool prepare_printf(llvm::Module& module);
 
-// Call it after inlining, when each format is a constant. A record names its call by the index in
+// Call it after inlining, when most formats are constants. A record names its call by the index in
 // the result, plus 1.
 std::vector<program::PrintfCall> lower_printf(llvm::Module& module);
 

@@ -123,7 +123,14 @@ std::string printf_text(const program::PrintfCall& call, const std::byte* values
                         const StringAt& string_at) {
   std::string text;
   auto next = call.values.begin();
-  for (std::string_view format = call.format; !format.empty();) {
+  std::string whole_format = call.format;
+  if (call.takes_format) {
+    std::uint64_t address = 0;
+    std::memcpy(&address, values, sizeof address);
+    whole_format = string_at(address);
+    values += padded_bytes(*next++);
+  }
+  for (std::string_view format = whole_format; !format.empty();) {
     const char character = format.front();
     format.remove_prefix(1);
     if (character != '%') {
