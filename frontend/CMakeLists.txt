@@ -12,17 +12,17 @@ separate_arguments(llvm_archives)
 add_subdirectory(vliw)
 clscope_library(frontend
   SOURCES
-    build.cpp card_limits.cpp code_generation.cpp compiler_limits.cpp ir_support.cpp
+    build.cpp card_limits.cpp code_generation.cpp compiler_limits.cpp ir_support.cpp listing.cpp
     amdgpu/back_end.cpp amdgpu/subtarget.cpp amdgpu/debug_values.cpp amdgpu/machine_reader.cpp
     amdgpu/printed_operands.cpp amdgpu/registers.cpp amdgpu/stand_ins.cpp amdgpu/tags.cpp
-    opencl_c/call_check.cpp opencl_c/clang_compile.cpp
-    opencl_c/kernel_interface.cpp opencl_c/linking.cpp
-    opencl_c/missing_features.cpp opencl_c/options.cpp
-    passes/card_functions.cpp passes/check_marks.cpp passes/enqueued_blocks.cpp
+    opencl_c/builtin_overloads.cpp opencl_c/call_check.cpp opencl_c/clang_compile.cpp
+    opencl_c/has_builtin.cpp opencl_c/kernel_interface.cpp opencl_c/linking.cpp
+    opencl_c/missing_features.cpp opencl_c/options.cpp opencl_c/source_files.cpp
+    passes/card_functions.cpp passes/check_marks.cpp passes/cxx.cpp passes/enqueued_blocks.cpp
     passes/function_attributes.cpp passes/gds.cpp passes/group_order.cpp
-    passes/irreducible_loops.cpp passes/memory_marks.cpp
+    passes/irreducible_loops.cpp passes/local_address_tables.cpp passes/memory_marks.cpp
     passes/normalise.cpp passes/optimiser.cpp passes/printf_lowering.cpp
-    passes/wide_integers.cpp
+    passes/vector_components.cpp passes/wide_integers.cpp
     variables/homes.cpp variables/locations.cpp variables/source_variables.cpp
     variables/tracked_values.cpp variables/value_trace.cpp variables/wording.cpp
     wave/amd_instructions.cpp wave/block_order.cpp wave/checks.cpp wave/cross_lane.cpp

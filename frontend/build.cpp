@@ -9,19 +9,24 @@
 #include "frontend/code_generation.h"
 #include "frontend/compiler_limits.h"
 #include "frontend/ir_support.h"
+#include "frontend/listing.h"
 #include "frontend/opencl_c/call_check.h"
 #include "frontend/opencl_c/clang_compile.h"
 #include "frontend/opencl_c/kernel_interface.h"
 #include "frontend/opencl_c/linking.h"
 #include "frontend/opencl_c/missing_features.h"
+#include "frontend/opencl_c/source_files.h"
 #include "frontend/passes/card_functions.h"
 #include "frontend/passes/check_marks.h"
+#include "frontend/passes/cxx.h"
 #include "frontend/passes/enqueued_blocks.h"
 #include "frontend/passes/function_attributes.h"
 #include "frontend/passes/gds.h"
 #include "frontend/passes/group_order.h"
+#include "frontend/passes/local_address_tables.h"
 #include "frontend/passes/optimiser.h"
 #include "frontend/passes/printf_lowering.h"
+#include "frontend/passes/vector_components.h"
 
 namespace clscope::frontend {
 namespace {
@@ -58,7 +63,7 @@ class BuildPipeline {
 
   // Returns false if Clang or LLVM reported an error. Our own stages throw BuildError.
   bool run() {
-    check_link_options(request_.link_options);
+    adopt(parse_link_options(request_.link_options, request_.target));
     std::vector<std::unique_ptr<llvm::Module>> units;
     if (!compile_units(units)) return false;
     if (request_.goal == BuildGoal::object) return true;
@@ -77,11 +82,15 @@ class BuildPipeline {
     program.wave_size = request_.target.wave_size;
 
     // 1. Note what the source declares, while the module holds the user's code alone.
+    const std::vector<llvm::Function*> constructors = take_constructors(module);
     prepare_enqueued_blocks(module);
     find_gds_variables(module);
     const SourceVariables variables = list_source_variables(module);
     strip_debug_address_spaces(module);
     const bool prints = prepare_printf(module);
+    make_local_address_tables_private(module);
+    store_named_components_only(module, request_.target);
+    if (request_.for_checks) load_named_components_only(module);
 
     // 2. Add the built-in functions, and refuse a program that cannot be inlined in full.
     link_builtins(module, settings_.support_folder);
@@ -95,6 +104,8 @@ class BuildPipeline {
     const Subtarget subtarget = subtarget_of(request_.target);
     machine_ = make_target_machine(subtarget, optimise_);
     prepare_functions(module, request_.target, flush_denormals_ || subtarget.flushes_denormals);
+
+    evaluate_constructors(constructors, *machine_);
 
     // The compile for --check has its own steps 4 and 5.
     if (request_.for_checks) return compile_for_checks(prints);
@@ -110,18 +121,28 @@ class BuildPipeline {
 
     // 5. Make the wave code and the machine code, and find each variable's home.
     generate_code(module, *machine_, request_.target, variables, tracked, program);
+    if (!result_.temporaries.empty()) result_.temporaries.push_back({".s", listing_of(program)});
+  }
+
+  // The units are optimised as one module, so the choice of one holds for all.
+  void adopt(const CompileOptions& options) {
+    optimise_ = optimise_ && options.optimise;
+    flush_denormals_ = flush_denormals_ || options.flush_denormals;
+    has_cxx_ = has_cxx_ || options.is_cxx;
+    if (options.temporaries_prefix && !request_.for_checks)
+      result_.temporaries_prefix = *options.temporaries_prefix;
+    result_.log += options.warnings;
   }
 
   bool compile_units(std::vector<std::unique_ptr<llvm::Module>>& units) {
     if (request_.units.empty()) throw BuildError("there is nothing to build");
     for (const program::SourceUnit& unit : request_.units) {
-      const CompileOptions options = parse_compile_options(unit.options);
-      // The units are optimised as one module, so one unit's choice holds for all.
-      optimise_ = optimise_ && options.optimise;
-      flush_denormals_ = flush_denormals_ || options.flush_denormals;
+      const CompileOptions options = parse_compile_options(unit.options, request_.target);
+      adopt(options);
       units.push_back(compile_unit(unit, options, request_.target, settings_.support_folder,
-                                   context_, result_.log, result_.included_files.emplace_back()));
+                                   context_, result_));
       if (units.back() == nullptr) return false;
+      use_native_functions(*units.back(), options.native_functions);
     }
     return true;
   }
@@ -130,6 +151,7 @@ class BuildPipeline {
     llvm::Module& module = *module_;
     run_passes(module, *machine_,
                optimise_ ? "always-inline,globaldce,function(sroa)" : "always-inline,globaldce");
+    if (has_cxx_) run_passes(module, *machine_, "function(sroa,infer-address-spaces)");
     protect_gds_accesses(module);
     TrackedKernels tracked;
     for (llvm::Function* kernel : kernels_of(module))
@@ -139,6 +161,9 @@ class BuildPipeline {
     set_llvm_option("disable-promote-alloca-to-vector", "true");
     run_passes(module, *machine_, optimise_ ? "default<O3>" : "function(instsimplify,simplifycfg)");
     set_llvm_option("disable-promote-alloca-to-vector", "false");
+    make_local_address_tables_private(module);
+    if (has_cxx_ && request_.target.opencl_version < 200)
+      remove_generic_accesses(module, *machine_);
     return tracked;
   }
 
@@ -167,7 +192,13 @@ class BuildPipeline {
     }
   }
 
-  void save_ir() const {
+  void save_ir() {
+    if (!result_.temporaries_prefix.empty()) {
+      std::string sources;
+      for (const program::SourceUnit& unit : request_.units) sources += unit.text;
+      result_.temporaries = {{".cl", sources}, {".ll", ""}};
+      llvm::raw_string_ostream(result_.temporaries.back().text) << *module_;
+    }
     if (settings_.ir_file.empty()) return;
     std::error_code error;
     llvm::raw_fd_ostream file(settings_.ir_file, error);
@@ -184,6 +215,7 @@ class BuildPipeline {
   std::unique_ptr<llvm::TargetMachine> machine_;
   bool optimise_ = true;
   bool flush_denormals_ = false;
+  bool has_cxx_ = false;
 };
 
 }  // namespace

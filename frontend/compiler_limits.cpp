@@ -2,7 +2,6 @@
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Scope.h>
 #include <clang/Sema/Sema.h>
 #include <fmt/core.h>
@@ -81,9 +80,7 @@ void fail_build_and_exit(const std::string& log) {
   std::_Exit(0);
 }
 
-void watch_parser(clang::CompilerInstance& compiler) {
-  compiler.getPreprocessor().setTokenWatcher(ParserWatch(compiler));
-}
+TokenWatcher parser_limits(clang::CompilerInstance& compiler) { return ParserWatch(compiler); }
 
 void check_inlined_sizes(const llvm::Module& module) {
   InlinedSizes known;

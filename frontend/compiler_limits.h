@@ -5,9 +5,8 @@
 #include <cstddef>
 #include <string>
 
-namespace clang {
-class CompilerInstance;
-}
+#include "frontend/opencl_c/token_watcher.h"
+
 namespace llvm {
 class Module;
 }
@@ -21,8 +20,8 @@ constexpr unsigned kStackBytes = 512U << 20;
 // cannot, because Clang or LLVM is on the stack.
 [[noreturn]] void fail_build_and_exit(const std::string& log);
 
-// Fails the build once the source has too many tokens or nests too deeply. Call it before parsing.
-void watch_parser(clang::CompilerInstance& compiler);
+// Fails the build once the source has too many tokens or nests too deeply.
+TokenWatcher parser_limits(clang::CompilerInstance& compiler);
 
 // Refuses a kernel that inlining would make too large. Call it once check_calls has ruled out
 // recursion.

@@ -51,8 +51,9 @@ struct SourceUnit {
   std::string options;
   // Headers by the name that #include gives them. They are found before any file on disk.
   std::vector<SourceFile> headers;
-  // Files that an earlier build read from disk, by the path it opened. They stand in for the disk.
+  // Files that an earlier build found on disk, by the path it opened. They stand in for the disk.
   std::vector<SourceFile> included_files;
+  bool is_sealed = false;  // Those are all the files that it found, so the disk is not searched.
 };
 
 enum class BuildGoal : std::uint8_t {
@@ -74,8 +75,13 @@ enum class BuildStatus : std::uint8_t { built, bad_options, failed };
 struct BuildResult {
   BuildStatus status = BuildStatus::failed;
   std::string log;
-  // For each unit, the files read from disk. A cached result holds only while they are unchanged.
+  // For each unit, the files found on disk. A cached result holds only while they are unchanged,
+  // and while nothing has appeared at the paths that were searched in vain.
   std::vector<std::vector<SourceFile>> included_files;
+  std::vector<std::string> missing_paths;
+  // What -save-temps asks for: the start of the files' paths, and each file by its extension.
+  std::string temporaries_prefix;
+  std::vector<SourceFile> temporaries;
   Program program;
 };
 

@@ -1,22 +1,23 @@
 #include "frontend/opencl_c/clang_compile.h"
 
 #include <clang/Basic/DiagnosticOptions.h>
-#include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/CompilerInvocation.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/VirtualFileSystem.h>
 
 #include "frontend/amdgpu/subtarget.h"
 #include "frontend/compiler_limits.h"
+#include "frontend/opencl_c/builtin_overloads.h"
+#include "frontend/opencl_c/has_builtin.h"
+#include "frontend/opencl_c/source_files.h"
 
 namespace clscope::frontend {
 namespace {
 
-// These paths exist only in Clang's in-memory file system.
-constexpr llvm::StringRef kHeaderFolder = "/<headers>";
+// This file exists only in memory.
 constexpr llvm::StringRef kPragmaHeader = "/<clscope>/extensions.h";
 
 // Clang defines these for amdgcn. A program that sees them takes itself to be on ROCm, and uses
@@ -38,6 +39,8 @@ std::string version_text(unsigned version) {
 }
 
 unsigned language_version(const CompileOptions& options, const program::Target& target) {
+  // C++ for OpenCL builds on OpenCL C 2.0 or 3.0, whatever the card. AMD's drivers had C++ on all.
+  if (options.is_cxx) return options.language_version == 300 ? 300 : 200;
   if (options.language_version == 0) return std::min(target.opencl_version, 120U);
   // An OpenCL 1.0 card accepts CL1.1: -cl-std came with 1.1, so programs give that version to ask
   // for the oldest language.
@@ -48,6 +51,11 @@ unsigned language_version(const CompileOptions& options, const program::Target& 
                     " is newer than this device's OpenCL C " + version_text(newest));
   }
   return options.language_version;
+}
+
+std::string language_name(const CompileOptions& options, unsigned version) {
+  if (options.is_cxx) return version == 300 ? "CLC++2021" : "CLC++1.0";
+  return "CL" + version_text(version);
 }
 
 // OpenCL C 3.0 makes the features of 2.0 optional, each with an __opencl_c_ macro. These are the
@@ -109,24 +117,29 @@ std::vector<std::string> clang_arguments(const program::SourceUnit& unit,
                                          const program::Target& target,
                                          const std::string& support) {
   const Subtarget subtarget = subtarget_of(target);
+  const unsigned version = language_version(options, target);
   // Clang always gets -O3, with its passes turned off. At -O0 it would drop the body of a function
   // that is `inline` but not `static`.
   std::vector<std::string> arguments = {
       "-triple", kTriple, "-target-cpu", subtarget.cpu, "-O3", "-disable-llvm-passes",
       "-disable-llvm-verifier", "-disable-free", "-ffp-contract=on", "-fvisibility=hidden",
       "-debug-info-kind=limited", "-dwarf-version=5", "-fdebug-compilation-dir=.",
-      "-fgnuc-version=4.2.1", "-ferror-limit", "50",
-      "-cl-std=CL" + version_text(language_version(options, target)), "-cl-kernel-arg-info",
-      "-finclude-default-header", "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc",
-      "-internal-isystem", support + "/include", "-include", kPragmaHeader.str(), "-include",
-      support + "/include/prelude.h", "-I", kHeaderFolder.str(),
+      "-fgnuc-version=4.2.1", "-ferror-limit", "50", "-cl-std=" + language_name(options, version),
+      "-cl-kernel-arg-info", "-finclude-default-header", "-fdeclare-opencl-builtins",
+      "-nostdsysteminc", "-nobuiltininc", "-internal-isystem", support + "/include", "-include",
+      kPragmaHeader.str(), "-include", support + "/include/prelude.h", "-I", kHeaderFolder.str(),
       // AMD's compilers took these, so programs that were written for them must still build.
       "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion",
       "-Wno-error=implicit-int"};
   for (const std::string& feature : subtarget.features) {
     arguments.insert(arguments.end(), {"-target-feature", feature});
   }
-  add_device_macros(target, language_version(options, target), subtarget, arguments);
+  // A program is never unloaded on a GPU, and there is no library to lock a guard or throw.
+  if (options.is_cxx) {
+    arguments.insert(arguments.end(),
+                     {"-fc++-static-destructors=none", "-fno-threadsafe-statics", "-fno-rtti"});
+  }
+  add_device_macros(target, version, subtarget, arguments);
   arguments.insert(arguments.end(), options.clang_arguments.begin(), options.clang_arguments.end());
   arguments.insert(arguments.end(), {"-I", ".", "-x", "cl", display_name(unit)});
   return arguments;
@@ -144,67 +157,38 @@ std::string extension_pragmas(const program::Target& target) {
   return text;
 }
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> file_system(const program::SourceUnit& unit,
-                                                            const program::Target& target) {
-  auto files =
-      llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
-  auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  files->pushOverlay(memory);
-  const auto add = [&](const llvm::Twine& path, llvm::StringRef text) {
-    memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
-  };
-  add(display_name(unit), unit.text);
-  add(kPragmaHeader, extension_pragmas(target));
-  for (const program::SourceFile& header : unit.headers)
-    add(kHeaderFolder + "/" + header.name, header.text);
-  for (const program::SourceFile& file : unit.included_files) add(file.name, file.text);
-  return files;
-}
-
-void list_included_files(const clang::SourceManager& sources, const std::string& support,
-                         std::vector<program::SourceFile>& included) {
-  const auto main_file = sources.getFileEntryRefForID(sources.getMainFileID());
-  for (auto entry = sources.fileinfo_begin(); entry != sources.fileinfo_end(); ++entry) {
-    const llvm::StringRef name = entry->first.getName();
-    const auto text = entry->second->getBufferDataIfLoaded();
-    if (!text || main_file == entry->first || name.starts_with("/<") || name.starts_with(support))
-      continue;
-    included.push_back({name.str(), text->str()});
-  }
-  std::ranges::sort(included, {}, &program::SourceFile::name);
-}
-
-// Compiles to IR, within the limits of compiler_limits.h.
-class WatchedAction : public clang::EmitLLVMOnlyAction {
+// Compiles to IR, within the limits of compiler_limits.h, and with the card's built-ins.
+class CompileAction : public clang::EmitLLVMOnlyAction {
  public:
-  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+  CompileAction(llvm::LLVMContext& context, const program::Target& target)
+      : EmitLLVMOnlyAction(&context), target_(target) {}
 
  protected:
-  bool BeginSourceFileAction(clang::CompilerInstance& compiler) override {
-    watch_parser(compiler);
-    return EmitLLVMOnlyAction::BeginSourceFileAction(compiler);
+  void ExecuteAction() override {
+    clang::CompilerInstance& compiler = getCompilerInstance();
+    const std::array watchers = {parser_limits(compiler), keep_builtin_overloads(compiler),
+                                 answer_has_builtin(compiler, target_)};
+    compiler.getPreprocessor().setTokenWatcher([watchers](const clang::Token& token) {
+      for (const TokenWatcher& watcher : watchers) watcher(token);
+    });
+    EmitLLVMOnlyAction::ExecuteAction();
   }
+
+ private:
+  const program::Target& target_;
 };
 
 }  // namespace
 
-std::string display_name(const program::SourceUnit& unit) {
-  if (unit.name.empty()) return "<source>";
-  return unit.name.starts_with('-') ? "./" + unit.name : unit.name;
-}
-
-std::unique_ptr<llvm::Module> compile_unit(const program::SourceUnit& unit,
-                                           const CompileOptions& options,
-                                           const program::Target& target,
-                                           const std::string& support_folder,
-                                           llvm::LLVMContext& context, std::string& log,
-                                           std::vector<program::SourceFile>& included) {
+std::unique_ptr<llvm::Module> compile_unit(
+    const program::SourceUnit& unit, const CompileOptions& options, const program::Target& target,
+    const std::string& support_folder, llvm::LLVMContext& context, program::BuildResult& result) {
   const std::vector<std::string> arguments = clang_arguments(unit, options, target, support_folder);
   std::vector<const char*> pointers;
   pointers.reserve(arguments.size());
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
 
-  llvm::raw_string_ostream log_stream(log);
+  llvm::raw_string_ostream log_stream(result.log);
   clang::DiagnosticOptions diagnostic_options;
   clang::TextDiagnosticPrinter printer(log_stream, diagnostic_options);
   clang::DiagnosticsEngine option_diagnostics(clang::DiagnosticIDs::create(), diagnostic_options,
@@ -215,14 +199,13 @@ std::unique_ptr<llvm::Module> compile_unit(const program::SourceUnit& unit,
   }
 
   clang::CompilerInstance compiler(invocation);
-  compiler.setVirtualFileSystem(file_system(unit, target));
+  compiler.setVirtualFileSystem(
+      source_files(unit, {{kPragmaHeader.str(), extension_pragmas(target)}}, support_folder,
+                   result.included_files.emplace_back(), result.missing_paths));
   compiler.createDiagnostics(&printer, false);
   compiler.setVerboseOutputStream(log_stream);
-  WatchedAction action(&context);
-  const bool compiled = compiler.ExecuteAction(action);
-  if (compiler.hasSourceManager())
-    list_included_files(compiler.getSourceManager(), support_folder, included);
-  return compiled ? action.takeModule() : nullptr;
+  CompileAction action(context, target);
+  return compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
 }
 
 }  // namespace clscope::frontend

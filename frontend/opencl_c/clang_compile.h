@@ -16,16 +16,10 @@ class Module;
 
 namespace clscope::frontend {
 
-// The file name under which a unit appears in build logs and debug information.
-std::string display_name(const program::SourceUnit& unit);
-
-// Null when the source has errors. Messages are added to `log`, and the files that were read from
-// disk to `included`.
-std::unique_ptr<llvm::Module> compile_unit(const program::SourceUnit& unit,
-                                           const CompileOptions& options,
-                                           const program::Target& target,
-                                           const std::string& support_folder,
-                                           llvm::LLVMContext& context, std::string& log,
-                                           std::vector<program::SourceFile>& included);
+// Null when the source has errors. The result's log, and its lists of the paths that were
+// searched on disk, are added to.
+std::unique_ptr<llvm::Module> compile_unit(
+    const program::SourceUnit& unit, const CompileOptions& options, const program::Target& target,
+    const std::string& support_folder, llvm::LLVMContext& context, program::BuildResult& result);
 
 }  // namespace clscope::frontend

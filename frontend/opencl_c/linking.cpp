@@ -8,6 +8,7 @@
 
 #include <set>
 
+#include "frontend/ir_support.h"
 #include "frontend/opencl_c/library_part.h"
 
 namespace clscope::frontend {
@@ -60,9 +61,32 @@ std::unique_ptr<llvm::Module> link_units(std::vector<std::unique_ptr<llvm::Modul
   return linked;
 }
 
+void use_native_functions(llvm::Module& unit, const std::vector<std::string>& wanted) {
+  for (const std::string name : {"cos", "exp", "exp2", "exp10", "log", "log2", "log10", "powr",
+                                 "rsqrt", "sin", "sqrt", "tan"}) {
+    if (!llvm::is_contained(wanted, name) && !llvm::is_contained(wanted, "all")) continue;
+    const auto mangled = [](const std::string& text) {
+      return "_Z" + std::to_string(text.size()) + text;
+    };
+    for (llvm::Function& function : unit) {
+      llvm::StringRef parameters = function.getName();
+      if (!function.isDeclaration() || !function.getReturnType()->getScalarType()->isFloatTy() ||
+          !parameters.consume_front(mangled(name)))
+        continue;
+      function.replaceAllUsesWith(
+          unit.getOrInsertFunction(mangled("native_" + name) + parameters.str(),
+                                   function.getFunctionType(), function.getAttributes())
+              .getCallee());
+    }
+  }
+}
+
 void link_builtins(llvm::Module& module, const std::string& support_folder) {
   std::set<unsigned> parts;
-  for (const llvm::Function& function : module) {
+  for (llvm::Function& function : module) {
+    // The program may define a function with a built-in's name, which the library must not call.
+    if (!function.isDeclaration() && !is_kernel(function))
+      function.setLinkage(llvm::Function::InternalLinkage);
     if (function.isDeclaration() && !function.isIntrinsic())
       parts.insert(library_part_of(function.getName()));
   }

@@ -80,22 +80,6 @@ void mark_copy(llvm::MemTransferInst& copy) {
   }
 }
 
-// To assign one element of a vector in memory, Clang loads the whole vector and stores it all back.
-// The checks would take that for an access to the other elements, so only the one is stored.
-void store_changed_element_only(llvm::StoreInst& store) {
-  auto* insert = llvm::dyn_cast<llvm::InsertElementInst>(store.getValueOperand());
-  const auto* whole =
-      insert != nullptr ? llvm::dyn_cast<llvm::LoadInst>(insert->getOperand(0)) : nullptr;
-  if (whole == nullptr || whole->getPointerOperand() != store.getPointerOperand() ||
-      store.getPointerAddressSpace() == kPrivate)
-    return;
-  llvm::Type* element = insert->getType()->getElementType();
-  store.setOperand(0, insert->getOperand(1));
-  store.setOperand(1, llvm::IRBuilder<>(&store).CreateGEP(element, store.getPointerOperand(),
-                                                          insert->getOperand(2)));
-  store.setAlignment(std::min(store.getAlign(), store.getDataLayout().getABITypeAlign(element)));
-}
-
 // The name of the variable that a pointer points into, or that it was loaded from; or empty.
 llvm::StringRef variable_behind(llvm::Value* pointer) {
   pointer = llvm::getUnderlyingObject(pointer);
@@ -152,12 +136,11 @@ void mark(llvm::Instruction& instruction) {
   if (address == nullptr) return;
   mark_inner_indices(instruction, const_cast<llvm::Value*>(address));
   if (llvm::isa<llvm::LoadInst>(instruction)) return;
-  auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-  if (store != nullptr) store_changed_element_only(*store);
   if (!is_global(address)) return;
+  const bool is_store = llvm::isa<llvm::StoreInst>(instruction);
   llvm::IRBuilder<> ir(&instruction);
   call_marker(ir, kExpectWritten, ir.getVoidTy(),
-              instruction.getOperand(store != nullptr ? 0 : instruction.getNumOperands() - 1));
+              instruction.getOperand(is_store ? 0 : instruction.getNumOperands() - 1));
 }
 
 }  // namespace

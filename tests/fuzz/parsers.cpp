@@ -54,8 +54,8 @@ void read_words(std::string_view bytes) {
 
 void read_options(std::string_view bytes) {
   const std::string text(bytes);
-  frontend::parse_compile_options(text);
-  frontend::check_link_options(text);
+  frontend::parse_compile_options(text, {});
+  frontend::parse_link_options(text, {});
 }
 
 void feed(std::string_view bytes) {

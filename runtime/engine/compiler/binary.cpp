@@ -12,8 +12,9 @@ using program::DecodeError;
 
 // A binary is the magic, the version, the build's goal, the fields in the order of visit(), and the
 // CRC-32 of all that. Numbers have 32 bits, and a string or a list starts with its length.
+// Version 2 added SourceUnit::is_sealed.
 constexpr std::string_view kMagic = "\177clscope";
-constexpr std::uint32_t kVersion = 1;
+constexpr std::uint32_t kVersion = 2;
 
 std::uint32_t checksum(std::string_view bytes) {
   boost::crc_32_type crc;
@@ -25,6 +26,7 @@ struct Writer {
   void number(std::uint32_t value) {
     bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
   }
+  void flag(bool value) { number(value ? 1 : 0); }
   void text(const std::string& value) {
     number(value.size());
     bytes += value;
@@ -50,6 +52,7 @@ struct Reader {
     take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
+  void flag(bool& value) { value = number() != 0; }
   void text(std::string& value) { value = take(number()); }
   template <class Item, class Each>
   void list(std::vector<Item>& items, const Each& each) {
@@ -60,7 +63,7 @@ struct Reader {
 };
 
 template <class Stream, class Request>
-void visit(Stream& stream, Request& request) {
+void visit(Stream& stream, Request& request, std::uint32_t version) {
   const auto file = [&](auto& each) {
     stream.text(each.name);
     stream.text(each.text);
@@ -71,6 +74,7 @@ void visit(Stream& stream, Request& request) {
     stream.text(unit.options);
     stream.list(unit.headers, file);
     stream.list(unit.included_files, file);
+    if (version >= 2) stream.flag(unit.is_sealed);
   });
 }
 
@@ -80,7 +84,7 @@ std::string write_binary(const program::BuildRequest& request) {
   Writer writer{std::string(kMagic)};
   writer.number(kVersion);
   writer.number(static_cast<std::uint32_t>(request.goal));
-  visit(writer, request);
+  visit(writer, request, kVersion);
   writer.number(checksum(writer.bytes));
   return std::move(writer.bytes);
 }
@@ -88,14 +92,15 @@ std::string write_binary(const program::BuildRequest& request) {
 program::BuildRequest read_binary(std::string_view bytes) {
   if (!bytes.starts_with(kMagic)) throw DecodeError("it was not made by clscope");
   Reader reader{bytes.substr(kMagic.size())};
-  if (const std::uint32_t version = reader.number(); version != kVersion) {
+  const std::uint32_t version = reader.number();
+  if (version == 0 || version > kVersion) {
     throw DecodeError(
-        fmt::format("it has format {}, and this release reads {}", version, kVersion));
+        fmt::format("it has format {}, and this release reads 1 to {}", version, kVersion));
   }
   program::BuildRequest request;
   const std::uint32_t goal = reader.number();
   request.goal = static_cast<program::BuildGoal>(goal);
-  visit(reader, request);
+  visit(reader, request, version);
   const std::uint32_t expected = checksum(bytes.substr(0, bytes.size() - reader.rest.size()));
   if (reader.number() != expected || request.units.empty() ||
       goal > static_cast<std::uint32_t>(program::BuildGoal::executable)) {

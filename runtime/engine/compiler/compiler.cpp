@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <cstring>
 
@@ -107,8 +108,7 @@ std::string cache_key(const program::BuildRequest& request, const std::string& e
   }
   for (const program::SourceUnit& unit : request.units) {
     std::error_code no_folder;
-    const bool reads_disk =
-        unit.included_files.empty() && unit.text.find("include") != std::string::npos;
+    const bool reads_disk = !unit.is_sealed && unit.text.find("include") != std::string::npos;
     if (reads_disk) key += fs::current_path(no_folder);
   }
   return key;
@@ -120,7 +120,10 @@ bool includes_are_unchanged(const program::BuildResult& result) {
       if (support::read_file(file.name, file.text.size()) != file.text) return false;
     }
   }
-  return true;
+  return std::ranges::none_of(result.missing_paths, [](const std::string& path) {
+    std::error_code unreadable;
+    return fs::exists(path, unreadable);
+  });
 }
 
 std::optional<program::BuildResult> from_cache(const DiskCache& cache, const std::string& key) {
@@ -138,42 +141,32 @@ std::optional<program::BuildResult> from_cache(const DiskCache& cache, const std
 // that key too saves compiling when the host loads the binary.
 void store_for_binary(const DiskCache& cache, const program::BuildRequest& request,
                       const program::BuildResult& result) {
-  const bool read_files =
-      std::ranges::any_of(result.included_files, [](const auto& files) { return !files.empty(); });
-  if (!read_files || request.goal != program::BuildGoal::executable) return;
+  if (request.goal != program::BuildGoal::executable) return;
   program::BuildRequest whole = request;
   program::BuildResult rest = result;
   keep_included_files(whole, rest);
-  cache.store(cache_key(whole, program::encode(whole)), program::encode(rest));
+  if (const std::string encoded = program::encode(whole); encoded != program::encode(request))
+    cache.store(cache_key(whole, encoded), program::encode(rest));
+}
+
+// AMD's driver names them PREFIX_BUILD_CHIP, and counts a process's builds from 0.
+void save_temporaries(const program::Target& target, program::BuildResult& result) {
+  static std::atomic<unsigned> builds = 0;
+  if (result.temporaries.empty()) return;
+  const std::string stem =
+      fmt::format("{}_{}_{}", result.temporaries_prefix, builds++, target.llvm_cpu);
+  try {
+    for (const program::SourceFile& file : result.temporaries)
+      support::write_file(stem + file.name, file.text);
+  } catch (const support::FileError& error) {
+    result.log += fmt::format("warning: -save-temps: {}\n", error.what());
+  }
 }
 
 program::BuildResult failure(std::string log) { return {.log = std::move(log)}; }
 
-}  // namespace
-
-const fs::path& support_folder() {
-  static const fs::path& folder = *new fs::path([] {
-    std::error_code missing;
-    Dl_info self{};
-    dladdr(reinterpret_cast<void*>(&support_folder), &self);
-    const bool is_library = std::string_view(self.dli_fname).ends_with(".so");
-    fs::path own = fs::canonical(is_library ? self.dli_fname : "/proc/self/exe", missing);
-    own = own.parent_path();
-    return own.filename() == "clscope" ? own : own.parent_path() / "lib/clscope";
-  }());
-  return folder;
-}
-
-void keep_included_files(program::BuildRequest& request, program::BuildResult& result) {
-  for (std::size_t unit = 0; unit < result.included_files.size(); ++unit) {
-    std::ranges::move(result.included_files[unit],
-                      std::back_inserter(request.units.at(unit).included_files));
-    result.included_files[unit].clear();
-  }
-}
-
-program::BuildResult compile(const program::BuildRequest& request,
-                             const std::string& cache_folder) {
+program::BuildResult find_or_compile(const program::BuildRequest& request,
+                                     const std::string& cache_folder) {
   const std::string encoded = program::encode(request);
   if (encoded.size() > program::kMostSourceBytes) {
     return failure(fmt::format("error: the source is over the limit of {} MiB\n",
@@ -200,6 +193,42 @@ program::BuildResult compile(const program::BuildRequest& request,
   } catch (const std::runtime_error& error) {
     return failure(fmt::format("error: {}\n", error.what()));
   }
+}
+
+}  // namespace
+
+const fs::path& support_folder() {
+  static const fs::path& folder = *new fs::path([] {
+    std::error_code missing;
+    Dl_info self{};
+    dladdr(reinterpret_cast<void*>(&support_folder), &self);
+    const bool is_library = std::string_view(self.dli_fname).ends_with(".so");
+    fs::path own = fs::canonical(is_library ? self.dli_fname : "/proc/self/exe", missing);
+    own = own.parent_path();
+    return own.filename() == "clscope" ? own : own.parent_path() / "lib/clscope";
+  }());
+  return folder;
+}
+
+void keep_included_files(program::BuildRequest& request, program::BuildResult& result) {
+  // Sealing changes the cache key, so it is left out where the disk made no difference.
+  const bool searched =
+      !result.missing_paths.empty() ||
+      std::ranges::any_of(result.included_files, [](const auto& files) { return !files.empty(); });
+  for (std::size_t unit = 0; searched && unit < result.included_files.size(); ++unit) {
+    std::ranges::move(result.included_files[unit],
+                      std::back_inserter(request.units.at(unit).included_files));
+    result.included_files[unit].clear();
+    request.units[unit].is_sealed = true;
+  }
+  result.missing_paths.clear();
+}
+
+program::BuildResult compile(const program::BuildRequest& request,
+                             const std::string& cache_folder) {
+  program::BuildResult result = find_or_compile(request, cache_folder);
+  save_temporaries(request.target, result);
+  return result;
 }
 
 }  // namespace clscope::runtime
