@@ -2,26 +2,58 @@ import sys
 from pathlib import Path
 
 import pytest
+import random_c_kernels
 from random_kernels import CARDS, LONG_ONE_IN, disagreements
+
+
+def output_of(clscope, program, *options):
+    words = [sys.executable, Path(__file__).with_name(program.split()[0]), *program.split()[1:]]
+    return clscope("run", "--quiet", *options, "--", *words).stdout
 
 
 @pytest.mark.parametrize("card", CARDS)
 def test_what_peers_get_wrong(clscope, card):
-    program = Path(__file__).with_name("language.py")
-    assert (
-        clscope("run", "-d", card, "--quiet", "--", sys.executable, program).stdout == "all agree\n"
-    )
+    assert output_of(clscope, "language.py", "-d", card) == "all agree\n"
+
+
+@pytest.mark.parametrize("card", CARDS)
+def test_legal_code_that_is_easy_to_get_wrong(clscope, card):
+    options = ["--check"] if card == "hd7970" else []
+    assert output_of(clscope, "legal_code.py", "-d", card, *options) == "all agree\n"
+
+
+@pytest.mark.parametrize(
+    ("card", "counts"),
+    [
+        ("hd5870", "17 and 0"),
+        ("hd7970", "17 and 4"),
+        ("radeonvii", "26 and 13"),
+        ("rx5700xt", "19 and 14"),
+        ("rx9070xt", "24 and 15"),
+    ],
+)
+def test_amds_builtins_do_as_the_manuals_say(clscope, card, counts):
+    assert output_of(clscope, "amd_builtins.py", "-d", card) == f"{counts} agree\n"
+
+
+@pytest.mark.parametrize("card", ["hd5770", "hd7970", "rx5700xt"])
+def test_has_builtin_is_true_for_what_runs(clscope, card):
+    output = output_of(clscope, "clang_builtins.py 7", "-d", card, "--mode", "fast")
+    assert int(output.split()[0]) > 300
 
 
 @pytest.mark.parametrize("options", [["-d", "rx5700xt"], ["-d", "r9285", "--check"]])
 def test_pipes_and_child_kernels(clscope, options):
-    program = Path(__file__).with_name("opencl2.py")
-    assert clscope("run", *options, "-q", "--", sys.executable, program).stdout == "all agree\n"
+    assert output_of(clscope, "opencl2.py", *options) == "all agree\n"
 
 
 def test_random_kernels_agree_with_pocl():
     long_ones = range(0, 10 * LONG_ONE_IN, LONG_ONE_IN)
     assert disagreements([*long_ones, *range(1, LONG_ONE_IN)]) == {}
+
+
+def test_random_kernels_agree_with_gcc():
+    assert list(random_c_kernels.disagreements(range(50))) == []
 
 
 @pytest.mark.parametrize(
