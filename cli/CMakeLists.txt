@@ -20,3 +20,8 @@ set_target_properties(clscope-launch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLSCO
 add_executable(clscope main.cpp)
 target_link_libraries(clscope PRIVATE clscope_cli)
 add_dependencies(clscope clscope-launch clscope_driver)
+# With the command itself, so that building it alone gives all that an installation needs.
+add_custom_command(TARGET clscope POST_BUILD WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
+  BYPRODUCTS ${PROJECT_BINARY_DIR}/clscope.1 ${PROJECT_BINARY_DIR}/clscope.bash
+  COMMAND clscope help --manual > clscope.1
+  COMMAND clscope help --completion > clscope.bash)

@@ -7,10 +7,6 @@ install(DIRECTORY ${CLSCOPE_PRIVATE_DIR}/ DESTINATION lib/clscope
 install(DIRECTORY docs examples DESTINATION share/doc/clscope PATTERN __pycache__ EXCLUDE)
 install(FILES README.md DESTINATION share/doc/clscope)
 
-add_custom_command(OUTPUT clscope.1 clscope.bash DEPENDS clscope
-  COMMAND clscope help --manual > clscope.1
-  COMMAND clscope help --completion > clscope.bash)
-add_custom_target(clscope_manual ALL DEPENDS clscope.1 clscope.bash)
 install(FILES ${PROJECT_BINARY_DIR}/clscope.1 DESTINATION share/man/man1)
 install(FILES ${PROJECT_BINARY_DIR}/clscope.bash DESTINATION share/bash-completion/completions
         RENAME clscope)

@@ -1,6 +1,19 @@
 """An installation works wherever it is moved."""
 
+import re
 import subprocess
+from pathlib import Path
+
+
+def test_building_the_command_alone_makes_all_that_is_installed(clscope):
+    """scripts/demo builds only that target."""
+    build = clscope.build.resolve()
+    script = (build / "cmake_install.cmake").read_text()
+    built = re.findall(f'FILES "({re.escape(str(build))}/[^"]*[^/"])"', script)
+    names = {Path(each).name for each in built}
+    assert {"clscope.1", "clscope.bash", "libclscope.so"} <= names
+    steps = subprocess.check_output(["ninja", "-C", build, "-t", "commands", "clscope"], text=True)
+    assert [name for name in names if name not in steps] == []
 
 
 def test_an_installed_copy_stands_alone(clscope):
