@@ -17,7 +17,7 @@ Shard read_shard(const Arguments& arguments);
 // Throws UsageError unless the files are shards of one sweep and hold all of its points.
 results::Sweep merge_shards(const std::vector<std::string>& paths);
 
-// Runs the shards as a Slurm job array, waits for it, and merges them.
+// Runs the shards as Slurm job arrays, one after another, and merges them.
 results::Sweep sweep_on_slurm(const Arguments& arguments, const SweepPlan& plan);
 
 }  // namespace clscope::cli

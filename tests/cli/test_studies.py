@@ -156,6 +156,28 @@ def test_the_slurm_job_keeps_names_as_text(clscope):
     assert not (clscope.folder / "made").exists()
 
 
+@pytest.mark.parametrize(
+    "config",
+    ["MaxArraySize            = 3", "MaxArraySize = 99\nSchedulerParameters = max_array_tasks=2"],
+)
+def test_a_slurm_sweep_keeps_each_array_within_the_clusters_limit(clscope, config):
+    """With stand-ins for scontrol, and for an sbatch that notes each array and runs its tasks."""
+    sbatch = """#!/bin/sh
+for word; do case $word in --array=*) ids=${word#*=} ;; esac; done
+echo "$ids" >>arrays
+for id in $(seq "${ids%-*}" "${ids#*-}"); do SLURM_ARRAY_TASK_ID=$id sh "$word"; done
+"""
+    clscope.write("sbatch", sbatch).chmod(0o755)
+    clscope.write("scontrol", f"#!/bin/sh\necho '{config}'\n").chmod(0o755)
+    words = ["--vary", "compute_units=2:10:2", clscope.scale()]
+    path = {"PATH": f"{clscope.folder}:{os.environ['PATH']}"}
+    assert clscope.json("sweep", "--slurm", "5", *words, env=path) == clscope.json("sweep", *words)
+    assert (clscope.folder / "arrays").read_text().split() == ["1-2", "1-2", "1-1"]
+
+    clscope.write("scontrol", "#!/bin/sh\necho 'MaxArraySize = 0'\n")
+    assert "no job arrays" in clscope("sweep", "--slurm", "5", *words, env=path, status=2).stderr
+
+
 def test_sensitivity_ranks_bandwidth_first_for_a_strided_read(clscope):
     path = clscope.source / "examples/course/coalescing.toml"
     words = ["--mode", "estimate", "-d", "hd7970", "-D", "STRIDE=8", "-D", "N=131072", path]
