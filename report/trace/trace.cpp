@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "results/json/writer.h"
 
 namespace clscope::report {
@@ -84,8 +87,9 @@ void Trace::add(const results::Command& command, const results::Device& device) 
   }
   if (command.rates) {
     for (const auto& [counter, value] : *command.rates) {
-      write("C", counter, {process}, start_ns, with_argument("value", value));
-      write("C", counter, {process}, end_ns, with_argument("value", 0.0));
+      const double rate = std::isfinite(value) ? value : 0;
+      std::vector<CounterStep>& steps = counters_[{process, counter}];
+      steps.insert(steps.end(), {{start_ns, rate}, {end_ns, -rate}});
     }
   }
   for (const std::uint64_t earlier : command.follows) {
@@ -100,7 +104,22 @@ void Trace::add(const results::Command& command, const results::Device& device) 
   if (recent_.size() > kRecentCommands) recent_.erase(recent_.begin());
 }
 
+// One value for each time at which the sum changes.
+void Trace::write_counter(std::uint64_t process, const std::string& name,
+                          std::vector<CounterStep>& steps) {
+  constexpr double kPrecision = 1e6;  // Rounding keeps the sum from drifting.
+  std::ranges::sort(steps, {}, &CounterStep::time_ns);
+  double sum = 0;
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const double time_ns = steps[index].time_ns;
+    sum = std::round((sum + steps[index].change) * kPrecision) / kPrecision;
+    if (index + 1 == steps.size() || steps[index + 1].time_ns != time_ns)
+      write("C", name, {process}, time_ns, with_argument("value", std::max(0.0, sum)));
+  }
+}
+
 void Trace::finish() {
+  for (auto& [counter, steps] : counters_) write_counter(counter.first, counter.second, steps);
   file_.write("\n]}\n");
   file_.commit();
 }

@@ -46,6 +46,14 @@ class Trace {
     double end_ns = 0;
   };
 
+  // A launch adds its rate to a counter when it starts, and takes it away when it ends.
+  struct CounterStep {
+    double time_ns = 0;
+    double change = 0;
+  };
+
+  void write_counter(std::uint64_t process, const std::string& name,
+                     std::vector<CounterStep>& steps);
   void write(const char* phase, const std::string& name, Track track, double time_ns,
              TraceEvent event);
   Slice add_slice(std::uint64_t process, TrackKind kind, const std::string& track_name,
@@ -60,6 +68,8 @@ class Trace {
   std::map<std::pair<std::uint64_t, std::string>, std::vector<Track>> tracks_;
   // Where arrows can start, by host process and command.
   std::map<std::pair<std::uint64_t, std::uint64_t>, Slice> recent_;
+  // By process and name. Launches overlap and come in any order, so these are written last.
+  std::map<std::pair<std::uint64_t, std::string>, std::vector<CounterStep>> counters_;
 };
 
 }  // namespace clscope::report

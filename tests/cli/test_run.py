@@ -243,6 +243,20 @@ def test_damaged_results_are_refused(clscope, text, message):
     assert message in clscope("report", clscope.write("bad.json", text), status=2).stderr
 
 
+def test_the_traces_counters_add_up_when_launches_overlap(clscope):
+    results = clscope.json("run", clscope.scale())
+    launch = next(each for each in results["timeline"] if "rates" in each)
+    spans = [(2000, 3000, 0.2), (1000, 4000, 0.1), (4000, 5000, 8)]
+    results["timeline"] = [
+        launch | {"id": start, "start_ns": start, "end_ns": end, "rates": {"waves per CU": rate}}
+        for start, end, rate in spans
+    ]
+    clscope("report", clscope.write("overlap.json", json.dumps(results)), "--trace", "t.json")
+    events = json.loads((clscope.folder / "t.json").read_text())["traceEvents"]
+    counter = [(each["ts"], each["args"]["value"]) for each in events if each["ph"] == "C"]
+    assert counter == [(1, 0.1), (2, 0.3), (3, 0.1), (4, 8), (5, 0)]
+
+
 def test_the_trace_has_tracks_dependences_and_counters(clscope):
     clscope("run", "--trace", "t.json", clscope.scale())
     events = json.loads((clscope.folder / "t.json").read_text())["traceEvents"]
