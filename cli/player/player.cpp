@@ -116,8 +116,9 @@ class Player {
 
   void create(const Buffer& buffer) {
     const ElementType type = buffer.type.value_or(ElementType());
-    std::size_t scalars = buffer.shape.empty() ? 0 : type.stored_components();
-    for (const std::size_t side : buffer.shape) scalars *= side;
+    std::size_t elements = buffer.shape.empty() ? 0 : 1;
+    for (const std::size_t side : buffer.shape) elements *= side;
+    const std::size_t scalars = elements * type.stored_components();
     cl_ulong most_bytes = 0;
     cl_.clGetDeviceInfo(device_, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof most_bytes, &most_bytes,
                         nullptr);
@@ -125,7 +126,8 @@ class Player {
     if (scalars * type.bytes > most_bytes)
       make(buffer.place, cl_.clCreateBuffer, context_, 0, scalars * type.bytes, nullptr);
 
-    Array array = make_data(buffer.data, buffer.type, scalars);
+    Array array = make_data(buffer.data, buffer.type, elements);
+    if (!array.warning.empty()) fmt::print(stderr, "clscope: {}\n", array.warning);
     if (array.size() % array.type.stored_components() != 0)
       throw LaunchError(buffer.place + ": the data does not fill its last " + array.type.name());
     void* host = buffer.data.kind == DataSource::Kind::none ? nullptr : array.bytes.data();

@@ -1,11 +1,12 @@
 // Reads the numbers of a table as people save it: with any common separator, quotes, a title or a
-// header above, empty rows, and decimal commas. A file that could be read in two ways is rejected.
-#include <fmt/core.h>
+// header above, an index column, empty rows, and decimal commas. A file that could be read in two
+// ways is rejected.
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "runtime/launch_file/data.h"
+#include "runtime/launch_file/csv_cells.h"
+#include "runtime/launch_file/data_files.h"
 #include "support/spelling.h"
 #include "support/text.h"
 
@@ -14,128 +15,72 @@ namespace {
 
 struct Row {
   std::size_t line = 0;
-  std::vector<std::string> cells;
+  std::string_view text;
+  std::vector<std::string> cells;  // Without the empty ones at its end, but at least one.
+  std::size_t width = 0;           // With them.
 };
 
-std::vector<std::string_view> lines_of(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    lines.push_back(text.substr(0, end));
-    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+Row row_of(std::size_t line, std::string_view text, char separator) {
+  Row row{line, support::trimmed(text), cells_of(text, separator)};
+  row.width = row.cells.size();
+  while (row.cells.size() > 1 && row.cells.back().empty()) row.cells.pop_back();
+  return row;
+}
+
+// Whether its cells from `first` on are 0, 1, 2 and so on, as pandas heads columns without names.
+bool numbers_its_columns(const Row& row, std::size_t first) {
+  for (std::size_t index = first; index < row.cells.size(); ++index) {
+    if (row.cells[index] != std::to_string(index - first)) return false;
   }
-  return lines;
+  return row.cells.size() > first;
 }
 
-// An empty row or a comment. A comment needs a space after its #, since spreadsheets write #N/A.
-bool is_blank(std::string_view line) {
-  return line.find_first_not_of(" \t,;|\"\x1a") == std::string_view::npos ||
-         support::trimmed(line).starts_with("# ");
-}
-
-std::vector<std::string> cells_of(std::string_view line, char separator) {
-  std::vector<std::string> cells(1);
-  bool in_quotes = false;
-  for (const char each : line) {
-    if (each == '"') {
-      in_quotes = !in_quotes;
-    } else if (each != separator || in_quotes) {
-      cells.back() += each;
-    } else if (separator != ' ' || !cells.back().empty()) {
-      cells.emplace_back();
-    }
-  }
-  for (std::string& cell : cells) cell = std::string(support::trimmed(cell));
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  return cells;
-}
-
-// The separator is guessed from the last row, because the first may be a title.
-char separator_of(const std::vector<std::string_view>& lines, char decimal) {
-  const auto last = std::find_if_not(lines.rbegin(), lines.rend(), is_blank);
-  for (const char separator : {';', '\t', '|', ','}) {
-    if (last == lines.rend() || separator == decimal) continue;
-    if (cells_of(std::string(support::trimmed(*last)) + "0", separator).size() > 1)
-      return separator;
-  }
-  return ' ';
-}
-
-std::optional<Number> number_in(std::string cell) {
-  if (cell.starts_with("\u2212")) cell.replace(0, 3, "-");
-  std::ranges::replace(cell, ',', '.');
-  char* end = nullptr;
-  const Number value = std::strtold(cell.c_str(), &end);
-  return !cell.empty() && end == cell.c_str() + cell.size() ? std::optional(value) : std::nullopt;
-}
-
-// Whether the cell's mark could separate thousands as well as decimals, as in 1,234.
-bool may_be_grouped(std::string_view cell) {
-  const std::size_t mark = cell.find_first_of(".,");
-  const std::size_t first = cell.find_first_not_of("+-");
-  return mark != std::string_view::npos && cell.size() == mark + 4 && mark > first &&
-         mark - first <= 3 && cell[first] != '0';
-}
+std::string in_quotes(std::string_view text) { return "'" + support::shortened(text, 40) + "'"; }
 
 class Reader {
  public:
-  Reader(std::string_view text, const std::string& name, const CsvOptions& options)
-      : name_(name), options_(options) {
+  Reader(std::string_view text, const std::string& name, const CsvOptions& options,
+         const std::vector<std::size_t>& sizes)
+      : name_(name), options_(options), sizes_(sizes) {
     const std::vector<std::string_view> lines = lines_of(text);
-    const char separator = separator_of(lines, options.decimal);
-    for (std::size_t index = options.skip_rows; index < lines.size(); ++index) {
-      if (is_blank(lines[index])) continue;
-      Row row{index + 1, cells_of(lines[index], separator)};
-      const auto is_number = [](const std::string& cell) { return number_in(cell).has_value(); };
-      // With one column, a title's words are split at spaces, and one of them may be a number.
-      const bool is_data = separator == ' ' ? !row.cells.empty() && is_number(row.cells[0])
-                                            : std::ranges::any_of(row.cells, is_number);
-      if (rows_.empty() && !is_data) {
-        header_ = separator == ' ' && !options.column.empty() && matches(lines[index])
-                      ? Row{row.line, {options.column}}
-                      : std::move(row);
+    separator_ = options.separator != 0 ? options.separator : separator_of(lines, options.decimal);
+    std::size_t empty_line = 0;
+    for (std::size_t index = options.skip_rows.value_or(0); index < lines.size(); ++index) {
+      const std::string_view line = lines[index];
+      if (is_comment(line)) continue;
+      if (is_empty_row(line)) {
+        // That is how a row of missing values is saved. With one column it is an empty line.
+        const bool may_be_values = line.find(separator_) != std::string_view::npos ||
+                                   (rows_.empty() ? header_ : rows_[0]).width == 1;
+        if (empty_line == 0 && may_be_values) empty_line = index + 1;
+        continue;
+      }
+      Row row = row_of(index + 1, line, separator_);
+      // An empty cell above the header is only an empty row.
+      if (rows_.size() == 1 && rows_[0].text == "\"\"" && !is_data(row)) rows_.clear();
+      if (rows_.empty() && !is_data(row)) {
+        take_as_header(std::move(row));
       } else {
+        const bool is_in_table = !rows_.empty() || header_.width == row.width;
+        if (gap_line_ == 0 && is_in_table) gap_line_ = empty_line;
         rows_.push_back(std::move(row));
       }
+      empty_line = 0;
     }
     if (rows_.empty()) throw LaunchError(name + " has no numbers");
-    if (separator == ',' && header_.cells.size() == 1 && header_.line + 1 == rows_[0].line &&
-        rows_[0].cells.size() == 2) {
-      fail(rows_[0],
-           "the header has one column and this row two. Set decimal = \",\" for decimal commas, or "
-           "skip_rows for a title");
-    }
   }
 
-  std::vector<Number> numbers() {
-    const std::optional<std::size_t> column = chosen_column();
-    for (Row& row : rows_) {
-      if (column && *column >= row.cells.size())
-        fail(row, fmt::format("the row has no column {}", *column + 1));
-      if (column) row.cells = {row.cells[*column]};
-      if (row.cells.size() != rows_[0].cells.size()) {
-        fail(row, fmt::format("the row has {} cells, and the first has {}", row.cells.size(),
-                              rows_[0].cells.size()));
-      }
-    }
+  CsvTable table() {
+    settle_marks_within_numbers();
+    check_header();
+    select_columns();
+    CsvTable table{.columns = rows_[0].cells.size()};
     const char decimal = options_.decimal != 0 ? options_.decimal : inferred_decimal();
-    std::vector<Number> values;
     for (const Row& row : rows_) {
-      for (std::string cell : row.cells) {
-        const char other = decimal == ',' ? '.' : ',';
-        if (options_.decimal != 0) std::erase(cell, other);
-        const std::optional<Number> value = number_in(cell);
-        if (!value)
-          fail(row, fmt::format("'{}' is not a number; 'column' picks one column",
-                                support::shortened(cell, 40)));
-        if (cell.find(other) != std::string::npos) {
-          fail(row, fmt::format("'{}' is ambiguous; set decimal = \".\" or \",\"",
-                                support::shortened(cell, 40)));
-        }
-        values.push_back(*value);
-      }
+      for (const std::string& cell : row.cells) table.numbers.push_back(value(row, cell, decimal));
     }
-    return values;
+    if (sizes_.empty()) table.warning = doubt();
+    return table;
   }
 
  private:
@@ -143,14 +88,140 @@ class Reader {
     throw LaunchError(fmt::format("{}:{}: {}", name_, row.line, reason));
   }
 
+  // About a row that was passed over and may have been meant as data. A count would have shown it.
+  std::string doubt() const {
+    if (gap_line_ != 0) {
+      return fmt::format(
+          "{}:{}: an empty row is passed over. If it stands for missing values, write nan there; "
+          "if not, a count for the buffer confirms it",
+          name_, gap_line_);
+    }
+    if (header_.line + 1 != rows_[0].line || !mentions_fraction(header_.text)) return {};
+    return fmt::format("{}:{}: {} is passed over as a header; skip_rows or a count confirms it",
+                       name_, header_.line, in_quotes(header_.text));
+  }
+
   bool matches(std::string_view heading) const {
-    return support::squeezed(heading) == support::squeezed(options_.column);
+    return !options_.column.empty() &&
+           support::squeezed(heading) == support::squeezed(options_.column);
+  }
+  bool names_the_column(const Row& row) const {
+    return std::ranges::any_of(row.cells, [&](const std::string& cell) { return matches(cell); });
+  }
+  bool fills_buffer(std::size_t numbers) const { return std::ranges::count(sizes_, numbers) > 0; }
+
+  // For a row above the first that holds data.
+  bool is_data(const Row& row) const {
+    if (row.cells[0].empty() && numbers_its_columns(row, 1)) return false;
+    const auto is_value = [](const std::string& cell) {
+      return number_in(cell) || resembles_number(cell);
+    };
+    // With one column, a title's words are split at spaces, and one of them may be a number.
+    if (separator_ == ' ') {
+      return is_value(row.cells[0]) || row.cells[0].empty() ||
+             std::ranges::all_of(row.cells, is_missing_value);
+    }
+    if (std::ranges::any_of(row.cells, is_value)) return true;
+    if (names_the_column(row)) return false;
+    const bool lacks_values = row.width == header_.width && row.cells.size() < header_.cells.size();
+    // In a row of units, a dash stands for none.
+    const auto is_missing_word = [](const std::string& cell) {
+      return is_missing_value(cell) && cell != "-";
+    };
+    return lacks_values || std::ranges::any_of(row.cells, is_missing_word) ||
+           std::ranges::all_of(row.cells, is_missing_value);
+  }
+
+  // The header is the last row of text, unless that is a row of units below it.
+  void take_as_header(Row row) {
+    if (separator_ == ' ' && matches(row.text)) row.cells = {options_.column};
+    const bool is_second = row.line == header_.line + 1 && row.cells.size() > 1 &&
+                           row.cells.size() == header_.cells.size() && separator_ != ' ';
+    if (is_second && !names_the_column(row)) {
+      header_.line = row.line;
+    } else {
+      header_ = std::move(row);
+    }
+  }
+
+  // 1,5 and 1 234 are each one number, or two. It takes a header, a count or a key to tell.
+  void settle_marks_within_numbers() {
+    if (options_.separator != 0 || (separator_ != ',' && separator_ != ' ')) return;
+    const auto split = std::ranges::find_if(rows_, [](const Row& row) { return row.width > 1; });
+    if (split == rows_.end()) return;
+    const auto is_grouped = [&](const Row& row) {
+      return row.width == 1 || is_grouped_by(row.text, separator_);
+    };
+    const auto is_one_number = [&](const Row& row) {
+      std::string text(row.text);
+      if (is_grouped(row)) return true;
+      if (separator_ != ',' || options_.decimal != 0 || row.cells.size() != 2) return false;
+      if (is_grouped_by(text, '.')) std::erase(text, '.');
+      return number_in(text).has_value();
+    };
+    const bool has_header = header_.cells.size() == split->width && separator_ == ',';
+    const bool picks_later_column = !options_.column.empty() && chosen_column() != 0;
+    if (has_header || picks_later_column || fills_buffer(rows_.size() * split->width) ||
+        !std::ranges::all_of(rows_, is_one_number))
+      return;
+    if (options_.decimal == 0) {
+      fail(*split,
+           fmt::format("{} may be one number or several. Set separator = \"{}\" for "
+                       "columns, {}decimal = \".\" if it groups thousands",
+                       in_quotes(split->text), separator_,
+                       separator_ == ',' ? "decimal = \",\" for decimal commas, or " : "or "));
+    }
+    for (Row& row : rows_) {
+      row.cells = {fmt::format("{}", fmt::join(row.cells, ""))};
+      row.width = 1;
+    }
+  }
+
+  void check_header() const {
+    const Row& first = rows_[0];
+    if (header_.line == 0) return check_first_row_is_data();
+    if (header_.line + 1 != first.line || options_.separator != 0) return;
+    if (separator_ == ',' && header_.width == 1 && first.cells.size() == 2 &&
+        !has_unheaded_row_names()) {
+      fail(first,
+           "the header has one column and this row two. Set decimal = \",\" for decimal commas, or "
+           "skip_rows for a title");
+    }
+  }
+
+  // pandas writes every float with a point, and heads columns without names with their numbers.
+  void check_first_row_is_data() const {
+    const auto has_points = [](const Row& row) {
+      return std::ranges::all_of(
+          row.cells, [](const std::string& cell) { return cell.find_first_of(".,") != cell.npos; });
+    };
+    const std::size_t columns = options_.column.empty() ? rows_[0].cells.size() : 1;
+    if (options_.skip_rows || rows_.size() < 2 || !numbers_its_columns(rows_[0], 0) ||
+        fills_buffer(rows_.size() * columns) ||
+        !std::all_of(rows_.begin() + 1, rows_.end(), has_points))
+      return;
+    fail(rows_[0],
+         "the row may be a header that numbers the columns. Set skip_rows = 1 if it is, and 0 if "
+         "it is data");
+  }
+
+  // pandas leaves the heading of its index empty, and R that of its row names. Once such a file has
+  // been read and saved again, the heading is "Unnamed: 0".
+  bool is_index(std::size_t column) const {
+    return column + 1 < header_.cells.size() && header_.cells.size() == rows_[0].width &&
+           (header_.cells[column].empty() || header_.cells[column].starts_with("Unnamed: 0"));
+  }
+
+  // R's write.table() gives the row names no heading at all, and quotes them.
+  bool has_unheaded_row_names() const {
+    return header_.cells.size() + 1 == rows_[0].cells.size() && header_.text.starts_with('"') &&
+           rows_[0].text.starts_with('"') && !rows_[0].text.ends_with('"');
   }
 
   std::optional<std::size_t> chosen_column() const {
     if (options_.column.empty()) return std::nullopt;
     for (std::size_t index = 0; index < header_.cells.size(); ++index) {
-      if (matches(header_.cells[index])) return index;
+      if (matches(header_.cells[index])) return has_unheaded_row_names() ? index + 1 : index;
     }
     const double position = support::parse_number(options_.column).value_or(0);
     if (position >= 1 && position < 1e9) return static_cast<std::size_t>(position) - 1;
@@ -158,26 +229,66 @@ class Reader {
                                   support::suggestion(options_.column, header_.cells)));
   }
 
+  void select_columns() {
+    const std::optional<std::size_t> column = chosen_column();
+    std::size_t first = has_unheaded_row_names() ? 1 : 0;
+    while (is_index(first)) ++first;
+    const bool is_headed = header_.width == rows_[0].width;
+    const std::size_t count = std::max(rows_[0].cells.size(), is_headed ? header_.cells.size() : 0);
+    for (Row& row : rows_) {
+      if (column && *column >= row.width)
+        fail(row, fmt::format("the row has no column {}", *column + 1));
+      if (!column && (row.cells.size() > count || row.width < count))
+        fail(row,
+             fmt::format("the row has {} cells, and the first has {}", row.cells.size(), count));
+      row.cells.resize(column ? *column + 1 : count);
+      row.cells.erase(row.cells.begin(), row.cells.begin() + column.value_or(first));
+    }
+  }
+
   char inferred_decimal() const {
     for (const Row& row : rows_) {
       for (const std::string& cell : row.cells) {
-        if (cell.find(',') != std::string::npos && !may_be_grouped(cell)) return ',';
+        if (cell.find(',') != std::string::npos && number_in(cell) && !may_be_grouped(cell))
+          return ',';
       }
     }
     return '.';
   }
 
+  Number value(const Row& row, const std::string& cell, char decimal) const {
+    if (cell.empty()) fail(row, "a cell is empty; write a number there, or nan");
+    if (is_missing_value(cell))
+      fail(row, in_quotes(cell) + " is not a number; write one for the missing value, or nan");
+    std::string digits = cell;
+    if (const char other = decimal == ',' ? '.' : ','; cell.find(other) != std::string::npos) {
+      const bool is_grouped = is_grouped_by(cell, other);
+      if (options_.decimal == 0 && (is_grouped || number_in(cell)))
+        fail(row, in_quotes(cell) + " is ambiguous; set decimal = \".\" or \",\"");
+      if (!is_grouped && number_in(cell))
+        fail(row,
+             fmt::format("{} is not a number with decimal = \"{}\"", in_quotes(cell), decimal));
+      if (is_grouped) std::erase(digits, other);
+    }
+    const std::optional<Number> number = number_in(digits);
+    if (!number) fail(row, in_quotes(cell) + " is not a number; 'column' picks one column");
+    return *number;
+  }
+
   const std::string& name_;
   const CsvOptions& options_;
-  Row header_;
+  const std::vector<std::size_t>& sizes_;
+  char separator_ = ' ';
+  Row header_;  // Its line is 0 if there is none.
   std::vector<Row> rows_;
+  std::size_t gap_line_ = 0;  // The first empty row among the data, if any.
 };
 
 }  // namespace
 
-std::vector<Number> parse_csv(std::string_view text, const std::string& name,
-                              const CsvOptions& options) {
-  return Reader(text, name, options).numbers();
+CsvTable parse_csv(std::string_view text, const std::string& name, const CsvOptions& options,
+                   const std::vector<std::size_t>& sizes) {
+  return Reader(text, name, options, sizes).table();
 }
 
 }  // namespace clscope::launch_file

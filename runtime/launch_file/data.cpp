@@ -3,40 +3,12 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <filesystem>
 #include <random>
 
-#include "support/files.h"
-#include "support/text.h"
+#include "runtime/launch_file/data_files.h"
 
 namespace clscope::launch_file {
 namespace {
-
-constexpr std::size_t kMostFileBytes = std::size_t{64} << 30;
-constexpr std::size_t kMostCsvBytes = std::size_t{1} << 30;
-
-enum class Format : std::uint8_t { raw, npy, csv };
-
-Format format_of(const std::string& path) {
-  const std::string extension =
-      support::lower_case(std::filesystem::path(path).extension().string());
-  if (extension == ".npy") return Format::npy;
-  return extension == ".csv" || extension == ".tsv" || extension == ".txt" ? Format::csv
-                                                                           : Format::raw;
-}
-
-template <class ValueAt>
-Array generate(const ElementType& type, std::size_t scalars, const ValueAt& value_at) {
-  Array array{type, std::string(scalars * type.bytes, '\0')};
-  for (std::size_t index = 0; index < scalars; ++index)
-    type.store(&array.bytes[index * type.bytes], value_at(index));
-  return array;
-}
-
-template <class Values>
-Array convert(const Values& values, const ElementType& type) {
-  return generate(type, values.size(), [&](std::size_t index) { return values[index]; });
-}
 
 // C++ fixes a generator's output but not that of its distributions, so none is used: a seed must
 // give the same data with every standard library.
@@ -54,39 +26,59 @@ Array random_data(const DataSource& source, const ElementType& type, std::size_t
   });
 }
 
-Array file_data(const DataSource& source, const std::optional<ElementType>& type) {
-  const ElementType wanted = type.value_or(ElementType());
-  const Format format = format_of(source.path);
-  if (format == Format::csv) {
-    return convert(
-        parse_csv(support::read_text(source.path, kMostCsvBytes), source.path, source.csv), wanted);
-  }
-  std::string bytes = support::read_file(source.path, kMostFileBytes);
-  if (format == Format::npy) {
-    Array array = parse_npy(bytes, source.path);
-    const bool is_as_wanted =
-        !type || (type->kind == array.type.kind && type->bytes == array.type.bytes);
-    if (!is_as_wanted) return convert(array, wanted);
-    array.type = type.value_or(array.type);
-    return array;
-  }
-  if (bytes.size() % wanted.bytes != 0) {
-    throw LaunchError(fmt::format("{} has {} bytes, which is not a whole number of {}", source.path,
-                                  bytes.size(), wanted.name()));
-  }
-  return {wanted, std::move(bytes)};
+// A vector of 3 is stored as 4.
+Array with_padding(const Array& array) {
+  const std::size_t given_bytes = 3 * array.type.bytes;
+  Array padded{array.type, {}, array.warning};
+  padded.bytes.reserve(array.bytes.size() / 3 * 4);
+  for (std::size_t at = 0; at < array.bytes.size(); at += given_bytes)
+    padded.bytes.append(array.bytes, at, given_bytes).append(array.type.bytes, '\0');
+  return padded;
 }
 
-Array make(const DataSource& source, const std::optional<ElementType>& given, std::size_t scalars) {
+// Vectors of 3 may come with 3 numbers each or with 4. The length of the rows tells which, or else
+// the count, or else the total.
+Array as_vectors(FileData data, const std::string& name, std::size_t elements) {
+  Array& array = data.array;
+  const std::size_t row = data.row_length;
+  const std::size_t components = array.type.components;
+  const bool is_unclear =
+      components == 3 ? row != 1 && row != 3 && row != 4 : components > 1 && row == 3;
+  if (is_unclear && elements == 0) {
+    throw LaunchError(fmt::format(
+        "{} has rows of {} numbers, which are not one {} each. Give a count if that is as meant",
+        name, row, array.type.name()));
+  }
+  if (components == 3 && row == 3 && elements != 0 && array.size() != 3 * elements) {
+    throw LaunchError(fmt::format("{} has {} rows of 3 numbers, and the buffer holds {} {}", name,
+                                  array.size() / 3, elements, array.type.name()));
+  }
+  if (components != 3 || array.size() % 3 != 0) return std::move(array);
+  const bool is_list = row == 1 || (row == array.size() && row != 4);
+  const bool has_three = elements != 0 ? array.size() == 3 * elements : array.size() % 4 != 0;
+  return row == 3 || (is_list && has_three) ? with_padding(array) : std::move(array);
+}
+
+Array filled(std::vector<Number> pattern, const ElementType& type, std::size_t scalars) {
+  if (type.components == 3 && pattern.size() == 3) pattern.push_back(0);
+  return generate(type, scalars,
+                  [&](std::size_t index) { return pattern[index % pattern.size()]; });
+}
+
+Array make(const DataSource& source, const std::optional<ElementType>& given,
+           std::size_t elements) {
   const ElementType type = given.value_or(ElementType());
+  const std::size_t scalars = elements * type.stored_components();
   const std::vector<Number>& values = source.values;
   switch (source.kind) {
-    case DataSource::Kind::file: return file_data(source, given);
-    case DataSource::Kind::values: return convert(values, type);
+    case DataSource::Kind::file: {
+      std::vector<std::size_t> sizes;
+      if (elements != 0) sizes = {scalars, elements * type.components};
+      return as_vectors(read_data_file(source, given, sizes), source.path, elements);
+    }
+    case DataSource::Kind::values: return as_vectors({convert(values, type)}, "the list", elements);
     case DataSource::Kind::random: return random_data(source, type, scalars);
-    case DataSource::Kind::fill:
-      return generate(type, scalars,
-                      [&](std::size_t index) { return values[index % values.size()]; });
+    case DataSource::Kind::fill: return filled(values, type, scalars);
     case DataSource::Kind::range:
       return generate(type, scalars,
                       [&](std::size_t index) { return values[0] + index * values[1]; });
@@ -96,10 +88,11 @@ Array make(const DataSource& source, const std::optional<ElementType>& given, st
 
 }  // namespace
 
-Array make_data(const DataSource& source, std::optional<ElementType> type, std::size_t scalars) {
+Array make_data(const DataSource& source, std::optional<ElementType> type, std::size_t elements) {
   try {
-    Array array = make(source, type, scalars);
+    Array array = make(source, type, elements);
     if (array.size() == 0) throw LaunchError("the buffer needs a count, or data that gives one");
+    const std::size_t scalars = elements * array.type.stored_components();
     if (scalars != 0 && array.size() != scalars) {
       throw LaunchError(fmt::format("{} has {} numbers, and the buffer holds {}",
                                     source.path.empty() ? "the list" : source.path, array.size(),
@@ -109,21 +102,6 @@ Array make_data(const DataSource& source, std::optional<ElementType> type, std::
   } catch (const std::runtime_error& error) {
     throw LaunchError(source.place + ": " + error.what());
   }
-}
-
-void save_data(const std::string& path, const Array& array, std::vector<std::size_t> shape) {
-  const std::size_t components = array.type.stored_components();
-  if (shape.empty()) shape = {array.size() / components};
-  if (components > 1) shape.push_back(components);
-  const Format format = format_of(path);
-  if (format != Format::csv)
-    return support::write_file(path, format == Format::npy ? to_npy(array, shape) : array.bytes);
-  const std::size_t columns = shape.size() > 1 ? array.size() / shape.front() : 1;
-  support::OutputFile file(path);
-  for (std::size_t index = 0; index < array.size(); ++index) {
-    file.write(to_text(array[index], array.type) + ((index + 1) % columns == 0 ? '\n' : ','));
-  }
-  file.commit();
 }
 
 }  // namespace clscope::launch_file

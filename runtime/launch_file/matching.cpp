@@ -130,7 +130,8 @@ Argument converted_for(const program::Parameter& parameter, Argument argument) {
 }
 
 std::optional<std::string> find_mismatch(const Buffer& buffer, const Array& found) {
-  const Array expected = make_data(buffer.expected, found.type, found.size());
+  const Array expected =
+      make_data(buffer.expected, found.type, found.size() / found.type.stored_components());
   std::size_t wrong = 0;
   std::size_t first = 0;
   for (std::size_t index = 0; index < found.size(); ++index) {

@@ -14,8 +14,8 @@ using Kind = DataSource::Kind;
 constexpr Number kMostBytes = 0x1p36L;
 
 std::vector<std::string> with_data_keys(std::vector<std::string> keys) {
-  keys.insert(keys.end(),
-              {"fill", "range", "random", "values", "file", "column", "skip_rows", "decimal"});
+  keys.insert(keys.end(), {"fill", "range", "random", "values", "file", "format", "array", "column",
+                           "skip_rows", "decimal", "separator"});
   return keys;
 }
 
@@ -42,9 +42,12 @@ DataSource read_data(const Node& table) {
     if (random["seed"]) source.seed = random["seed"].whole(0);
   }
   if (const Node file = pick("file", Kind::file)) source.path = file.path();
+  if (table["format"]) source.format = table["format"].choice(kFileFormats).value;
+  if (table["array"]) source.array = table["array"].text();
   if (table["column"]) source.csv.column = table["column"].spelling();
   if (table["skip_rows"]) source.csv.skip_rows = table["skip_rows"].whole(0);
   if (table["decimal"]) source.csv.decimal = table["decimal"].choice(kDecimalMarks).value;
+  if (table["separator"]) source.csv.separator = table["separator"].choice(kSeparators).value;
   return source;
 }
 

@@ -36,6 +36,14 @@ inline constexpr auto kIsHostMemory = std::to_array<Word<bool>>({{"vram", false}
 
 inline constexpr auto kDecimalMarks = std::to_array<Word<char>>({{".", '.'}, {",", ','}});
 
+inline constexpr auto kSeparators =
+    std::to_array<Word<char>>({{",", ','}, {";", ';'}, {"\t", '\t'}, {"|", '|'}, {" ", ' '}});
+
+inline constexpr auto kFileFormats = std::to_array<Word<FileFormat>>({{"raw", FileFormat::raw},
+                                                                      {"npy", FileFormat::npy},
+                                                                      {"npz", FileFormat::npz},
+                                                                      {"csv", FileFormat::csv}});
+
 // The first three are the defaults for an image with one, two and three sizes.
 inline constexpr auto kImageKinds =
     std::to_array<ImageKindWord>({{"1d", runtime::ImageType::image1d, 1},

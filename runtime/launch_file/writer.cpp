@@ -88,15 +88,17 @@ std::string buffer_keys(const ElementType& type) {
 }
 
 std::string table_of(const SavedBuffer& buffer) {
-  std::string text = fmt::format(
-      "\n[{}.{}]\n{}address = {:#x}\nfile = {}\n", buffer.image ? "images" : "buffers",
-      in_quotes(buffer.name), buffer.image ? image_keys(*buffer.image) : buffer_keys(buffer.type),
-      buffer.address, in_quotes(buffer.data_file));
+  std::string text =
+      fmt::format("\n[{}.{}]\n{}address = {:#x}\nfile = {}\nformat = \"raw\"\n",
+                  buffer.image ? "images" : "buffers", in_quotes(buffer.name),
+                  buffer.image ? image_keys(*buffer.image) : buffer_keys(buffer.type),
+                  buffer.address, in_quotes(buffer.data_file));
   if (buffer.is_read_only)
     text += fmt::format("access = {}\n", word_for(kAccesses, Access::read_only));
   if (buffer.in_host_memory) text += fmt::format("memory = {}\n", word_for(kIsHostMemory, true));
   if (!buffer.expected_file.empty())
-    text += fmt::format("expect = {}\n", in_quotes(buffer.expected_file));
+    text += fmt::format("expect = {{ file = {}, format = \"raw\" }}\n",
+                        in_quotes(buffer.expected_file));
   return text;
 }
 

@@ -13,6 +13,7 @@
 #include "results/json/writer.h"
 #include "runtime/engine/compiler/binary.h"
 #include "runtime/engine/settings.h"
+#include "runtime/launch_file/data_files.h"
 #include "runtime/launch_file/launch_file.h"
 #include "sim/exec/launch/printf_output.h"
 
@@ -66,7 +67,11 @@ void feed(std::string_view bytes) {
        [](std::string_view text) {
          launch_file::parse_csv(text, "input", {.column = text.size() % 4 == 0 ? "x" : ""});
        }},
-      {"npy", [](std::string_view text) { launch_file::parse_npy(text, "input"); }},
+      {"npy",
+       [](std::string_view text) {
+         launch_file::is_npz(text) ? launch_file::parse_npz(text, "input", "")
+                                   : launch_file::parse_npy(text, "input");
+       }},
       {"device", [](std::string_view text) { arch::parse_device(text, "input"); }},
       {"results", render},
       {"words", read_words},
