@@ -1,6 +1,6 @@
 #include "sim/timing/machine.h"
 
-#include <list>
+#include <map>
 
 #include "sim/timing/hardware_queues.h"
 #include "sim/timing/launch_job.h"
@@ -43,26 +43,19 @@ struct Machine::State {
   }
 
   Job& add_job(std::uint64_t ready_ns, std::uint32_t queue) {
-    return jobs.emplace_back(
-        Job{.result = {.id = ++last_id}, .ready_ns = ready_ns, .queue = queue});
+    ++last_id;
+    return jobs[last_id] = {.result = {.id = last_id}, .ready_ns = ready_ns, .queue = queue};
   }
 
-  // When a job that is not on the chip starts or ends.
-  std::uint64_t next_change_of(const Job& job) const {
-    if (job.phase == Job::Phase::timed) return job.result.end_ns;
-    if (!job.launch) return job.ready_ns;
-    return std::max({job.ready_ns, queues.free_ns(job.queue).value_or(kForever), simulated_ns});
-  }
-
-  bool is_alone(const Job& job) const {
-    return std::ranges::none_of(
-        jobs, [&](const Job& other) { return other.launch && other.queue != job.queue; });
-  }
-
-  bool another_queue_waits(const Job& job) const {
-    return std::ranges::any_of(jobs, [&](const Job& other) {
-      return other.launch && other.phase == Job::Phase::waiting && other.queue != job.queue;
-    });
+  // The next start or end of a job that is not on the chip.
+  std::optional<JobChange> next_change() {
+    std::optional<JobChange> next = queues.next_start(simulated_ns);
+    const auto consider = [&](JobChange change) { next = std::min(change, next.value_or(change)); };
+    if (!transfers.empty()) consider(*transfers.begin());
+    for (const Job* job : started_launches) {
+      if (job->phase == Job::Phase::timed) consider({job->result.end_ns, job->result.id});
+    }
+    return next;
   }
 
   void set_end_of_launch(Job& job) const {
@@ -77,68 +70,69 @@ struct Machine::State {
     job.result.start_ns = times.start_ns;
     job.result.end_ns = times.end_ns;
     job.result.dma_engine = times.dma_engine;
+    transfers.erase({job.ready_ns, job.result.id});
+    transfers.insert({times.end_ns, job.result.id});
   }
 
   void start_launch(Job& job, std::uint64_t start_ns) {
     queues.start_launch(job.queue);
+    started_launches.push_back(&job);
     job.phase = Job::Phase::on_chip;
     job.result.start_ns = start_ns;
-    if (!job.launch->start(ticks_of(start_ns), is_alone(job))) set_end_of_launch(job);
+    if (!job.launch->start(ticks_of(start_ns), queues.is_alone(job.queue))) set_end_of_launch(job);
   }
 
-  void take_off_chip(const ActiveLaunch& ended) {
-    Job& job = *std::ranges::find_if(
-        jobs, [&](const Job& each) { return each.launch && each.launch->is(ended); });
+  void take_off_chip(const ActiveLaunch& ended, const Focus& focus) {
+    Job& job = **std::ranges::find_if(started_launches,
+                                      [&](const Job* each) { return each->launch->is(ended); });
+    if (focus) focus(job.result.id);
     job.launch->leave_chip();
     set_end_of_launch(job);
     simulated_ns =
         std::max(simulated_ns, job.result.start_ns + ns_of(job.launch->simulated_cycles()));
-    for (Job& other : jobs) {
-      if (&other == &job || !other.launch || !other.launch->has_untimed_part() ||
-          other.result.end_ns <= job.result.start_ns)
+    for (Job* other : started_launches) {
+      if (other == &job || !other->launch->has_untimed_part() ||
+          other->result.end_ns <= job.result.start_ns)
         continue;
-      other.launch->give_way_to(*job.launch);
-      set_end_of_launch(other);
+      other->launch->give_way_to(*job.launch);
+      set_end_of_launch(*other);
     }
   }
 
-  FinishedJob finish(std::list<Job>::iterator job) {
-    if (job->launch) {
-      queues.end_launch(job->queue, job->result.end_ns);
-      job->launch->take_results(is_alone(*job), job->result.execution, job->result.timing);
+  FinishedJob finish(Job& job) {
+    if (job.launch) {
+      std::erase(started_launches, &job);
+      queues.end_launch(job.queue, job.result.end_ns);
+      job.launch->take_results(queues.is_alone(job.queue), job.result.execution, job.result.timing);
+    } else {
+      transfers.erase({job.result.end_ns, job.result.id});
     }
-    FinishedJob result = std::move(job->result);
-    jobs.erase(job);
+    FinishedJob result = std::move(job.result);
+    jobs.erase(result.id);
     return result;
   }
 
   // The chip is simulated up to the next start or end of a job that is not on it, and that then
   // happens. A launch that leaves the chip on the way can change what is next.
-  std::optional<FinishedJob> advance(std::uint64_t until_ns) {
+  std::optional<FinishedJob> advance(std::uint64_t until_ns, const Focus& focus) {
     while (!jobs.empty()) {
-      auto next = jobs.end();
-      std::uint64_t next_ns = kForever;
-      const Job* on_chip = nullptr;
-      for (auto job = jobs.begin(); job != jobs.end(); ++job) {
-        if (job->phase == Job::Phase::on_chip) {
-          on_chip = &*job;
-        } else if (const std::uint64_t ns = next_change_of(*job); ns < next_ns) {
-          next = job;
-          next_ns = ns;
-        }
-      }
-      if (on_chip != nullptr) {
-        const std::uint64_t horizon_ns = std::min(next_ns, until_ns);
+      const std::optional<JobChange> next = next_change();
+      const auto on_chip = std::ranges::find(started_launches, Job::Phase::on_chip, &Job::phase);
+      if (on_chip != started_launches.end()) {
+        const Job& oldest = **on_chip;
+        if (focus) focus(oldest.result.id);
+        const std::uint64_t horizon_ns = next ? std::min(next->time_ns, until_ns) : until_ns;
         if (const ActiveLaunch* ended =
-                chip.advance(ticks_of(horizon_ns), another_queue_waits(*on_chip))) {
-          take_off_chip(*ended);
+                chip.advance(ticks_of(horizon_ns), queues.another_waits(oldest.queue))) {
+          take_off_chip(*ended, focus);
           continue;
         }
         simulated_ns = std::max(simulated_ns, horizon_ns);
       }
-      if (next == jobs.end() || next_ns > until_ns) break;
-      if (next->phase == Job::Phase::timed) return finish(next);
-      next->launch ? start_launch(*next, next_ns) : start_transfer(*next);
+      if (!next || next->time_ns > until_ns) break;
+      Job& job = jobs.at(next->job);
+      if (job.phase == Job::Phase::timed) return finish(job);
+      job.launch ? start_launch(job, next->time_ns) : start_transfer(job);
     }
     return std::nullopt;
   }
@@ -146,11 +140,14 @@ struct Machine::State {
   void drop_launches() {
     chip.drop_launches();
     queues.drop_launches();
-    std::erase_if(jobs, [](const Job& job) { return job.launch != nullptr; });
+    started_launches.clear();
+    std::erase_if(jobs, [](const auto& entry) { return entry.second.launch != nullptr; });
   }
 
   arch::Device device;
-  std::list<Job> jobs;  // They outlive the chip, whose groups belong to their executions.
+  std::map<JobId, Job> jobs;  // They outlive the chip, whose groups belong to their executions.
+  std::vector<Job*> started_launches;  // In the order of starting; at most one of each queue.
+  std::set<JobChange> transfers;       // The start of each, or its end once it has started.
   Chip chip;
   CopyEngines copy_engines;
   HardwareQueues queues;
@@ -173,18 +170,20 @@ JobId Machine::submit(const Launch& launch, const TimingOptions& options, std::u
                                                 state.kernels.kernel_of(launch), launch, options);
   Job& job = state.add_job(ready_ns, state.queues.queue_for(queue));
   job.launch = std::move(launch_job);
+  state.queues.add_launch(job.queue, job.result.id, ready_ns);
   return job.result.id;
 }
 
 JobId Machine::submit(const Transfer& transfer, std::uint64_t ready_ns, std::uint32_t queue) {
   Job& job = state_->add_job(ready_ns, queue);
   job.transfer = transfer;
+  state_->transfers.insert({ready_ns, job.result.id});
   return job.result.id;
 }
 
-std::optional<FinishedJob> Machine::advance(std::uint64_t until_ns) {
+std::optional<FinishedJob> Machine::advance(std::uint64_t until_ns, const Focus& focus) {
   try {
-    return state_->advance(until_ns);
+    return state_->advance(until_ns, focus);
   } catch (...) {
     state_->drop_launches();
     throw;

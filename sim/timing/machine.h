@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -34,6 +35,9 @@ struct FinishedJob {
 class Machine {
  public:
   static constexpr std::uint64_t kForever = std::numeric_limits<std::uint64_t>::max();
+  // Is told which launch the host's time goes to from now on. Of several that share the chip, it is
+  // the one that started first.
+  using Focus = std::function<void(JobId)>;
 
   // The chips of a dual board share one link: give the second the first as `link_partner`.
   explicit Machine(const arch::Device& device, Machine* link_partner = nullptr);
@@ -49,7 +53,7 @@ class Machine {
 
   // Runs until the next job finishes. Gives nothing when the machine is idle, or when no job
   // finishes by `until_ns`. If executing a launch throws, all launches in the machine are dropped.
-  std::optional<FinishedJob> advance(std::uint64_t until_ns = kForever);
+  std::optional<FinishedJob> advance(std::uint64_t until_ns = kForever, const Focus& focus = {});
   bool idle() const;
 
  private:

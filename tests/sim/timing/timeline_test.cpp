@@ -48,6 +48,17 @@ TEST_CASE("Kernels that each fill the card share it") {
   CHECK(of_two("hd7970", {"compute_units=2"}, 5120) == Approx(2).epsilon(0.01));
 }
 
+TEST_CASE("A hardware queue starts the oldest of the launches that are ready") {
+  Card card("hd7970");
+  const sim::Launch launch = card.compile(kSpin).launch(64, 64, {card.words(64)});
+  // Each takes far longer than 300 ns, and far less than a second.
+  for (const std::uint64_t ready_ns : {1'000'000'000, 300, 100, 200})
+    card.machine.submit(launch, {}, ready_ns);
+  std::vector<sim::JobId> order;
+  while (const auto job = card.machine.advance()) order.push_back(job->id);
+  CHECK(order == std::vector<sim::JobId>{3, 2, 4, 1});
+}
+
 TEST_CASE("A transfer takes its bytes over the link's rate, and longer from pageable memory") {
   const auto time = [](const char* name, bool pinned) {
     Card card(name);
