@@ -1,4 +1,4 @@
 clscope_library(support
-  SOURCES braces.cpp files.cpp host.cpp process.cpp spelling.cpp text.cpp wording.cpp
+  SOURCES braces.cpp descriptor.cpp files.cpp host.cpp process.cpp spelling.cpp text.cpp wording.cpp
   USES fmt::fmt Boost::headers)
 clscope_host_code(clscope_support)

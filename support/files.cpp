@@ -8,13 +8,14 @@
 
 #include <atomic>
 #include <filesystem>
+#include <fstream>
 #include <memory>
-#include <utility>
 
 namespace clscope::support {
 namespace {
 
 constexpr std::size_t kChunkBytes = std::size_t{1} << 16;
+constexpr std::size_t kSpoolBytes = std::size_t{1} << 20;
 
 [[noreturn]] void fail(std::string_view verb, const std::string& name) {
   throw FileError(
@@ -87,41 +88,74 @@ std::string read_text(const std::string& path, std::size_t most_bytes) {
 OutputFile::OutputFile(const std::string& path) : name_(path), target_(path) {
   struct stat existing{};
   const bool exists = stat(path.c_str(), &existing) == 0;
+  int descriptor = -1;
   if (path == "/dev/stdout" || path == "/dev/stderr") {
-    descriptor_ = fcntl(path == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    descriptor = fcntl(path == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
   } else if (exists && !S_ISREG(existing.st_mode)) {
-    descriptor_ = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    descriptor = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else if (!exists || access(path.c_str(), W_OK) == 0) {
     static std::atomic<unsigned> drafts = 0;
     if (exists) target_ = std::filesystem::canonical(path);  // A link stays a link.
     draft_ = fmt::format("{}.{}-{}.part", target_, getpid(), drafts++);
-    descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
-                       exists ? existing.st_mode & 0777 : 0666);
+    descriptor = open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
+                      exists ? existing.st_mode & 0777 : 0666);
   }
-  if (descriptor_ < 0) fail("write", name_);
+  if (descriptor < 0) fail("write", name_);
+  descriptor_ = KeptDescriptor(descriptor, draft_);
 }
 
 OutputFile::~OutputFile() {
-  if (descriptor_ >= 0) close(descriptor_);
   if (!draft_.empty()) unlink(draft_.c_str());
 }
 
 void OutputFile::write(std::string_view bytes) {
   if (buffer_.size() + bytes.size() > kChunkBytes) flush();
-  if (bytes.size() > kChunkBytes) return write_all(descriptor_, bytes, name_);
+  if (bytes.size() > kChunkBytes) return write_all(descriptor_.get(), bytes, name_);
   buffer_ += bytes;
 }
 
 void OutputFile::flush() {
-  write_all(descriptor_, buffer_, name_);
+  write_all(descriptor_.get(), buffer_, name_);
   buffer_.clear();
 }
 
 void OutputFile::commit() {
   flush();
-  if (close(std::exchange(descriptor_, -1)) != 0) fail("write", name_);
+  if (!descriptor_.close()) fail("write", name_);
   if (!draft_.empty() && rename(draft_.c_str(), target_.c_str()) != 0) fail("write", name_);
   draft_.clear();
+}
+
+Spool::~Spool() {
+  if (!path_.empty()) unlink(path_.c_str());
+}
+
+// The file keeps its name, so that it can be opened again if its descriptor is lost.
+void Spool::write(std::string_view bytes) {
+  buffer_ += bytes;
+  if (buffer_.size() < kSpoolBytes) return;
+  if (path_.empty()) {
+    std::error_code unusable;
+    const std::filesystem::path folder = std::filesystem::temp_directory_path(unusable);
+    std::string path = std::filesystem::absolute((unusable ? "/tmp" : folder) / "clscope-XXXXXX");
+    const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+    if (descriptor < 0) fail("write", path);
+    path_ = path;
+    descriptor_ = KeptDescriptor(descriptor, path_);
+  }
+  write_all(descriptor_.get(), buffer_, path_);
+  buffer_.clear();
+}
+
+void Spool::copy_to(OutputFile& file) const {
+  if (!path_.empty()) {
+    std::ifstream spooled(path_, std::ios::binary);
+    std::string chunk(kChunkBytes, '\0');
+    while (spooled.read(chunk.data(), kChunkBytes).gcount() > 0)
+      file.write(std::string_view(chunk).substr(0, spooled.gcount()));
+    if (!spooled.eof()) fail("read", path_);
+  }
+  file.write(buffer_);
 }
 
 void write_file(const std::string& path, std::string_view bytes) {

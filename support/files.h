@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/descriptor.h"
+
 namespace clscope::support {
 
 class FileError : public std::runtime_error {
@@ -39,7 +41,24 @@ class OutputFile {
   std::string target_;
   std::string draft_;  // Empty when writing directly.
   std::string buffer_;
-  int descriptor_ = -1;
+  KeptDescriptor descriptor_;
+};
+
+// Bytes that are put aside, to be read back once. When they are many they go to a temporary file.
+class Spool {
+ public:
+  Spool() = default;
+  ~Spool();
+  Spool(const Spool&) = delete;
+  Spool& operator=(const Spool&) = delete;
+
+  void write(std::string_view bytes);
+  void copy_to(OutputFile& file) const;
+
+ private:
+  std::string path_;  // Empty until there is a file.
+  std::string buffer_;
+  KeptDescriptor descriptor_;
 };
 
 void write_file(const std::string& path, std::string_view bytes);

@@ -17,11 +17,7 @@ const char* separator(bool& has_items) { return std::exchange(has_items, true) ?
 
 }  // namespace
 
-RunWriter::RunWriter(const std::string& path)
-    : file_(path), timeline_(std::tmpfile(), [](std::FILE* file) { return std::fclose(file); }) {
-  if (!timeline_) throw support::FileError("cannot make a temporary file");
-  file_.write(opening());
-}
+RunWriter::RunWriter(const std::string& path) : file_(path) { file_.write(opening()); }
 
 void RunWriter::add(const Launch& launch) {
   file_.write(separator(has_launches_));
@@ -29,18 +25,12 @@ void RunWriter::add(const Launch& launch) {
 }
 
 void RunWriter::add(const Command& command) {
-  std::fputs((separator(has_commands_) + JsonWriter::text(command)).c_str(), timeline_.get());
+  timeline_.write(separator(has_commands_) + JsonWriter::text(command));
 }
 
 void RunWriter::finish(Run run) {
   file_.write(kBetweenLists);
-  if (std::fseek(timeline_.get(), 0, SEEK_SET) != 0 || std::ferror(timeline_.get()) != 0) {
-    throw support::FileError("cannot write a temporary file; is the disk full?");
-  }
-  std::string chunk(1 << 16, '\0');
-  while (std::feof(timeline_.get()) == 0 && std::ferror(timeline_.get()) == 0) {
-    file_.write({chunk.data(), std::fread(chunk.data(), 1, chunk.size(), timeline_.get())});
-  }
+  timeline_.copy_to(file_);
   // With both lists empty, the run's text starts with just what has been written around them.
   run.launches.emplace();
   run.timeline.clear();

@@ -2,9 +2,6 @@
 // memory. The file is the one that to_json_file() would give for the whole run.
 #pragma once
 
-#include <cstdio>
-#include <memory>
-
 #include "results/run.h"
 #include "support/files.h"
 
@@ -22,8 +19,8 @@ class RunWriter {
 
  private:
   support::OutputFile file_;
-  // Commands come among the launches and stand after them, so they wait in a temporary file.
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> timeline_;
+  // Commands come among the launches and stand after them, so they wait here.
+  support::Spool timeline_;
   bool has_launches_ = false;
   bool has_commands_ = false;
 };
