@@ -6,9 +6,9 @@ clscope_library(engine
     memory/address_space.cpp memory/box.cpp memory/memory.cpp memory/process_memory.cpp
     memory/residency.cpp memory/storage.cpp
     recording/capture.cpp recording/command_record.cpp recording/recorder.cpp
-    scheduler/callback_thread.cpp scheduler/checker.cpp scheduler/command_runner.cpp
-    scheduler/device_enqueue.cpp scheduler/fork_recovery.cpp scheduler/queue.cpp
-    scheduler/scheduler.cpp scheduler/timed_simulator.cpp
+    scheduler/background_thread.cpp scheduler/callback_thread.cpp scheduler/checker.cpp
+    scheduler/command_runner.cpp scheduler/device_enqueue.cpp scheduler/queue.cpp
+    scheduler/scheduler.cpp scheduler/taint.cpp scheduler/timed_simulator.cpp
     scheduler/untimed_simulator.cpp scheduler/watchdog.cpp
   USES clscope_arch clscope_checks clscope_images clscope_launch_file clscope_program
        clscope_report clscope_timing ${CMAKE_DL_LIBS})

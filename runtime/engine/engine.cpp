@@ -16,6 +16,7 @@ Engine::Engine(Settings settings, HostInterface& host)
       scheduler_(settings_, host, devices_, recorder_) {}
 
 Build Engine::build(const Device& device, program::BuildRequest request) {
+  const auto call = scheduler_.host_call();
   request.target = device.target;
   program::BuildResult result;
   Ref<Executable> executable;
@@ -37,9 +38,11 @@ Build Engine::build(const Device& device, program::BuildRequest request) {
 }
 
 Ref<Storage> Engine::allocate_video_memory(std::size_t size, std::span<Device* const> devices) {
+  const auto call = scheduler_.host_call();
+  scheduler_.free_released_memory();
   Device& device = **std::ranges::max_element(devices, {}, &Device::free_bytes);
   // Commands that have not run yet may be all that keeps some buffers alive.
-  if (size > device.free_bytes()) scheduler_.run_all();
+  scheduler_.run_until([&] { return size <= device.free_bytes(); });
   ensure(size <= device.free_bytes(), Failure::allocation_failure,
          "{} bytes do not fit: the {} has {} of its {} bytes of memory free", size,
          device.product(), device.free_bytes(), device.limits.memory_bytes);
@@ -47,6 +50,8 @@ Ref<Storage> Engine::allocate_video_memory(std::size_t size, std::span<Device* c
 }
 
 Ref<Storage> Engine::allocate_host_memory(std::size_t size, void* borrowed) {
+  const auto call = scheduler_.host_call();
+  scheduler_.free_released_memory();
   return std::make_shared<Storage>(addresses_, size, pinned_, borrowed);
 }
 

@@ -51,6 +51,7 @@ class Engine {
   // Gives up the lock while the compiler runs. Every failure is reported in the result.
   Build build(const Device& device, program::BuildRequest request);
 
+  // Both may first run commands, to free the memory that only those keep alive.
   // Zeroed video memory, charged to whichever of the devices has the most free. Throws EngineError.
   Ref<Storage> allocate_video_memory(std::size_t size, std::span<Device* const> devices);
   // Pinned host memory: the host's own at `borrowed`, or else a zeroed block. Throws EngineError.

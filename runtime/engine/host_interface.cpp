@@ -9,12 +9,17 @@
 
 namespace clscope::runtime {
 
+HostInterface::HostInterface() : output_(STDOUT_FILENO), error_(STDERR_FILENO) {}
+
 void HostInterface::print(std::string_view text) {
+  if (!output_.is_intact()) return;
   std::fwrite(text.data(), 1, text.size(), stdout);
   std::fflush(stdout);
 }
 
-void HostInterface::log(const std::string& text) { std::fputs(text.c_str(), stderr); }
+void HostInterface::log(const std::string& text) {
+  if (has_standard_error()) std::fputs(text.c_str(), stderr);
+}
 
 bool HostInterface::log_is_terminal() const { return isatty(STDERR_FILENO) != 0; }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/descriptor.h"
+
 namespace clscope::runtime {
 
 // The limits that error messages name.
@@ -14,7 +16,7 @@ enum class Limit : std::uint8_t { group_side, group_size, local_memory, constant
 // The engine calls it under the EngineLock, on any of its threads.
 class HostInterface {
  public:
-  HostInterface() = default;
+  HostInterface();
   virtual ~HostInterface() = default;
   HostInterface(const HostInterface&) = delete;
   HostInterface& operator=(const HostInterface&) = delete;
@@ -31,6 +33,12 @@ class HostInterface {
 
   // Logs "clscope: MESSAGE" as a line.
   void warn(std::string_view message);
+  // False if what is written to standard error would land in one of the program's own files.
+  bool has_standard_error() const { return error_.is_intact(); }
+
+ private:
+  support::StandardStream output_;
+  support::StandardStream error_;
 };
 
 }  // namespace clscope::runtime

@@ -2,8 +2,8 @@
 
 #include <pthread.h>
 
-#include <condition_variable>
 #include <csignal>
+#include <exception>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -28,9 +28,20 @@ LockState& state() {
 // are destroyed, and their destructors may call the driver.
 thread_local std::vector<std::function<void()>>* deferred = nullptr;
 
+// A loaded library's thread-local variables are allocated on first use, and glibc ends the process
+// if that fails. Throwing uses some, so the first use must not be the report that memory has run
+// out.
+void allocate_thread_locals() {
+  [[maybe_unused]] const void* volatile ours = deferred;
+  [[maybe_unused]] const volatile int of_exceptions = std::uncaught_exceptions();
+}
+
 }  // namespace
 
-EngineLock::EngineLock() { state().mutex.lock(); }
+EngineLock::EngineLock() {
+  allocate_thread_locals();
+  state().mutex.lock();
+}
 
 EngineLock::~EngineLock() {
   state().mutex.unlock();
@@ -42,6 +53,18 @@ EngineLock::~EngineLock() {
 
 Unlocked::Unlocked() { state().mutex.unlock(); }
 Unlocked::~Unlocked() { state().mutex.lock(); }
+
+Relocked::Relocked() { state().mutex.lock(); }
+Relocked::~Relocked() { state().mutex.unlock(); }
+
+bool lock_comes_free(std::chrono::seconds patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (!std::unique_lock(state().mutex, std::try_to_lock)) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return true;
+}
 
 void after_unlock(std::function<void()> callback) {
   if (deferred == nullptr) deferred = new std::vector<std::function<void()>>;
@@ -62,14 +85,27 @@ void wait_for_change(std::chrono::steady_clock::time_point deadline) {
 
 void announce_change() { state().changed.notify_all(); }
 
-void start_thread(std::function<void()> body) {
+void Wakeup::wait_until(std::chrono::steady_clock::time_point deadline) {
+  std::unique_lock lock(state().mutex, std::adopt_lock);
+  condition_.wait_until(lock, deadline);
+  lock.release();  // NOLINT(bugprone-unused-return-value): the caller's EngineLock owns it.
+}
+
+void Wakeup::after_fork() { std::construct_at(&condition_); }
+
+bool start_thread(std::function<void()> body) {
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const std::unique_ptr<sigset_t, void (*)(sigset_t*)> restore(
       &before, [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
-  std::thread(std::move(body)).detach();
+  try {
+    std::thread(std::move(body)).detach();
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
 }
 
 void install_fork_handlers(void (*in_child)()) {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <chrono>
+#include <condition_variable>
 #include <functional>
 
 namespace clscope::runtime {
@@ -30,6 +31,19 @@ class Unlocked {
   Unlocked& operator=(const Unlocked&) = delete;
 };
 
+// Takes the lock back for a scope inside an Unlocked one.
+class Relocked {
+ public:
+  Relocked();
+  ~Relocked();
+  Relocked(const Relocked&) = delete;
+  Relocked& operator=(const Relocked&) = delete;
+};
+
+// Whether the lock is free within this time. It never is for a signal handler that has interrupted
+// its holder.
+bool lock_comes_free(std::chrono::seconds patience);
+
 // Calls `callback` on this thread, as soon as its EngineLock ends.
 void after_unlock(std::function<void()> callback);
 
@@ -39,8 +53,21 @@ void wait_for_change();
 void wait_for_change(std::chrono::steady_clock::time_point deadline);
 void announce_change();
 
+// The same for a thread that should sleep through other changes.
+class Wakeup {
+ public:
+  void wait_until(std::chrono::steady_clock::time_point deadline);
+  void notify() { condition_.notify_all(); }
+  // Forgets the waiting threads, which the child of a fork lacks.
+  void after_fork();
+
+ private:
+  std::condition_variable condition_;
+};
+
 // Starts a detached thread with all signals blocked, so that the host's handlers never run on it.
-void start_thread(std::function<void()> body);
+// False if the process is at its limit of threads or of memory.
+[[nodiscard]] bool start_thread(std::function<void()> body);
 
 // Makes fork() take the lock, so that both processes can use it afterwards. `in_child` runs under
 // it in the new process. Call this once.

@@ -15,7 +15,7 @@ target_compile_definitions(clscope_opencl PUBLIC CLSCOPE_VERSION="${PROJECT_VERS
 # outlive dlclose().
 add_library(clscope_driver MODULE icd.cpp)
 target_link_libraries(clscope_driver PRIVATE clscope_opencl)
-target_link_options(clscope_driver PRIVATE -Wl,-z,nodelete,-Bsymbolic
+target_link_options(clscope_driver PRIVATE -Wl,-z,nodelete,-Bsymbolic,--as-needed,--wrap=__cxa_atexit
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(clscope_driver PROPERTIES OUTPUT_NAME clscope
                       LIBRARY_OUTPUT_DIRECTORY ${CLSCOPE_PRIVATE_DIR})

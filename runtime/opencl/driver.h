@@ -16,6 +16,9 @@ std::string last_error_reason();
 // Keeps the driver from printing such reasons unasked, for this thread.
 void suppress_error_reasons();
 
+// Writes the reports that the environment asks for. Nothing is recorded afterwards.
+void finish_recording();
+
 // Gives a program's source the name that its build log and the reports use.
 void name_source(cl_program program, const std::string& name);
 const program::Kernel& signature_of(cl_kernel kernel);

@@ -33,7 +33,7 @@ bool should_explain(cl_int code) {
 
 cl_int explain(const char* call, cl_int code, const char* reason) {
   std::snprintf(latest_reason.data(), latest_reason.size(), "%s", reason);
-  if (should_explain(code)) {
+  if (should_explain(code) && platform().host.has_standard_error()) {
     const std::string_view name = name_of_code(code);
     std::fprintf(stderr, "clscope: %s: %.*s: %s\n", call, static_cast<int>(name.size()),
                  name.data(), reason);  // NOLINT(bugprone-suspicious-stringview-data-usage)

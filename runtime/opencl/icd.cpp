@@ -1,7 +1,17 @@
-// The three symbols that ICD loaders look for. exports.map hides all others.
+// The driver as a loaded library: the three symbols that ICD loaders look for, and what happens at
+// exit. exports.map hides all other symbols.
 #include "runtime/opencl/driver.h"
 
 using clscope::runtime::opencl::dispatch_table;
+
+// A program may use OpenCL in its exit handlers and static destructors, and those that it
+// registered before it loaded the driver run after the driver's. So the driver registers none: the
+// linker sends each attempt here.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): --wrap's own name.
+extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }
+
+// This runs after all of the program's exit handlers.
+[[gnu::destructor]] static void write_reports() { clscope::runtime::opencl::finish_recording(); }
 
 #pragma GCC visibility push(default)
 extern "C" {

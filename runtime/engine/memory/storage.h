@@ -13,6 +13,7 @@
 namespace clscope::runtime {
 
 struct Event;
+struct Taint;
 
 // The host memory that is pinned, which a DMA engine can reach without a staging copy.
 class PinnedRanges {
@@ -46,6 +47,10 @@ class Storage {
 
   Residency residency;
   Ref<Event> last_migration;  // Commands that use the storage must not start before it ends.
+  Ref<Taint> taint;           // Set if its contents come from a command that failed.
+  // The Backlog's: how often unfinished commands refer to it, and whether it counts there.
+  std::size_t unfinished_uses = 0;
+  bool is_in_backlog = false;
 
  private:
   void allocate_zeros();

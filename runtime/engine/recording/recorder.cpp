@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -45,7 +46,7 @@ const program::SourceUnit& unit_of(const KernelLaunch& work) {
 
 class Recorder::Output {
  public:
-  Output(const Settings& settings, HostInterface& host, const Devices& devices, bool is_forked)
+  Output(const Settings& settings, HostInterface& host, const Devices& devices, bool may_report)
       : settings_(settings), host_(host), owner_(getpid()), capture_(settings) {
     const bool has_files = !(settings_.json + settings_.html + settings_.trace).empty();
     if (!settings_.journal.empty()) {
@@ -53,9 +54,10 @@ class Recorder::Output {
       journal_path_ =
           fmt::format("{}/{:020}-{}.journal", settings_.journal,
                       std::chrono::steady_clock::now().time_since_epoch().count(), owner_);
-      journal_ = open(journal_path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-      if (journal_ < 0) throw support::FileError("cannot write " + journal_path_);
-    } else if (!is_forked && (has_files || !settings_.quiet)) {
+      const int file = open(journal_path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+      if (file < 0) throw support::FileError("cannot write " + journal_path_);
+      journal_ = support::KeptDescriptor(file, journal_path_);
+    } else if (may_report && (has_files || !settings_.quiet)) {
       files_.emplace(report::OutputPaths{settings_.json, settings_.html, settings_.trace});
     }
     wants_launches_ = has_files || !settings_.quiet;
@@ -124,8 +126,8 @@ class Recorder::Output {
   void emit(results::JournalEntry entry) {
     if (files_) {
       files_->builder().add(std::move(entry));
-    } else if (journal_ >= 0) {
-      support::write_all(journal_, journal_line(entry), journal_path_);
+    } else if (!journal_path_.empty()) {
+      support::write_all(journal_.get(), journal_line(entry), journal_path_);
     }
   }
 
@@ -153,7 +155,7 @@ class Recorder::Output {
                              : fmt::format("{} (the time limit is {} s; --time-limit changes it)",
                                            error.message, settings_.time_limit_s);
       }
-      if (journal_ < 0 && error_places_.size() <= kMostErrorsPrinted) {
+      if (journal_path_.empty() && error_places_.size() <= kMostErrorsPrinted) {
         host_.log("clscope: " + report::text_of(std::span(&record, 1)));
       }
     }
@@ -165,7 +167,7 @@ class Recorder::Output {
   pid_t owner_;
   Capture capture_;
   std::string journal_path_;
-  int journal_ = -1;
+  support::KeptDescriptor journal_;
   std::optional<report::RunFiles> files_;  // When there is no journal.
   bool wants_launches_ = false;
   bool wants_details_ = false;
@@ -175,16 +177,30 @@ class Recorder::Output {
 };
 
 Recorder::Recorder(const Settings& settings, HostInterface& host, const Devices& devices)
-    : settings_(settings), host_(host), devices_(devices) {}
+    : settings_(settings), host_(host), devices_(devices) {
+  void* page = mmap(nullptr, sizeof *first_process_records_, PROT_READ | PROT_WRITE,
+                    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (page == MAP_FAILED) throw std::bad_alloc();
+  first_process_records_ = new (page) std::atomic<bool>(false);
+}
 
-Recorder::~Recorder() = default;
+Recorder::~Recorder() { munmap(first_process_records_, sizeof *first_process_records_); }
+
+// The reports of a forked child would take the place of its parent's. It writes them only if the
+// parent runs nothing, as when a program becomes a daemon.
+bool Recorder::may_report() const {
+  return !is_forked_ || !(parent_records_ || *first_process_records_);
+}
 
 // A report that cannot be written must not disturb the program.
 template <class Action>
 void Recorder::attempt(const Action& action) {
   if (has_ended_) return;
   try {
-    if (!output_) output_ = std::make_unique<Output>(settings_, host_, devices_, is_forked_);
+    if (!output_) {
+      if (!is_forked_) *first_process_records_ = true;
+      output_ = std::make_unique<Output>(settings_, host_, devices_, may_report());
+    }
     action(*output_);
   } catch (const std::exception& error) {
     host_.warn(fmt::format("{}. Nothing more is recorded.", error.what()));
@@ -207,12 +223,13 @@ void Recorder::after_command(const Event& event, const sim::FinishedJob& job) {
 }
 
 void Recorder::finish() {
-  if (output_) attempt([](Output& output) { output.finish(); });
+  if (output_ && may_report()) attempt([](Output& output) { output.finish(); });
   has_ended_ = true;
+  output_.reset();
 }
 
 void Recorder::after_fork() {
-  if (!output_) return;
+  parent_records_ = parent_records_ || output_ != nullptr;
   std::ignore = output_.release();  // Destroying it would touch the parent's files.
   is_forked_ = true;
 }

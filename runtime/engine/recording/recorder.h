@@ -3,6 +3,7 @@
 // reports itself at the end. A failure to record is a warning, and never disturbs the program.
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "runtime/engine/host_interface.h"
@@ -15,6 +16,8 @@ class Recorder {
  public:
   Recorder(const Settings& settings, HostInterface& host, const Devices& devices);
   ~Recorder();
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
 
   // Says whether the launch's timing should keep its details.
   bool before_launch(const Event& event);
@@ -26,6 +29,7 @@ class Recorder {
   class Output;
   template <class Action>
   void attempt(const Action& action);
+  bool may_report() const;
 
   const Settings& settings_;
   HostInterface& host_;
@@ -34,6 +38,9 @@ class Recorder {
   std::unique_ptr<Output> output_;
   bool has_ended_ = false;
   bool is_forked_ = false;
+  bool parent_records_ = false;  // As it was at the fork.
+  // Of the process that made the engine. It lies in memory that its forked children share.
+  std::atomic<bool>* first_process_records_ = nullptr;
 };
 
 }  // namespace clscope::runtime

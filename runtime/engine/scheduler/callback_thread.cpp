@@ -6,32 +6,35 @@ namespace clscope::runtime {
 namespace {
 
 constexpr std::chrono::milliseconds kLongestWait{50};
-thread_local bool is_callback_thread = false;
+thread_local bool is_in_callback = false;
 
 }  // namespace
 
-void CallbackThread::post(std::function<void()> call) {
-  calls_.push_back(std::move(call));
-  if (!has_thread_) start_thread([this] { run(); });
-  has_thread_ = true;
+void CallbackThread::dispatch() {
+  if (is_running_ || calls_.empty()) return;
+  is_running_ = true;
+  const bool has_thread = start_thread([this] {
+    const EngineLock lock;
+    make_calls();
+  });
+  if (!has_thread) make_calls();
 }
 
 void CallbackThread::wait_briefly() const {
-  if (!has_thread_ || is_callback_thread) return;
+  if (!is_running_ || is_in_callback) return;
   const auto deadline = std::chrono::steady_clock::now() + kLongestWait;
-  while (has_thread_ && std::chrono::steady_clock::now() < deadline) wait_for_change(deadline);
+  while (is_running_ && std::chrono::steady_clock::now() < deadline) wait_for_change(deadline);
 }
 
-void CallbackThread::run() {
-  is_callback_thread = true;
-  const EngineLock lock;
+void CallbackThread::make_calls() {
+  is_in_callback = true;
   while (!calls_.empty()) {
     const std::function<void()> call = std::move(calls_.front());
     calls_.pop_front();
     const Unlocked unlocked;
     call();
   }
-  has_thread_ = false;
+  is_in_callback = is_running_ = false;
   announce_change();
 }
 

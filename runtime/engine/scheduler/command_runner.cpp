@@ -25,8 +25,8 @@ CommandRunner::CommandRunner(const Settings& settings, HostInterface& host, cons
       watchdog_(settings, host),
       checker_(settings, host, watchdog_),
       simulator_(settings.mode == Mode::fast ? make_untimed_simulator(watchdog_)
-                                             : make_timed_simulator(settings, devices, watchdog_)),
-      fork_recovery_(*simulator_, host) {}
+                                             : make_timed_simulator(settings, devices, watchdog_)) {
+}
 
 std::optional<Status> CommandRunner::start(const Ref<Event>& event) {
   Command& command = event->command;
@@ -46,7 +46,6 @@ std::optional<Status> CommandRunner::start(const Ref<Event>& event) {
     }
     if (!has_job) return conclude(event, {.start_ns = event->start_ns, .end_ns = event->end_ns});
 
-    fork_recovery_.before_submit();
     if (command.launch) open_device_queue(*command.launch, *event->device);
     submit(event, event->ready_ns);
     return std::nullopt;
@@ -57,7 +56,6 @@ std::optional<Status> CommandRunner::start(const Ref<Event>& event) {
 }
 
 std::vector<CommandRunner::Outcome> CommandRunner::advance() {
-  if (fork_recovery_.is_needed()) return as_failed(fork_recovery_.recover());
   try {
     std::vector<Outcome> outcomes;
     for (auto& [event, job] : simulator_->advance()) {
@@ -72,14 +70,20 @@ std::vector<CommandRunner::Outcome> CommandRunner::advance() {
   }
 }
 
-void CommandRunner::after_fork(bool was_running) {
-  if (was_running) fork_recovery_.forked_while_running();
+void CommandRunner::after_fork(std::uint64_t last_inherited) {
+  last_inherited_ = last_inherited;
   watchdog_.after_fork();
+}
+
+void CommandRunner::abandon_commands() {
+  simulator_->abandon_state();
+  simulator_->drop_jobs();
 }
 
 void CommandRunner::submit(const Ref<Event>& event, std::uint64_t ready_ns) {
   KernelLaunch* work = event->command.launch.get();
-  const bool keeps_details = work != nullptr && recorder_.before_launch(*event);
+  const bool keeps_details =
+      work != nullptr && event->number > last_inherited_ && recorder_.before_launch(*event);
   if (work != nullptr) checker_.check(*work);
   simulator_->submit(event, ready_ns, keeps_details);
 }
@@ -90,8 +94,10 @@ std::optional<Status> CommandRunner::conclude(const Ref<Event>& event,
   const bool is_child = event->parent_end_ns != 0;
   if (!is_child) event->start_ns = job.start_ns;
   event->end_ns = job.end_ns;
-  if (!job.execution.printed.empty()) host_.print(job.execution.printed);
-  recorder_.after_command(*event, job);
+  if (event->number > last_inherited_) {
+    if (!job.execution.printed.empty()) host_.print(job.execution.printed);
+    recorder_.after_command(*event, job);
+  }
   const KernelLaunch* work = event->command.launch.get();
   if (work == nullptr || !work->children)
     return job.execution.completed ? Status::complete : Status::failed;

@@ -4,7 +4,6 @@
 #pragma once
 
 #include "runtime/engine/scheduler/checker.h"
-#include "runtime/engine/scheduler/fork_recovery.h"
 #include "runtime/engine/scheduler/simulator.h"
 
 namespace clscope::runtime {
@@ -28,8 +27,12 @@ class CommandRunner {
   // because a launch's command goes on with the launches that it enqueued.
   std::vector<Outcome> advance();
 
-  // `was_running`: another thread was inside start() or advance() when the process forked.
-  void after_fork(bool was_running);
+  // The commands up to number `last_inherited` are the parent's. They still run in the child, whose
+  // memory they belong to as well, but only the parent records them and prints their output.
+  void after_fork(std::uint64_t last_inherited);
+  // Forgets every command that has started, for when the process forked while another thread was
+  // half-way through start() or advance().
+  void abandon_commands();
 
  private:
   void submit(const Ref<Event>& event, std::uint64_t ready_ns);
@@ -42,7 +45,7 @@ class CommandRunner {
   Watchdog watchdog_;
   Checker checker_;
   std::unique_ptr<Simulator> simulator_;
-  ForkRecovery fork_recovery_;
+  std::uint64_t last_inherited_ = 0;
 };
 
 }  // namespace clscope::runtime

@@ -16,7 +16,7 @@ enum class Status : std::uint8_t {
   submitted,
   complete,
   failed,
-  dependency_failed,  // It never ran, because an event in its wait list failed.
+  dependency_failed,  // It never ran: an event in its wait list failed, or it reads a Taint.
 };
 
 enum class Dependence : std::uint8_t {
@@ -54,6 +54,8 @@ struct Event {
   std::vector<std::uint64_t> follows;  // The numbers of the events whose success it depends on.
   unsigned unmet_dependences = 0;
   bool has_failed_dependency = false;
+  Ref<Taint> taint;  // The failure, its own or another command's, that spoils its results.
+  bool has_inherited_taint = false;
   // The host may be waiting for it outside the engine: for a callback, or by watching memory.
   bool needs_background = false;
 };
@@ -69,7 +71,9 @@ Ref<EventType> make_user_event() {
 // Passes the end time of `earlier`, which has finished, and its failure on to `later`.
 inline void inherit_outcome(const Event& earlier, Event& later, Dependence dependence) {
   later.ready_ns = std::max(later.ready_ns, earlier.end_ns);
-  if (dependence == Dependence::on_success && earlier.failed()) later.has_failed_dependency = true;
+  if (dependence != Dependence::on_success || !earlier.failed()) return;
+  later.has_failed_dependency = true;
+  if (earlier.taint) later.taint = earlier.taint;
 }
 
 // Makes `later`, which is not yet ready to start, wait for `earlier`.

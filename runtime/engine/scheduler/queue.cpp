@@ -6,8 +6,9 @@ void Queue::append(const Ref<Event>& event, bool has_wait_list) {
   const CommandKind kind = event->command.kind;
   const bool only_waits = kind == CommandKind::marker || kind == CommandKind::barrier;
   if (is_out_of_order && only_waits && !has_wait_list) {
-    for (const auto& [unused, earlier] : unfinished_)
-      add_dependence(*earlier, event, Dependence::on_order);
+    for (auto each = unfinished_.lower_bound(full_marker_); each != unfinished_.end(); ++each)
+      add_dependence(*each->second, event, Dependence::on_order);
+    full_marker_ = event->number;
     event->ready_ns = std::max(event->ready_ns, latest_end_ns_);
   } else if (const auto barrier = unfinished_.find(barrier_); barrier != unfinished_.end()) {
     add_dependence(*barrier->second, event, Dependence::on_order);

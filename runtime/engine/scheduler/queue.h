@@ -29,6 +29,9 @@ class Queue {
   std::uint64_t barrier_ = 0;
   std::uint64_t barrier_end_ns_ = 0;
   std::uint64_t latest_end_ns_ = 0;
+  // Out of order, the latest marker or barrier that waits for all the commands before it.
+  std::uint64_t full_marker_ = 0;
+  Ref<Taint> failed_read_;     // What made a read or a map fail since the queue was last finished.
   std::uint64_t flushed_ = 0;  // Commands up to this number have been flushed.
 };
 

@@ -2,15 +2,15 @@
 
 #include <utility>
 
+#include "runtime/engine/error.h"
 #include "runtime/engine/lock.h"
+#include "runtime/engine/scheduler/taint.h"
 
 namespace clscope::runtime {
 namespace {
 
-// Beyond this many unfinished commands, enqueueing runs the oldest, which bounds memory.
-constexpr std::size_t kMostUnfinished = 1024;
-// Other drivers run a command that was never flushed, and some hosts wait for its callback.
-constexpr std::chrono::milliseconds kUnflushedDelay{200};
+// A host that polls may have a timeout of its own, or other work to do.
+constexpr std::chrono::seconds kLongestPoll{1};
 
 }  // namespace
 
@@ -36,42 +36,47 @@ CommandScheduler::CommandScheduler(const Settings& settings, HostInterface& host
     : host_(host),
       devices_(devices),
       is_timed_(settings.mode != Mode::fast),
-      runner_(settings, host, devices, recorder) {}
+      runner_(settings, host, devices, recorder),
+      background_(host, [this] { return step(); }) {}
 
 CommandScheduler::~CommandScheduler() {
   for (;;) {
     if (step()) continue;
-    if (!has_background_thread_ && callbacks_.idle()) return;
+    if (!background_.is_alive() && callbacks_.idle()) return;
+    background_.wake();
     wait_for_change();
   }
 }
 
 Ref<Event> CommandScheduler::enqueue(const Ref<Queue>& queue, Command command,
                                      std::span<const Ref<Event>> wait_list, Ref<Event> event) {
+  const auto call = host_call();
+  ensure(!command.is_host_visible || !command.launch || background_.start(),
+         Failure::out_of_resources,
+         "the process cannot start a thread, and a launch that may wait for the host needs one");
   Device& device = command.device != nullptr ? *command.device : queue->device;
   initialise(*event, device, std::move(command));
   event->queue = queue;
   for (const Ref<Event>& earlier : wait_list)
     add_dependence(*earlier, event, Dependence::on_success);
   queue->append(event, !wait_list.empty());
-  if (event->command.on_enqueue) event->command.on_enqueue(event);
+  // Such a command may release flushed ones that had nothing to wait for yet.
+  const bool adds_dependences = event->command.on_enqueue != nullptr;
+  if (adds_dependences) event->command.on_enqueue(event);
   admit(event);
+  if (event->command.is_host_visible) keep_running_for(*event);
   start_ready();
-  if (unfinished_ > kMostUnfinished && needing_background_ > 0) {
-    // A kernel that waits for the host must not run on the host's own thread.
-    run_in_background();
-  } else {
-    while (unfinished_ > kMostUnfinished && step()) {
-    }
-  }
+  run_until([&] { return !backlog_.has_too_many_commands(); });
+  if (adds_dependences) resume_background_work();
   return event;
 }
 
 void CommandScheduler::finish_user_event(const Ref<Event>& event, Status status) {
+  const auto call = host_call();
   event->end_ns = host_ns_;
   complete(event, status);
   start_ready();
-  if (needing_background_ > 0) run_in_background();
+  resume_background_work();
   announce_change();
 }
 
@@ -79,110 +84,155 @@ void CommandScheduler::add_callback(const Ref<Event>& event, Event::Callback cal
   event->callbacks.push_back(std::move(callback));
   set_status(event, event->status);
   if (!event->callbacks.empty() && event->queue) keep_running_for(*event);
+  callbacks_.dispatch();
 }
 
-void CommandScheduler::wait(const Ref<Event>& event) {
-  while (!event->finished()) {
-    if (!step()) wait_for_change();
+void CommandScheduler::wait(std::span<const Ref<Event>> events) {
+  const auto call = host_call();
+  for (const Ref<Event>& event : events) {
+    wait_until_finished(*event);
+    if (event->queue) mark_flushed(*event->queue);
+    if (event->failed() && event->taint) note_reported(*event->taint);
   }
-  observe(event->end_ns);
-  if (event->queue) event->queue->flushed_ = events_made_;
+  if (flushed_ > 0) background_.run_while_host_is_idle();
   callbacks_.wait_briefly();
 }
 
-void CommandScheduler::poll(const Ref<Event>& event) {
+void CommandScheduler::try_to_finish(const Ref<Event>& event) {
   if (event->queue && needing_background_ > 0) {
-    if (!event->finished()) run_in_background();
+    if (!event->finished()) background_.run_all();
   } else if (event->queue) {
-    while (!event->finished() && step()) {
-    }
+    run_until([&] { return event->finished(); });
   }
   if (event->finished()) observe(event->end_ns);
 }
 
-void CommandScheduler::finish(Queue& queue) {
+void CommandScheduler::poll(const Ref<Event>& event) {
+  const auto is_running = [&] { return !event->finished() && can_step(); };
+  if (event->queue && needing_background_ == 0 && is_running()) {
+    const auto call = host_call();
+    const auto deadline = std::chrono::steady_clock::now() + kLongestPoll;
+    background_.run_until_finished(event);
+    while (is_running() && std::chrono::steady_clock::now() < deadline) wait_for_change(deadline);
+    if (is_running()) keep_running_for(*event);
+  }
+  try_to_finish(event);
+}
+
+bool CommandScheduler::finish(Queue& queue) {
+  const auto call = host_call();
   const auto& unfinished = queue.unfinished_;
   const std::uint64_t last = unfinished.empty() ? 0 : unfinished.rbegin()->first;
   // The reference is copied, because the queue drops its own when the command finishes.
   while (!unfinished.empty() && unfinished.begin()->first <= last)
-    wait(Ref<Event>(unfinished.begin()->second));
+    wait_until_finished(*Ref<Event>(unfinished.begin()->second));
   observe(queue.latest_end_ns_);
+  if (last != 0) callbacks_.wait_briefly();
+
+  const Ref<Taint> taint = std::exchange(queue.failed_read_, nullptr);
+  if (!taint || taint->was_reported()) return true;
+  note_reported(*taint);
+  return false;
 }
 
 void CommandScheduler::flush(Queue& queue) {
-  queue.flushed_ = events_made_;
-  if (needing_background_ > 0) run_in_background();
+  mark_flushed(queue);
+  resume_background_work();
 }
 
-void CommandScheduler::run_all() {
-  if (needing_background_ > 0) return run_in_background();
-  while (step()) {
+void CommandScheduler::drain(Queue& queue) {
+  if (needing_background_ > 0) return background_.run_all();
+  run_until([&] { return queue.unfinished_.empty(); });
+}
+
+void CommandScheduler::run_until(const std::function<bool()>& is_done) {
+  while (!is_done()) {
+    if (backlog_.may_wait_for_host()) return background_.run_all();
+    if (!step()) return;
   }
 }
 
-void CommandScheduler::run_in_background(std::chrono::milliseconds delay) {
-  const auto when = std::chrono::steady_clock::now() + delay;
-  background_start_ = std::min(when, background_start_.value_or(when));
-  if (!has_background_thread_) {
-    start_thread([this] {
-      while (background_step()) {
-      }
-    });
-  }
-  has_background_thread_ = true;
-  announce_change();
+void CommandScheduler::free_released_memory() {
+  run_until([&] { return !backlog_.holds_too_much_memory(); });
 }
 
 void CommandScheduler::after_fork() {
-  runner_.after_fork(is_driven_);
+  lost_driver_ = std::exchange(is_driven_, false) || lost_driver_;
+  runner_.after_fork(events_made_);
   callbacks_.after_fork();
-  is_driven_ = has_background_thread_ = false;
-  background_start_.reset();
+  background_.after_fork();
 }
 
-// Takes the lock anew for each step, so that what after_unlock() was given runs between steps.
-// False when the thread is to end.
-bool CommandScheduler::background_step() {
-  const EngineLock lock;
-  if (!background_start_) {
-    has_background_thread_ = false;
-    announce_change();
-    return false;
-  }
-  try {
-    if (*background_start_ > std::chrono::steady_clock::now()) {
-      wait_for_change(*background_start_);
-    } else if (is_driven_) {
-      wait_for_change();
-    } else if (!step()) {
-      background_start_.reset();
-    }
-  } catch (...) {
-    host_.report_background_exception();
-  }
-  return true;
+// The thread that drove does not exist in the child, and left the simulator half-way through a
+// step.
+void CommandScheduler::fail_commands_lost_to_fork() {
+  lost_driver_ = false;
+  runner_.abandon_commands();
+  if (!started_.empty()) host_.warn("a command failed: the process forked while it was running");
+  for (const auto& [number, event] : std::exchange(started_, {})) complete(event, Status::failed);
 }
 
+void CommandScheduler::mark_flushed(Queue& queue) {
+  const auto& unfinished = queue.unfinished_;
+  const std::size_t more = std::distance(unfinished.upper_bound(queue.flushed_), unfinished.end());
+  queue.flushed_ = events_made_;
+  // A host that only flushes again and again is waiting, and counts as idle.
+  if (more == 0) return;
+  const auto call = host_call();
+  flushed_ += more;
+}
+
+// Other drivers run a command that was never flushed, and some hosts wait for its callback.
 void CommandScheduler::keep_running_for(Event& event) {
   if (!std::exchange(event.needs_background, true)) ++needing_background_;
   const bool is_flushed = event.number <= event.queue->flushed_;
-  run_in_background(is_flushed ? std::chrono::milliseconds() : kUnflushedDelay);
+  background_.run_all(is_flushed ? std::chrono::milliseconds() : BackgroundThread::kIdleDelay);
 }
 
-void CommandScheduler::start_ready() {
-  if (is_driven_ || ready_.empty()) return;
-  const Driving driving(*this);
-  while (!ready_.empty()) {
-    const Ref<Event> event = std::move(ready_.front());
-    ready_.pop_front();
-    start(event);
+// The background thread gives up when nothing can run, so it is asked again when that may change.
+void CommandScheduler::resume_background_work() {
+  if (needing_background_ > 0) {
+    background_.run_all();
+  } else if (flushed_ > 0) {
+    background_.run_while_host_is_idle();
   }
 }
 
+void CommandScheduler::note_reported(Taint& taint) const {
+  if (!taint.was_reported()) taint.last_affected = events_made_;
+}
+
+void CommandScheduler::wait_until_finished(const Event& event) {
+  while (!event.finished()) {
+    if (!step()) wait_for_change();
+  }
+  observe(event.end_ns);
+}
+
+void CommandScheduler::start_ready() {
+  if (lost_driver_) fail_commands_lost_to_fork();
+  if (!is_driven_ && !ready_.empty()) {
+    const Driving driving(*this);
+    while (!ready_.empty()) {
+      const Ref<Event> event = std::move(ready_.front());
+      ready_.pop_front();
+      start(event);
+    }
+  }
+  callbacks_.dispatch();
+}
+
+bool CommandScheduler::can_step() const {
+  return is_driven_ || lost_driver_ || !ready_.empty() || !runner_.idle();
+}
+
 bool CommandScheduler::step() {
-  if (is_driven_) return false;
-  if (ready_.empty()) {
-    if (runner_.idle()) return false;
+  if (!can_step()) return false;
+  if (is_driven_) {
+    wait_for_change();
+    return true;
+  }
+  if (ready_.empty() && !lost_driver_) {
     const Driving driving(*this);
     for (const auto& [event, status] : runner_.advance()) complete(event, status);
   }
@@ -199,8 +249,7 @@ void CommandScheduler::initialise(Event& event, Device& device, Command command)
 
 // The event has all its dependences by now.
 void CommandScheduler::admit(const Ref<Event>& event) {
-  ++unfinished_;
-  if (event->command.is_host_visible) keep_running_for(*event);
+  backlog_.add(event->command);
   if (event->unmet_dependences == 0) ready_.push_back(event);
 }
 
@@ -208,6 +257,8 @@ void CommandScheduler::admit(const Ref<Event>& event) {
 void CommandScheduler::start(const Ref<Event>& event) {
   event->start_ns = event->end_ns = event->ready_ns;
   if (event->has_failed_dependency) return complete(event, Status::dependency_failed);
+  inherit_taint(*event);
+  if (shows_taint_to_host(*event)) return complete(event, Status::dependency_failed);
   if (is_timed_) wait_for_migrations(event);
   if (event->unmet_dependences > 0) return;
   for (const StorageUse& use : event->command.uses) {
@@ -216,6 +267,7 @@ void CommandScheduler::start(const Ref<Event>& event) {
           (use.device != nullptr ? use.device : event->device)->index);
   }
   set_status(event, Status::submitted);
+  started_.emplace(event->number, event);
   if (const std::optional<Status> status = runner_.start(event)) complete(event, *status);
 }
 
@@ -270,9 +322,15 @@ void CommandScheduler::set_status(const Ref<Event>& event, Status status) {
 void CommandScheduler::complete(const Ref<Event>& event, Status status) {
   if (event->command.on_finish) callbacks_.post(std::move(event->command.on_finish));
   set_status(event, status);
-  if (event->device != nullptr) --unfinished_;
+  started_.erase(event->number);
+  spread_taint(*event);
+  if (event->device != nullptr) backlog_.remove(event->command);
   if (std::exchange(event->needs_background, false)) --needing_background_;
-  if (event->queue) event->queue->retire(*event);
+  if (const Ref<Queue>& queue = event->queue) {
+    if (event->number <= queue->flushed_ && --flushed_ == 0) background_.cancel_idle_work();
+    if (shows_taint_to_host(*event)) queue->failed_read_ = event->taint;
+    queue->retire(*event);
+  }
   event->command = {};
   for (const auto& [later, dependence] : std::exchange(event->dependants, {})) {
     inherit_outcome(*event, *later, dependence);

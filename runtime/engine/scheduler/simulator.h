@@ -32,7 +32,7 @@ class Simulator {
 
   // Starts afresh, with cold caches, and gives the commands of the jobs that it held.
   virtual std::vector<Ref<Event>> drop_jobs() = 0;
-  // Leaks the devices' state, for when it may be too broken even to destroy.
+  // Leaks the devices' state, for when it may be too broken even to destroy. Call drop_jobs() next.
   virtual void abandon_state() {}
 };
 

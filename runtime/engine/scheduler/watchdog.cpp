@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "runtime/engine/error.h"
 #include "runtime/engine/lock.h"
 
 namespace clscope::runtime {
@@ -21,26 +22,34 @@ constexpr const char* kClearLine = "\r\033[K";
 }  // namespace
 
 Watchdog::Watch::Watch(Watchdog& watchdog, KernelLaunch* launch) : watchdog_(watchdog) {
-  if (launch == nullptr) return;
-  State& state = watchdog.state_;
-  if (!state.has_thread) {
-    start_thread([&watchdog] {
-      do {
-        std::this_thread::sleep_for(kTick);
-      } while (watchdog.tick());
-    });
-  }
-  state.has_thread = true;
-  state.launch = launch;
-  state.since = std::chrono::steady_clock::now();
-  watchdog.stop_if_interrupted();
+  switch_to(launch);
 }
 
 Watchdog::Watch::~Watch() {
+  watchdog_.charge_launch();
+  if (std::exchange(watchdog_.state_.shows_progress, false)) watchdog_.host_.log(kClearLine);
+}
+
+void Watchdog::Watch::switch_to(KernelLaunch* launch) {
+  watchdog_.charge_launch();
+  if (launch == nullptr) return;
   State& state = watchdog_.state_;
-  if (KernelLaunch* launch = std::exchange(state.launch, nullptr))
-    launch->real_time += std::chrono::steady_clock::now() - state.since;
-  if (std::exchange(state.shows_progress, false)) watchdog_.host_.log(kClearLine);
+  state.has_thread = state.has_thread || start_thread([&watchdog = watchdog_] {
+                       do {
+                         std::this_thread::sleep_for(kTick);
+                       } while (watchdog.tick());
+                     });
+  ensure(state.has_thread, Failure::out_of_resources,
+         "the process cannot start a thread, and a launch needs one to keep its time limit");
+  state.launch = launch;
+  state.since = std::chrono::steady_clock::now();
+  watchdog_.stop_if_interrupted();
+}
+
+// Stops watching the launch, and adds the time for which it was watched to its own.
+void Watchdog::charge_launch() {
+  if (KernelLaunch* launch = std::exchange(state_.launch, nullptr))
+    launch->real_time += std::chrono::steady_clock::now() - state_.since;
 }
 
 Watchdog::~Watchdog() {

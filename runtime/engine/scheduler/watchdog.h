@@ -20,6 +20,10 @@ class Watchdog {
     Watch(const Watch&) = delete;
     Watch& operator=(const Watch&) = delete;
 
+    // Watches this launch in place of the one so far. Both this and the constructor throw
+    // EngineError if the watchdog's thread cannot be started.
+    void switch_to(KernelLaunch* launch);
+
    private:
     Watchdog& watchdog_;
   };
@@ -35,13 +39,14 @@ class Watchdog {
  private:
   struct State {
     KernelLaunch* launch = nullptr;
-    std::chrono::steady_clock::time_point since;  // When the current Watch began.
+    std::chrono::steady_clock::time_point since;  // When it began to be watched.
     // The latest Ctrl-C. It stops every launch that was enqueued before it.
     std::filesystem::file_time_type interrupt = std::filesystem::file_time_type::min();
     bool has_thread = false;
     bool shows_progress = false;
   };
 
+  void charge_launch();
   bool tick();
   void look_for_interrupt();
   void stop_if_interrupted() const;

@@ -31,7 +31,7 @@ void wait_for_events(cl_uint count, const cl_event* list) {
     require(events.back()->context == events.front()->context, CL_INVALID_CONTEXT,
             "the events belong to different contexts");
   }
-  for (const Ref<ApiEvent>& event : events) scheduler().wait(event);
+  scheduler().wait(std::vector<Ref<Event>>(events.begin(), events.end()));
   for (const Ref<ApiEvent>& event : events) event->require_success();
 }
 
@@ -58,7 +58,7 @@ void get_profiling_info(cl_event handle, cl_profiling_info name, std::size_t cap
   require(event->queue != nullptr, CL_PROFILING_INFO_NOT_AVAILABLE, "a user event has no times");
   require((event->api_queue()->properties() & CL_QUEUE_PROFILING_ENABLE) != 0,
           CL_PROFILING_INFO_NOT_AVAILABLE, "the queue lacks CL_QUEUE_PROFILING_ENABLE");
-  scheduler().poll(event);
+  scheduler().try_to_finish(event);
   require(event->status == Status::complete, CL_PROFILING_INFO_NOT_AVAILABLE,
           "the command has not completed");
   const Answer answer{capacity, value, size};
@@ -103,6 +103,9 @@ cl_int ApiEvent::execution_status() const {
 }
 
 void ApiEvent::require_success() const {
+  require(status != Status::dependency_failed || !taint,
+          CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+          "the command did not run, because it needs the results of one that failed");
   require(status == Status::complete, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
           "a command that was waited for ended with status {}", execution_status());
 }

@@ -78,7 +78,8 @@ void flush(cl_command_queue handle) {
 }
 void finish(cl_command_queue handle) {
   const Ref<ApiQueue> queue = ApiQueue::from(handle);
-  scheduler().finish(*queue);
+  require(scheduler().finish(*queue), CL_OUT_OF_RESOURCES,
+          "a read or a map did not happen, because the command that wrote its memory failed");
 }
 
 void release_queue(cl_command_queue handle) {
@@ -86,7 +87,7 @@ void release_queue(cl_command_queue handle) {
   ApiQueue::release_handle(handle);
   scheduler().flush(*queue);
   // The host may never look at these commands again, and they must still run.
-  if (queue->references() == 0) scheduler().run_all();
+  if (queue->references() == 0) scheduler().drain(*queue);
 }
 
 void set_queue_property(cl_command_queue handle, cl_command_queue_properties properties,

@@ -78,6 +78,10 @@ cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
 void release_memory(cl_mem handle) {
   const Ref<ApiMemory> memory = ApiMemory::from(handle);
   ApiMemory::release_handle(handle);
+  bool is_held = false;
+  for (const ApiMemory* each = memory.get(); each != nullptr; each = each->api_parent())
+    is_held = is_held || each->references() > 0;
+  if (!is_held) scheduler().note_released(*memory->storage);
   // The host may now wait for a destructor callback, which comes only once the commands that use
   // the object have run.
   const bool has_callbacks =

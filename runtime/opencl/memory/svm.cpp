@@ -59,8 +59,11 @@ void* allocate(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint a
 
 void free_now(cl_context context, void* pointer) {
   guarded("clSVMFree", [&] {
-    require(Context::from(context)->svm.remove(pointer) || pointer == nullptr, CL_INVALID_VALUE,
+    SvmAllocations& allocations = Context::from(context)->svm;
+    const Ref<Memory> memory = allocations.find(pointer);
+    require(allocations.remove(pointer) || pointer == nullptr, CL_INVALID_VALUE,
             "the pointer did not come from clSVMAlloc");
+    if (memory) scheduler().note_released(*memory->storage);
   });
 }
 

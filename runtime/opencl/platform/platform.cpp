@@ -1,7 +1,6 @@
 #include "runtime/opencl/platform/platform.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "runtime/engine/compiler/compiler.h"
 #include "runtime/opencl/commands/peer.h"
@@ -11,6 +10,8 @@
 
 namespace clscope::runtime::opencl {
 namespace {
+
+Platform* instance = nullptr;
 
 void start(Platform& self) {
   try {
@@ -24,11 +25,6 @@ void start(Platform& self) {
   support_folder();  // It is looked up now, before the host can change its working folder.
   install_fork_handlers([] {
     if (platform().engine) engine().after_fork();
-  });
-  std::atexit([] {
-    guarded("exit", [] {
-      if (platform().engine) engine().finish_recording();
-    });
   });
 }
 
@@ -96,7 +92,6 @@ std::string_view OpenClHost::name_of(Limit limit) const {
 void OpenClHost::report_background_exception() { explain_exception("running commands"); }
 
 Platform& platform() {
-  static Platform* instance = nullptr;
   if (instance == nullptr) {
     const auto created = std::make_shared<Platform>();
     created->retain();
@@ -131,6 +126,15 @@ std::vector<Device*> Platform::devices_of_type(cl_device_type type) const {
 
 std::string version_text(const char* prefix, unsigned version) {
   return fmt::format("{} {}.{}", prefix, version / 100, version / 10 % 10);
+}
+
+void finish_recording() {
+  // A signal handler may have called exit() in the middle of one of our calls.
+  constexpr std::chrono::seconds kPatience{5};
+  if (!lock_comes_free(kPatience)) return;
+  guarded("exit", [] {
+    if (instance != nullptr && instance->engine) engine().finish_recording();
+  });
 }
 
 void place_next_at(std::uint64_t device_address) {

@@ -1,6 +1,9 @@
 #include "sim/exec/launch/loaded_program.h"
 
+#include <pthread.h>
+
 #include <cstring>
+#include <mutex>
 
 #include "sim/exec/launch/loaded_state.h"
 
@@ -8,6 +11,11 @@ namespace clscope::sim {
 namespace {
 
 constexpr std::size_t kMostDecodedKernels = 256;
+
+// Guards the decoded kernels of all programs. fork() takes it, so that no child finds it held.
+std::mutex decoding;
+[[maybe_unused]] const int kForkHandlers =
+    pthread_atfork([] { decoding.lock(); }, [] { decoding.unlock(); }, [] { decoding.unlock(); });
 
 // Where each variable starts, and then the end of the last.
 std::vector<std::uint64_t> lay_out(const program::Program& program) {
@@ -54,7 +62,7 @@ std::uint64_t LoadedProgram::data_bytes(const program::Program& program) {
 
 std::shared_ptr<const DecodedKernel> LoadedProgram::State::decoded(const program::Kernel& kernel,
                                                                    const LaunchShape& shape) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(decoding);
   if (const auto known = decoded_.find({&kernel, shape}); known != decoded_.end())
     return known->second;
   if (decoded_.size() >= kMostDecodedKernels) decoded_.clear();

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 
 #include "sim/exec/launch/loaded_program.h"
 #include "sim/exec/lower/decoded_kernel.h"
@@ -19,7 +18,6 @@ struct LoadedProgram::State {
   std::vector<Region> data;  // As Program::data is numbered.
 
  private:
-  std::mutex mutex_;
   std::map<std::pair<const program::Kernel*, LaunchShape>, std::shared_ptr<const DecodedKernel>>
       decoded_;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <csignal>
 #include <mutex>
@@ -12,6 +13,9 @@
 
 namespace clscope::sim {
 namespace {
+
+// A process whose main thread has called pthread_exit() ends only with its last thread.
+constexpr std::chrono::seconds kLongestIdle{1};
 
 class ThreadPool {
  public:
@@ -61,7 +65,10 @@ class ThreadPool {
   void serve() {
     std::unique_lock lock(mutex_);
     for (;;) {
-      wanted_.wait(lock, [&] { return !open_.empty(); });
+      if (!wanted_.wait_for(lock, kLongestIdle, [&] { return !open_.empty(); })) {
+        --threads_;
+        return;
+      }
       Job& job = *open_.front();
       if (--job.places == 0) std::erase(open_, &job);
       take_part(job, lock);

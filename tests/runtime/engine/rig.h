@@ -77,10 +77,14 @@ struct Rig {
     return event;
   }
 
+  Command read_command(const Ref<Memory>& memory, int* to) const {
+    return copy_command(Box::in_buffer(memory, 0, memory->size), Box::in_host(to, memory->size),
+                        engine.pinned());
+  }
+
   std::vector<int> read(const Ref<Memory>& memory) {
     std::vector<int> values(memory->size / sizeof(int));
-    run(copy_command(Box::in_buffer(memory, 0, memory->size),
-                     Box::in_host(values.data(), memory->size), engine.pinned()));
+    run(read_command(memory, values.data()));
     return values;
   }
 

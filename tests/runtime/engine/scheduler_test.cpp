@@ -55,6 +55,29 @@ TEST_CASE("an out-of-order queue keeps only to wait lists and barriers") {
   CHECK(behind->start_ns >= held->end_ns);
 }
 
+TEST_CASE("markers on an out-of-order queue add dependences in proportion to their number") {
+  constexpr std::size_t kCount = 3000;
+  const EngineLock lock;
+  Rig rig;
+  rig.queue->is_out_of_order = true;
+  const Ref<Executable> program = rig.build(kIncrement);
+  const Ref<Memory> data = rig.buffer({0});
+  const Ref<Event> user = make_user_event();
+  std::vector<std::pair<Ref<Event>, Ref<Event>>> pairs(kCount);
+  std::size_t dependences = 0;
+  for (auto& [launch, marker] : pairs) {
+    launch = rig.enqueue(rig.launch(program, data, items(1)), {user});
+    marker = rig.enqueue({.kind = CommandKind::marker});
+    dependences += marker->unmet_dependences;
+  }
+  CHECK(dependences == 2 * kCount - 1);
+  rig.scheduler.finish_user_event(user, Status::complete);
+  rig.scheduler.wait(pairs.back().second);
+  CHECK(rig.read(data) == std::vector<int>{kCount});
+  CHECK(std::ranges::all_of(
+      pairs, [](const auto& each) { return each.second->start_ns == each.first->end_ns; }));
+}
+
 TEST_CASE("a failure passes along wait lists, and not along the order of a queue") {
   const EngineLock lock;
   Rig rig;
@@ -84,6 +107,31 @@ TEST_CASE("the time limit fails a launch that never ends, and the engine goes on
   CHECK(rig.read(data).front() == 0);
 }
 
+TEST_CASE("the time limit stops the launch that is running, and not an older one that waits") {
+  const EngineLock lock;
+  Settings settings = settings_for({"hd5870"});
+  settings.time_limit_s = 0.2;
+  Rig rig(settings);
+  const Ref<Executable> increment = rig.build(kIncrement);
+  const Ref<Executable> endless =
+      rig.build("kernel void k(volatile global int* p) { while (p[0] == 0) p[1] += 1; }");
+  const Ref<Memory> data = rig.buffer({0});
+  const auto flags =
+      std::make_shared<Memory>(Memory{.storage = rig.engine.allocate_host_memory(8), .size = 8});
+  rig.run(rig.launch(increment, data, items(1)));
+  // The older launch is ready only long after the newer one has taken the card.
+  const Ref<Event> late = make_user_event();
+  rig.scheduler.finish_user_event(late, Status::complete);
+  late->end_ns += 1'000'000;
+  const Ref<Event> older = rig.enqueue(rig.launch(increment, data, items(1)), {late});
+  const Ref<Event> newer = rig.scheduler.enqueue(rig.engine.make_queue(rig.device),
+                                                 rig.launch(endless, flags, items(1)));
+  rig.scheduler.wait(std::vector{older, newer});
+  CHECK(newer->status == Status::failed);
+  CHECK(older->status == Status::complete);
+  CHECK(rig.read(data) == std::vector{2});
+}
+
 TEST_CASE("a command with a callback runs without being waited for") {
   std::promise<Status> seen;
   const EngineLock lock;
@@ -101,7 +149,8 @@ TEST_CASE("a command with a callback runs without being waited for") {
 
 TEST_CASE("a launch that another thread is running at a fork fails in the child alone") {
   const EngineLock lock;
-  Rig rig(settings_for({"hd7970"}, Mode::fast));
+  Rig rig(settings_for({"hd7970"}, GENERATE(Mode::timed, Mode::fast)));
+  const bool waits_first = GENERATE(true, false);
   const Ref<Executable> increment = rig.build(kIncrement);
   const Ref<Executable> handshake =
       rig.build("kernel void k(volatile global int* p) { p[0] = 1; while (p[1] == 0) {} }");
@@ -119,7 +168,7 @@ TEST_CASE("a launch that another thread is running at a fork fails in the child 
   const pid_t child = fork();
   if (child == 0) {
     rig.engine.after_fork();
-    rig.scheduler.wait(event);
+    if (waits_first) rig.scheduler.wait(event);
     const Ref<Memory> data = rig.buffer({6});
     rig.enqueue(rig.launch(increment, data, items(1)));
     const bool is_right = event->status == Status::failed && rig.read(data) == std::vector{7} &&
