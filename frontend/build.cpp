@@ -1,5 +1,6 @@
 #include "frontend/build.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
@@ -8,6 +9,7 @@
 
 #include "frontend/code_generation.h"
 #include "frontend/compiler_limits.h"
+#include "frontend/huge/pass_limits.h"
 #include "frontend/ir_support.h"
 #include "frontend/listing.h"
 #include "frontend/opencl_c/call_check.h"
@@ -35,22 +37,31 @@ using program::BuildError;
 using program::BuildGoal;
 using program::BuildStatus;
 
-// Without a handler, LLVM ends the process at its first error.
-class ErrorCollector : public llvm::DiagnosticHandler {
+// Keeps LLVM's errors, and each note once. Without a handler, LLVM ends the process at its first
+// error.
+class DiagnosticCollector : public llvm::DiagnosticHandler {
  public:
-  explicit ErrorCollector(std::string& errors) : errors_(errors) {}
+  DiagnosticCollector(std::string& errors, std::string& log) : errors_(errors), log_(log) {}
   bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
-    if (diagnostic.getSeverity() != llvm::DS_Error) return true;
-    llvm::raw_string_ostream stream(errors_);
+    const bool is_error = diagnostic.getSeverity() == llvm::DS_Error;
+    if (!is_error && diagnostic.getSeverity() != llvm::DS_Note) return true;
+    std::string text = is_error ? "error: " : "note: ";
+    llvm::raw_string_ostream stream(text);
     llvm::DiagnosticPrinterRawOStream printer(stream);
-    stream << "error: ";
     diagnostic.print(printer);
     stream << '\n';
+    if (is_error) {
+      errors_ += text;
+    } else if (notes_.insert(text).second) {
+      log_ += text;
+    }
     return true;
   }
 
  private:
   std::string& errors_;
+  std::string& log_;
+  llvm::StringSet<> notes_;
 };
 
 class BuildPipeline {
@@ -58,7 +69,7 @@ class BuildPipeline {
   BuildPipeline(const program::BuildRequest& request, const BuildSettings& settings,
                 program::BuildResult& result)
       : request_(request), settings_(settings), result_(result) {
-    context_.setDiagnosticHandler(std::make_unique<ErrorCollector>(llvm_errors_));
+    context_.setDiagnosticHandler(std::make_unique<DiagnosticCollector>(llvm_errors_, result_.log));
   }
 
   // Returns false if Clang or LLVM reported an error. Our own stages throw BuildError.
@@ -80,6 +91,7 @@ class BuildPipeline {
     llvm::Module& module = *module_;
     program::Program& program = result_.program;
     program.wave_size = request_.target.wave_size;
+    context_.setOptPassGate(pass_limits_.emplace(module));
 
     // 1. Note what the source declares, while the module holds the user's code alone.
     const std::vector<llvm::Function*> constructors = take_constructors(module);
@@ -213,6 +225,7 @@ class BuildPipeline {
   llvm::LLVMContext context_;
   std::unique_ptr<llvm::Module> module_;
   std::unique_ptr<llvm::TargetMachine> machine_;
+  std::optional<PassLimits> pass_limits_;
   bool optimise_ = true;
   bool flush_denormals_ = false;
   bool has_cxx_ = false;

@@ -7,8 +7,9 @@
 //   amdgpu/      LLVM's back end makes the machine code for GCN and RDNA.
 //   vliw/        Our own back end makes the machine code for TeraScale, from the wave code.
 //   variables/   Each source variable is traced to its registers or memory.
+//   huge/        Keeps the build of a huge kernel in proportion to its source, at several stages.
 //
-// code_generation.cpp drives the last four.
+// code_generation.cpp drives the stages from wave/ to variables/.
 #pragma once
 
 #include <string>

@@ -10,6 +10,11 @@
 #include "frontend/amdgpu/machine_reader.h"
 #include "frontend/amdgpu/stand_ins.h"
 #include "frontend/card_limits.h"
+#include "frontend/huge/long_blocks.h"
+#include "frontend/huge/pass_limits.h"
+#include "frontend/huge/shared_values.h"
+#include "frontend/huge/structuriser.h"
+#include "frontend/huge/wide_branches.h"
 #include "frontend/ir_support.h"
 #include "frontend/passes/irreducible_loops.h"
 #include "frontend/passes/normalise.h"
@@ -99,6 +104,7 @@ class CodeGenerator {
 
   // TeraScale: IR, then wave code, then machine code from the wave code.
   void run_vliw_back_end() {
+    split_long_blocks(module_, subtarget_);
     // On GCN, LLVM's back end runs this pass to merge neighbouring accesses.
     if (is_optimised()) run_passes(module_, machine_, "function(load-store-vectorizer)");
     normalise(module_, machine_);
@@ -123,14 +129,16 @@ class CodeGenerator {
     // for the wave size that LLVM compiles for, and a made-up card may have another.
     if (subtarget_.wave_size != target_.wave_size)
       set_llvm_option("amdgpu-atomic-optimizer-strategy", "None");
+    flatten_wide_branches(module_, machine_);
     // An exception cannot pass through LLVM, so a hook keeps it until the back end has returned.
     std::exception_ptr failure;
     const auto facts_of = [&](const llvm::MachineFunction& function) -> KernelFacts& {
       return facts_.at(function.getName().str());
     };
-    const BackEndHooks hooks{
+    BackEndHooks hooks{
         .before_lds_layout = [&] { marks_.before_lds_layout(module_); },
         .after_lds_layout = [&] { marks_.after_lds_layout(); },
+        .before_vectorising = [&] { split_long_blocks(module_, subtarget_); },
         .before_structurising =
             [&] {
               try {
@@ -139,12 +147,15 @@ class CodeGenerator {
                 const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module_);
                 normalise(*copy, machine_);
                 translate_kernels(*copy);
+                copy_shared_values(module_);
               } catch (const std::exception&) {
                 failure = std::current_exception();
                 // The back end would most likely abort on the same code, and hide the message.
                 for (llvm::Function* kernel : kernels_of(module_)) kernel->deleteBody();
               }
             },
+        .before_coalescing =
+            [](llvm::MachineFunction& function) { limit_coalescing(function.getFunction()); },
         .after_register_allocation =
             [&](llvm::MachineFunction& function) {
               facts_of(function).debug_values.read(function, facts_of(function).locations);
@@ -155,6 +166,8 @@ class CodeGenerator {
               read_machine_code(function, facts.translation, *facts.kernel, facts.locations);
               facts.debug_values.place_spills(function, facts.locations);
             }};
+    if (needs_structurising_in_pieces(module_))
+      hooks.structurise = [&] { structurise_in_pieces(module_, machine_); };
     const std::map<std::string, KernelAssembly> assemblies = run_back_end(module_, machine_, hooks);
     if (failure) std::rethrow_exception(failure);
 

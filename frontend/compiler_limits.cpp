@@ -14,6 +14,7 @@
 #include <fstream>
 #include <thread>
 
+#include "frontend/huge/else_if_chains.h"
 #include "frontend/ir_support.h"
 #include "program/build.h"
 
@@ -34,7 +35,8 @@ constexpr std::chrono::milliseconds kWatchPeriod{50};
 
 class ParserWatch {
  public:
-  explicit ParserWatch(clang::CompilerInstance& compiler) : compiler_(compiler) {}
+  explicit ParserWatch(clang::CompilerInstance& compiler)
+      : compiler_(compiler), chains_(compiler) {}
 
   void operator()(const clang::Token& token) {
     if (++tokens_ > kMostTokens)
@@ -44,6 +46,7 @@ class ParserWatch {
     const clang::Scope* scope = compiler_.hasSema() ? compiler_.getSema().getCurScope() : nullptr;
     if (scope != nullptr && scope->getDepth() > kScopesPerStatement * (kMostNesting + 1))
       refuse(token, fmt::format("statements nest over {} deep", kMostNesting));
+    chains_.watch(token);
   }
 
  private:
@@ -54,6 +57,7 @@ class ParserWatch {
   }
 
   clang::CompilerInstance& compiler_;
+  ElseIfChains chains_;
   const char* stack_ = static_cast<const char*>(__builtin_frame_address(0));
   std::uint64_t tokens_ = 0;
 };

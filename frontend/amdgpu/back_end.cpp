@@ -91,10 +91,17 @@ class HookedPasses : public llvm::legacy::PassManager {
   void add(llvm::Pass* pass) override {
     const llvm::PassInfo* info = llvm::Pass::lookupPassInfo(pass->getPassID());
     const llvm::StringRef name = info != nullptr ? info->getPassArgument() : "";
+    if (name == "structurizecfg" && hooks_.structurise) {
+      const std::unique_ptr<llvm::Pass> replaced(pass);
+      return PassManager::add(new ModuleHook(hooks_.structurise));
+    }
     const bool is_lds_layout = name == "amdgpu-lower-module-lds";
     if (is_lds_layout) PassManager::add(new ModuleHook(hooks_.before_lds_layout));
+    if (name == "load-store-vectorizer")
+      PassManager::add(new ModuleHook(hooks_.before_vectorising));
     if (name == "amdgpu-unify-divergent-exit-nodes")
       PassManager::add(new ModuleHook(hooks_.before_structurising));
+    if (name == "register-coalescer") PassManager::add(new MachineHook(hooks_.before_coalescing));
     if (name == "prologepilog") PassManager::add(new MachineHook(hooks_.after_register_allocation));
     if (pass->getPassName() == "AMDGPU Assembly Printer") {
       auto* printer = static_cast<llvm::AsmPrinter*>(pass);

@@ -21,8 +21,13 @@ struct BackEndHooks {
   // Around the pass that gives each __local variable its address.
   std::function<void()> before_lds_layout;
   std::function<void()> after_lds_layout;
+  // Blocks that are split here are not merged again. Without optimisation it is not called.
+  std::function<void()> before_vectorising;
   // The last point at which the IR still has the source's control flow.
   std::function<void()> before_structurising;
+  // If set, it takes the place of LLVM's structuriser.
+  std::function<void()> structurise;
+  std::function<void(llvm::MachineFunction&)> before_coalescing;
   std::function<void(llvm::MachineFunction&)> after_register_allocation;
   // The final code, in which every instruction stands on its own.
   std::function<void(llvm::MachineFunction&)> before_printing;

@@ -25,12 +25,14 @@ bool has_irreducible_loop(llvm::Function& function) {
 // LLVM's pass sends the edges that enter a loop through a common guard block. When both successors
 // of one branch are entries, it redirects one edge but rewrites the phis of both. Once critical
 // edges are split, every branch into an entry has that successor alone.
+void make_loops_reducible(llvm::Function& kernel, llvm::TargetMachine& machine) {
+  if (!has_irreducible_loop(kernel)) return;
+  llvm::SplitAllCriticalEdges(kernel);
+  run_passes(kernel, machine, "unreachableblockelim,fix-irreducible");
+}
+
 void make_loops_reducible(llvm::Module& module, llvm::TargetMachine& machine) {
-  for (llvm::Function* kernel : kernels_of(module)) {
-    if (!has_irreducible_loop(*kernel)) continue;
-    llvm::SplitAllCriticalEdges(*kernel);
-    run_passes(*kernel, machine, "unreachableblockelim,fix-irreducible");
-  }
+  for (llvm::Function* kernel : kernels_of(module)) make_loops_reducible(*kernel, machine);
 }
 
 }  // namespace clscope::frontend

@@ -3,6 +3,7 @@
 #pragma once
 
 namespace llvm {
+class Function;
 class Module;
 class TargetMachine;
 }  // namespace llvm
@@ -11,5 +12,6 @@ namespace clscope::frontend {
 
 // The kernels must have no switch left.
 void make_loops_reducible(llvm::Module& module, llvm::TargetMachine& machine);
+void make_loops_reducible(llvm::Function& kernel, llvm::TargetMachine& machine);
 
 }  // namespace clscope::frontend

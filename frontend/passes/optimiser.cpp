@@ -3,11 +3,14 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/CodeGen/LibcallLoweringInfo.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
+
+#include "frontend/huge/unrolling.h"
 
 namespace clscope::frontend {
 namespace {
@@ -29,6 +32,16 @@ struct PassRunner {
     callbacks.registerShouldRunOptionalPassCallback([](llvm::StringRef pass, const llvm::Any&) {
       return pass != "RelLookupTableConverterPass";
     });
+    // Only the back end's pass manager asks the context's gate by itself.
+    callbacks.registerShouldRunOptionalPassCallback([](llvm::StringRef pass, llvm::Any unit) {
+      const auto* const* function = llvm::any_cast<const llvm::Function*>(&unit);
+      return function == nullptr || (*function)->getContext().getOptPassGate().shouldRunPass(
+                                        pass, ("function (" + (*function)->getName() + ")").str());
+    });
+    builder.registerVectorizerStartEPCallback(
+        [](llvm::FunctionPassManager& passes, llvm::OptimizationLevel) {
+          passes.addPass(LimitPartialUnrolling());
+        });
     builder.registerModuleAnalyses(modules);
     builder.registerCGSCCAnalyses(components);
     builder.registerFunctionAnalyses(functions);

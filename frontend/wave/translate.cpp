@@ -113,11 +113,11 @@ void Translator::connect_phis(const llvm::BasicBlock& block) {
   std::size_t first = 0;
   for (const llvm::PHINode& phi : block.phis()) {
     llvm::SmallPtrSet<const llvm::BasicBlock*, 4> seen;
-    for (const llvm::BasicBlock* from : phi.blocks()) {
+    for (const auto& [from, value] : llvm::zip(phi.blocks(), phi.incoming_values())) {
       if (!last_block_.contains(from) || !seen.insert(from).second) continue;
       // A constant expression is computed in the block that the value comes from.
       wave_.set_block(last_block_[from]);
-      const Parts incoming = parts(phi.getIncomingValueForBlock(from));
+      const Parts incoming = parts(value.get());
       for (std::size_t part = 0; part < incoming.size(); ++part) {
         kernel_.code.blocks[first_block_[&block]].phis[first + part].incoming.push_back(
             {last_block_[from], incoming[part]});
