@@ -8,6 +8,7 @@
 #include "frontend/amdgpu/back_end.h"
 #include "frontend/amdgpu/debug_values.h"
 #include "frontend/amdgpu/machine_reader.h"
+#include "frontend/amdgpu/promoted_arrays.h"
 #include "frontend/amdgpu/stand_ins.h"
 #include "frontend/card_limits.h"
 #include "frontend/huge/long_blocks.h"
@@ -142,6 +143,7 @@ class CodeGenerator {
         .before_structurising =
             [&] {
               try {
+                for (llvm::Function* kernel : kernels_of(module_)) realign_promoted_arrays(*kernel);
                 make_loops_reducible(module_, machine_);
                 tag();
                 const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module_);
