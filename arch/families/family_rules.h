@@ -53,7 +53,8 @@ struct FamilyRules {
     std::uint32_t saveexec_issue_slots;  // Of s_and_saveexec and its like.
     // Transcendentals go to a unit of their own, and the vector ALU can do other work meanwhile.
     bool has_transcendental_unit;
-    std::uint32_t fp64_adds_per_fma;  // How many fp64 adds take the time of one multiply-add.
+    std::uint32_t fp64_adds_per_fma;     // How many fp64 adds take the time of one multiply-add.
+    std::uint32_t division_step_passes;  // Of v_div_scale_f32 and v_div_fixup_f32.
     // What the deeper pipelines of long operations add to `alu.latency_clocks`.
     std::uint32_t transcendental_extra_clocks;
     std::uint32_t fp64_extra_clocks;

@@ -31,6 +31,7 @@ constinit const FamilyRules kGcn = {
               .saveexec_issue_slots = 2,
               .has_transcendental_unit = false,
               .fp64_adds_per_fma = 2,
+              .division_step_passes = 4,
               .transcendental_extra_clocks = 0,
               .fp64_extra_clocks = 0},
     .memory = {.has_l0 = false,

@@ -30,6 +30,7 @@ constinit const FamilyRules kRdna = {
               .saveexec_issue_slots = 1,
               .has_transcendental_unit = true,
               .fp64_adds_per_fma = 1,
+              .division_step_passes = 1,
               .transcendental_extra_clocks = 2,
               .fp64_extra_clocks = 2},
     .memory = {.has_l0 = true,

@@ -34,6 +34,8 @@ enum class Rate : std::uint8_t {
   convert,
   multiply32,  // Of 32-bit integers, whether it gives 32 or 64 bits.
   integer64,
+  quarter,
+  division_step,  // What comes before and after the multiply-adds of an exact fp32 division.
   transcendental,
   fp16,
   fp64_add,
@@ -47,8 +49,8 @@ constexpr bool is_fp64(Rate rate) {
 }
 
 enum Flag : std::uint16_t {
-  kFp32 = 1 << 0,    // A dual-issue SIMD can do it for both halves of a wave64 at once.
-  kPacked = 1 << 1,  // It works on two 16-bit floats in each lane.
+  kPairsHalves = 1 << 0,  // A dual-issue SIMD can do it for both halves of a wave64 at once.
+  kPacked = 1 << 1,       // It works on two 16-bit floats in each lane.
   kSavesExec = 1 << 2,
   kIndexesRegisters = 1 << 3,  // Which register it uses is decided at run time.
   kLoads = 1 << 4,

@@ -34,15 +34,14 @@ double passes_of(const arch::Device& device, const isa::Opcode& opcode) {
   const arch::Alu& alu = device.alu;
   // Work that the back end left in fp64 on a card without it runs at the lowest rate of any card.
   const double fp64 = 1 / (device.fp64_rate > 0 ? device.fp64_rate : 1.0 / 16);
-  // A dual-issue SIMD takes both halves of a wave64 at once, in simple fp32 operations.
-  const bool pairs_halves =
-      device.fp32_issue == 2 && device.wave_size == 64 && opcode.has(isa::kFp32);
   switch (opcode.rate) {
-    case Rate::full: return pairs_halves ? 0.5 : 1;
-    case Rate::fused_fma32: return (pairs_halves ? 0.5 : 1) / alu.fma_rate;
+    case Rate::full: return 1;
+    case Rate::fused_fma32: return 1 / alu.fma_rate;
     case Rate::convert: return 1 / alu.convert_rate;
     case Rate::multiply32: return 1 / alu.int_multiply_rate;
     case Rate::integer64: return 2;
+    case Rate::quarter: return 4;
+    case Rate::division_step: return device.rules().issue.division_step_passes;
     case Rate::transcendental: return 1 / alu.transcendental_rate;
     case Rate::fp64_add: return std::max(1.0, fp64 / device.rules().issue.fp64_adds_per_fma);
     case Rate::fp64_fma:
@@ -74,7 +73,10 @@ Tick issue_slot(const arch::Device& device) {
 IssueCost vector_alu_cost(const arch::Device& device, const isa::Opcode& opcode) {
   const arch::FamilyRules::Issue& rules = device.rules().issue;
   const double pass_clocks = 1.0 * device.wave_size / device.simd.lanes;
-  const Tick busy = clocks(pass_clocks * passes_of(device, opcode));
+  // A dual-issue SIMD takes both halves of a wave64 at once, in some simple operations.
+  const bool pairs_halves =
+      device.fp32_issue == 2 && device.wave_size == 64 && opcode.has(isa::kPairsHalves);
+  const Tick busy = clocks(pass_clocks * passes_of(device, opcode) * (pairs_halves ? 0.5 : 1));
   // `alu.latency_clocks` is that of an operation of one whole pass where SIMDs take turns, and
   // otherwise of one clock. A longer operation adds the rest of its time.
   const Tick included = rules.simds_take_turns ? clocks(pass_clocks) : kClock;
@@ -82,11 +84,15 @@ IssueCost vector_alu_cost(const arch::Device& device, const isa::Opcode& opcode)
                        clocks(extra_latency_clocks(rules, opcode.rate));
   // The vector ALU only hands a transcendental over to that unit.
   const bool is_handed_over = rules.has_transcendental_unit && opcode.rate == Rate::transcendental;
+  // Long integer operations and fp64 hold both.
+  const bool holds_both = rules.has_transcendental_unit &&
+                          (is_fp64(opcode.rate) || opcode.rate == Rate::multiply32 ||
+                           opcode.rate == Rate::integer64 || opcode.rate == Rate::quarter);
   const Tick vector_busy = is_handed_over ? clocks(pass_clocks) : busy;
   return {.interval = std::max(vector_busy, rules.simds_take_turns ? issue_slot(device) : 0),
           .latency = latency,
           .vector_busy = vector_busy,
-          .transcendental_busy = is_handed_over ? busy : 0};
+          .transcendental_busy = is_handed_over || holds_both ? busy : 0};
 }
 
 }  // namespace

@@ -55,8 +55,12 @@ TEST_CASE("Each kind of operation has its card's rate") {
   constexpr const char* kDouble = "-DT=double -DSTEP(a,b)=fma(a,b,a)";
   constexpr const char* kRoot = "-DT=float -DSTEP(a,b)=native_rsqrt(b)";
   constexpr const char* kHigh = "-DT=uint -DSTEP(a,b)=(mul_hi(a,b)^b)";
+  constexpr const char* kSad = "-DT=uint -DSTEP(a,b)=amd_sad(a,b,a)";
+  constexpr const char* kQuadSad = "-DT=ulong -DSTEP(a,b)=amd_qsad(a,7u,b)";
   const auto [name, options, clocks] =
-      GENERATE_COPY(table<std::string, std::string, double>({{"hd7970", kDouble, 16},
+      GENERATE_COPY(table<std::string, std::string, double>({{"hd7970", kSad, 4},
+                                                             {"r9290x", kQuadSad, 16},
+                                                             {"hd7970", kDouble, 16},
                                                              {"hd7870", kDouble, 64},
                                                              {"rx5700xt", kDouble, 16},
                                                              {"hd5870", kDouble, 4},
@@ -78,6 +82,20 @@ TEST_CASE("RDNA's side unit lets other work overlap transcendentals") {
   CHECK(clocks_of(rdna, kMixed, 16) / 16 == Approx(4).epsilon(0.02));
   Card gcn("hd7970", {"compute_units=2"});
   CHECK(clocks_of(gcn, kMixed, 8) / 8 == Approx(16 + 4).epsilon(0.02));
+}
+
+TEST_CASE("On RDNA a 32-bit multiply holds the transcendental unit too") {
+  // The root and the multiply take 4 clocks each. Side by side they would take 5, with the xor 6.
+  constexpr const char* kMixed =
+      "-DT=uint -DSTEP(a,b)=(mul_hi(as_uint(native_rsqrt(as_float(b))),a)^b)";
+  Card rdna("rx5700xt", {"compute_units=2"});
+  CHECK(clocks_of(rdna, kMixed, 16) / 16 == Approx(4 + 4).epsilon(0.02));
+}
+
+TEST_CASE("Only some operations pair the halves of a wave64 on RDNA 3") {
+  Card wide("rx7900xt", {"compute_units=2", "wave_size=64"});
+  CHECK(clocks_of(wide, "-DT=float4 -DSTEP(a,b)=a*b", 8) / 8 == Approx(4).epsilon(0.02));
+  CHECK(clocks_of(wide, "-DT=float4 -DSTEP(a,b)=floor(a*b)", 8) / 8 == Approx(4 + 8).epsilon(0.02));
 }
 
 TEST_CASE("A wave64 takes two passes on RDNA, and dual issue takes two operations in one") {
