@@ -21,10 +21,6 @@ std::uint32_t Device::scalar_alus_per_cu() const {
   return rules().issue.scalar_alu_per_simd ? simd.per_cu : 1;
 }
 
-std::uint32_t Device::cl_compute_units() const {
-  return compute_units / rules().residency.cus_per_wgp;
-}
-
 std::uint32_t Device::vector_registers_per_lane() const {
   const FamilyRules::InstructionSet& isa = rules().instruction_set;
   const std::uint32_t all =

@@ -203,7 +203,6 @@ struct Device {
   }
   // How many such sets of compute units the chip has.
   std::uint32_t group_processors() const { return compute_units / cus_per_group(); }
-  std::uint32_t cl_compute_units() const;           // CL_DEVICE_MAX_COMPUTE_UNITS: WGPs on RDNA.
   std::uint32_t vector_registers_per_lane() const;  // That the waves of one SIMD share.
   // The cache that a compute unit's vector loads look in first.
   const Cache& first_cache() const { return l0.size_kib > 0 ? l0 : l1; }

@@ -107,7 +107,7 @@ constexpr std::array kKeys = {
   NUMBER(dispatch.launch_ns, kAll, 0, 1e7, "ns", "the fixed cost between a kernel's own start and end"),
   NUMBER(dispatch.round_trip_ns, kAll, 0, 1e8, "ns", "the driver's cost, from enqueueing to starting"),
   CHOICE(dispatch.concurrent_kernels, kAll, "kernels of different queues run side by side"),
-  NUMBER(dispatch.compute_queues, kAll, 1, 256, "", "hardware queues; OpenCL's queue n takes number n modulo this"),
+  NUMBER(dispatch.compute_queues, kAll, 1, 256, "", "hardware queues that the driver uses; OpenCL's queue n takes number n modulo this"),
 
   NUMBER(alu.fma_rate, kG | kR, 0.001, 1, "of fp32", "the rate of fused fp32 multiply-adds"),
   NUMBER(alu.int_multiply_rate, kG | kR, 0.001, 1, "of fp32", "the rate of 32-bit integer multiplies"),

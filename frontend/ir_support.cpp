@@ -30,6 +30,16 @@ std::array<std::uint32_t, 3> xyz_of(const llvm::MDNode& node) {
   return numbers;
 }
 
+std::uint32_t group_size_limit(const llvm::Function& kernel, const program::Target& target) {
+  // Clang gives this range to a kernel that states none.
+  const llvm::StringRef range =
+      kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
+  std::uint32_t most = 0;
+  if (range == "1,256" || range.split(',').second.getAsInteger(10, most))
+    return target.max_group_size;
+  return std::min(most, target.max_required_group_size);
+}
+
 std::uint32_t line_of(const llvm::DILocation* location) {
   if (location == nullptr) return 0;
   const llvm::StringRef kernel_file = location->getInlinedAtScope()->getFilename();

@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "program/build.h"
+
 namespace clscope::frontend {
 
 // LLVM's numbers for AMD's address spaces.
@@ -26,6 +28,10 @@ std::vector<llvm::Function*> kernels_of(llvm::Module& module);
 
 // The three sizes in the metadata of reqd_work_group_size or work_group_size_hint.
 std::array<std::uint32_t, 3> xyz_of(const llvm::MDNode& node);
+
+// The most work-items in a group of a kernel that requires no particular size: the card's usual
+// limit, unless the kernel's attribute amdgpu_flat_work_group_size gives another.
+std::uint32_t group_size_limit(const llvm::Function& kernel, const program::Target& target);
 
 // The innermost line in the file that defines the kernel. Code from an included file is charged to
 // the line that calls it.

@@ -39,6 +39,9 @@ struct Target {
 // The limit on all the sources of one build together.
 inline constexpr std::size_t kMostSourceBytes = std::size_t{64} << 20;
 
+// The largest program-scope variable that a card of OpenCL 2.0 promises to take.
+inline constexpr std::size_t kMostGlobalVariableBytes = std::size_t{16} << 20;
+
 struct SourceFile {
   std::string name;
   std::string text;

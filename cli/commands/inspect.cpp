@@ -10,6 +10,7 @@
 #include "cli/target.h"
 #include "runtime/engine/compiler/binary.h"
 #include "runtime/engine/compiler/compiler.h"
+#include "runtime/engine/identity.h"
 #include "sim/analysis/device_record.h"
 #include "sim/analysis/kernel_record.h"
 #include "support/files.h"
@@ -96,8 +97,11 @@ int inspect(const Arguments& arguments) {
   int status = 0;
   for (const std::string& name : subject.devices) {
     const arch::Device card = arch::load_device(name, settings.changes);
-    subject.request.target = arch::target_of(card);
-    const program::BuildResult built = runtime::compile(subject.request, settings.cache);
+    program::BuildRequest request = subject.request;
+    request.target = arch::target_of(card);
+    request.units[0].options.insert(
+        0, runtime::device_identity(settings.identity, card).build_options);
+    const program::BuildResult built = runtime::compile(request, settings.cache);
     print_error(built.log);
     if (built.status != program::BuildStatus::built) {
       print_error(

@@ -29,8 +29,8 @@ constexpr Option kCsv{"csv", nullptr, "FILE", "write the table as CSV"};
 
 std::vector<Subcommand> make_commands() {
   const Options outputs = shared({"json", "html", "quiet"});
-  const Options study = shared({"device", "set", "mode", "no-sampling", "check", "suppress",
-                                "time-limit", "threads", "cache"}) +
+  const Options study = shared({"device", "set", "mode", "identity", "no-sampling", "check",
+                                "suppress", "time-limit", "threads", "cache"}) +
                         outputs + Options{kDefine, kGroup, kJobs};
   return {
       {"run", "[OPTIONS] LAUNCH.toml | -- PROGRAM [ARGS]",
@@ -44,7 +44,7 @@ std::vector<Subcommand> make_commands() {
        run},
       {"inspect", "[OPTIONS] KERNEL.cl | LAUNCH.toml",
        "Compile only: show where variables live, occupancy and machine code",
-       shared({"device", "set", "cache"}) + outputs +
+       shared({"device", "set", "identity", "cache"}) + outputs +
            Options{kDefine,
                    {"include", nullptr, "FOLDER", "look for headers here too", true},
                    {"options", nullptr, "TEXT", "OpenCL build options", true},

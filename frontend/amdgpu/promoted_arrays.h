@@ -1,5 +1,5 @@
-// LLVM's back end moves some private arrays to the LDS, with a copy for each work-item. It packs the
-// copies end to end, but leaves each access the alignment that it had in private memory.
+// LLVM's back end moves some private arrays to the LDS, with a copy for each work-item. It packs
+// the copies end to end, but leaves each access the alignment that it had in private memory.
 #pragma once
 
 namespace llvm {

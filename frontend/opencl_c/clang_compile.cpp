@@ -21,7 +21,7 @@ namespace {
 constexpr llvm::StringRef kPragmaHeader = "/<clscope>/extensions.h";
 
 // Clang defines these for amdgcn. A program that sees them takes itself to be on ROCm, and uses
-// inline assembly and AMD's private built-ins.
+// inline assembly. --identity amd defines some of them again.
 constexpr const char* kHiddenMacros[] = {"__AMDGCN__",
                                          "__AMDGPU__",
                                          "__AMD__",
@@ -108,6 +108,10 @@ void add_device_macros(const program::Target& target, unsigned version, const Su
   arguments.push_back("-U__" + subtarget.cpu + "__");
   arguments.push_back("-U__GFX" + std::to_string(subtarget.generation) + "__");
   arguments.push_back("-D__OPENCL_VERSION__=" + std::to_string(target.opencl_version));
+  if (version >= 200) {
+    arguments.push_back("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=" +
+                        std::to_string(program::kMostGlobalVariableBytes));
+  }
   if (target.has_images) arguments.emplace_back("-D__IMAGE_SUPPORT__=1");
   if (target.has_fast_fma) arguments.emplace_back("-DFP_FAST_FMAF=1");
 }

@@ -96,7 +96,7 @@ std::string attributes_of(const llvm::Function& function) {
 
 void set_group_size(const llvm::Function& function, const program::Target& target,
                     program::Kernel& kernel) {
-  kernel.max_group_size = target.max_group_size;
+  kernel.max_group_size = group_size_limit(function, target);
   const llvm::MDNode* required = function.getMetadata("reqd_work_group_size");
   if (required == nullptr) return;
   kernel.required_group_size = xyz_of(*required);

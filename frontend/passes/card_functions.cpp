@@ -15,6 +15,7 @@ std::uint64_t largest_group(llvm::Module& module, const program::Target& target)
   std::uint64_t largest = target.max_group_size;
   for (const llvm::Function* kernel : kernels_of(module)) {
     const llvm::MDNode* required = kernel->getMetadata("reqd_work_group_size");
+    largest = std::max<std::uint64_t>(largest, group_size_limit(*kernel, target));
     if (required == nullptr) continue;
     const auto [x, y, z] = xyz_of(*required);
     largest = std::max<std::uint64_t>(largest, std::min(x * y * z, target.max_required_group_size));

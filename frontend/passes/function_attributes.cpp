@@ -11,7 +11,8 @@ namespace {
 
 void prepare_kernel(llvm::Function& kernel, const program::Target& target) {
   if (!kernel.hasMetadata("reqd_work_group_size")) {
-    kernel.addFnAttr("amdgpu-flat-work-group-size", "1," + std::to_string(target.max_group_size));
+    kernel.addFnAttr("amdgpu-flat-work-group-size",
+                     "1," + std::to_string(group_size_limit(kernel, target)));
   }
   if (!target.is_vliw && target.max_vector_registers < 256) {
     kernel.addFnAttr("amdgpu-num-vgpr", std::to_string(target.max_vector_registers));

@@ -28,15 +28,17 @@ Limits limits_of(const arch::Device& card, const program::Target& target) {
 
 }  // namespace
 
-Device::Device(arch::Device description, unsigned number, unsigned first_chip_of_board)
+Device::Device(arch::Device description, unsigned number, unsigned first_chip_of_board,
+               Identity shown)
     : card(std::move(description)),
       target(arch::target_of(card)),
       limits(limits_of(card, target)),
+      identity(device_identity(shown, card)),
       index(number),
       first_chip(first_chip_of_board) {}
 
 bool Device::has_extension(std::string_view name) const {
-  return std::ranges::find(target.extensions, name) != target.extensions.end();
+  return std::ranges::count(identity.extensions, name) != 0;
 }
 
 Size3 Device::largest_image(ImageType type) const {
@@ -67,7 +69,8 @@ Devices load_devices(const Settings& settings) {
     for (std::uint32_t chip = 0; chip < card.chips; ++chip) {
       if (devices.size() == Device::kMostDevices)
         throw SettingError("there are more than 64 devices");
-      devices.push_back(std::make_unique<Device>(card, devices.size(), first_chip));
+      devices.push_back(
+          std::make_unique<Device>(card, devices.size(), first_chip, settings.identity));
     }
   }
   return devices;

@@ -37,7 +37,8 @@ Build Engine::build(const Device& device, program::BuildRequest request) {
   return {result.status, std::move(result.log), std::move(request), std::move(executable)};
 }
 
-Ref<Storage> Engine::allocate_video_memory(std::size_t size, std::span<Device* const> devices) {
+Ref<Storage> Engine::allocate_video_memory(std::size_t size, std::span<Device* const> devices,
+                                           void* borrowed) {
   const auto call = scheduler_.host_call();
   scheduler_.free_released_memory();
   Device& device = **std::ranges::max_element(devices, {}, &Device::free_bytes);
@@ -46,7 +47,7 @@ Ref<Storage> Engine::allocate_video_memory(std::size_t size, std::span<Device* c
   ensure(size <= device.free_bytes(), Failure::allocation_failure,
          "{} bytes do not fit: the {} has {} of its {} bytes of memory free", size,
          device.product(), device.free_bytes(), device.limits.memory_bytes);
-  return std::make_shared<Storage>(addresses_, size, device);
+  return std::make_shared<Storage>(addresses_, size, device, borrowed);
 }
 
 Ref<Storage> Engine::allocate_host_memory(std::size_t size, void* borrowed) {

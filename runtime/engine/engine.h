@@ -53,7 +53,8 @@ class Engine {
 
   // Both may first run commands, to free the memory that only those keep alive.
   // Zeroed video memory, charged to whichever of the devices has the most free. Throws EngineError.
-  Ref<Storage> allocate_video_memory(std::size_t size, std::span<Device* const> devices);
+  Ref<Storage> allocate_video_memory(std::size_t size, std::span<Device* const> devices,
+                                     void* borrowed = nullptr);
   // Pinned host memory: the host's own at `borrowed`, or else a zeroed block. Throws EngineError.
   Ref<Storage> allocate_host_memory(std::size_t size, void* borrowed = nullptr);
 

@@ -81,6 +81,13 @@ Mode read_mode(const OptionTexts& options) {
   return static_cast<Mode>(found - kModes.begin());
 }
 
+Identity read_identity(const OptionTexts& options) {
+  const std::string name = support::lower_case(text(options, "identity"));
+  if (name == "amd") return Identity::amd;
+  if (!name.empty() && name != "clscope") reject("identity", name, "clscope or amd");
+  return Identity::clscope;
+}
+
 Suppression read_suppression(const std::string& rule) {
   std::vector<std::string> parts = split(rule, ':');
   if (parts.size() > 3) reject("suppress", rule, "KIND[:KERNEL[:LINE]]");
@@ -137,6 +144,7 @@ Settings parse_settings(const OptionTexts& options) {
   if (settings.devices.empty()) settings.devices.emplace_back(arch::kDefaultDevice);
   settings.changes = items(options, "set");
   settings.mode = read_mode(options);
+  settings.identity = read_identity(options);
   settings.sampling = !is_on(options, "no-sampling");
   for (const std::string& rule : items(options, "suppress")) {
     settings.suppressions.push_back(read_suppression(rule));

@@ -26,6 +26,8 @@ inline constexpr std::array kOptions = {
     Option{"set", "CLSCOPE_SET", "KEY=VALUE", "change a key of the card", true},
     Option{"mode", "CLSCOPE_MODE", "MODE",
            "timed (default): results and cycles; fast: results only; estimate: cycles only"},
+    Option{"identity", "CLSCOPE_IDENTITY", "clscope|amd",
+           "amd: show the names, extensions and macros of AMD's own driver"},
     Option{"no-sampling", "CLSCOPE_NO_SAMPLING", nullptr, "time every work-group in detail"},
     Option{"check", "CLSCOPE_CHECK", nullptr, "also look for races and uninitialised values"},
     Option{"suppress", "CLSCOPE_SUPPRESS", "RULE", "silence kernel errors: KIND[:KERNEL[:LINE]]",
@@ -55,6 +57,8 @@ inline constexpr std::filesystem::perms kJournalFailed = std::filesystem::perms:
 enum class Mode : std::uint8_t { timed, fast, estimate };
 std::string_view name_of(Mode mode);
 
+enum class Identity : std::uint8_t { clscope, amd };
+
 // An empty field, or a line of 0, matches anything.
 struct Suppression {
   std::string kind;
@@ -71,6 +75,7 @@ struct Settings {
   std::vector<std::string> devices;  // parse_settings() gives at least one.
   std::vector<std::string> changes;  // Of the cards' keys, as KEY=VALUE.
   Mode mode = Mode::timed;
+  Identity identity = Identity::clscope;
   bool sampling = true;
   bool check = false;
   std::vector<Suppression> suppressions;

@@ -9,7 +9,6 @@ clscope_library(opencl
     program/building.cpp program/kernel.cpp program/program.cpp
   USES clscope_engine)
 clscope_host_code(clscope_opencl)
-target_compile_definitions(clscope_opencl PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")
 
 # The library that loaders open. It is never unloaded, since its threads and its report at exit
 # outlive dlclose().

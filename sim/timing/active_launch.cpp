@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 namespace clscope::sim::timing {
@@ -32,6 +34,11 @@ ActiveLaunch::ActiveLaunch(const arch::Device& device, const Launch& launch,
       execution(launch),
       code(std::move(code)),
       occupancy(occupancy_of(device, launch, execution)) {
+  for (const Argument& argument : launch.arguments) {
+    const BufferBinding* buffer = memory_of(argument);
+    if (buffer != nullptr && buffer->in_host_memory && buffer->is_coarse_grained)
+      cached_host_memory.push_back({buffer->device_address, buffer->size});
+  }
   tally.ops.resize(this->code->ops.size());
   tally.memory.resize(this->code->memory_ops);
   tally.blocks.resize(this->code->blocks.size());
@@ -43,12 +50,16 @@ std::optional<AddressRange> ActiveLaunch::range_of(std::uint32_t object) const {
       kernel().objects[object].kind != program::ObjectKind::parameter) {
     return std::nullopt;
   }
-  const Argument& argument = launch.arguments.at(kernel().objects[object].index);
-  const auto* image = std::get_if<ImageBinding>(&argument);
-  const BufferBinding* buffer =
-      image != nullptr ? &image->memory : std::get_if<BufferBinding>(&argument);
+  const BufferBinding* buffer = memory_of(launch.arguments.at(kernel().objects[object].index));
   if (buffer == nullptr || buffer->in_host_memory) return std::nullopt;
   return AddressRange{buffer->device_address, buffer->size};
+}
+
+bool ActiveLaunch::caches_in_host_memory(const AccessRecord& access) const {
+  return access.in_host_memory && access.lanes != 0 &&
+         std::ranges::any_of(cached_host_memory, [&](const AddressRange& range) {
+           return access.address(std::countr_zero(access.lanes)) - range.first < range.bytes;
+         });
 }
 
 std::string ActiveLaunch::name_of(std::uint32_t object) const {

@@ -22,6 +22,8 @@ struct ActiveLaunch {
   const program::Kernel& kernel() const { return execution.kernel(); }
   // Where one of Kernel::objects lies in video memory, if it is a buffer or an image there.
   std::optional<AddressRange> range_of(std::uint32_t object) const;
+  // Whether the access is to one of `cached_host_memory`.
+  bool caches_in_host_memory(const AccessRecord& access) const;
   std::string name_of(std::uint32_t object) const;
   // The launch's fixed cost, during which no wave runs.
   Tick overhead() const { return first_dispatch - start; }
@@ -33,6 +35,7 @@ struct ActiveLaunch {
   Execution execution;
   std::shared_ptr<const TimedKernel> code;
   arch::Occupancy occupancy;
+  std::vector<AddressRange> cached_host_memory;  // Its coarse-grained arguments that are there.
 
   Tick start = 0;
   Tick first_dispatch = 0;  // When its first group may start.

@@ -31,6 +31,8 @@ void Chip::start(ActiveLaunch& launch, GroupSource& groups, Tick time) {
   // On an idle chip, where groups go does not depend on the launches before.
   if (dispatcher_.is_idle()) reset(time);
   memory_.caches.start_launch();
+  // The host may have written these since the last launch.
+  for (const AddressRange& range : launch.cached_host_memory) memory_.caches.invalidate_all(range);
   launch.start = time;
   launch.first_dispatch = launch.end =
       time + nanoseconds(device_, device_.dispatch.launch_ns) / kClock * kClock;

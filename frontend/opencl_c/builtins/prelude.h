@@ -1,8 +1,29 @@
 // Included before every program: declares the built-ins that Clang does not know.
 #pragma clang system_header
 
+// Only --identity amd offers these two.
+#ifdef cl_amd_vec3
+#pragma OPENCL EXTENSION cl_amd_vec3 : begin
+#pragma OPENCL EXTENSION cl_amd_vec3 : end
+#endif
+#ifdef cl_amd_popcnt
+#pragma OPENCL EXTENSION cl_amd_popcnt : begin
+#pragma OPENCL EXTENSION cl_amd_popcnt : end
+#define __CLSCOPE_COUNT(type)                                       \
+  static inline type __attribute__((overloadable)) popcnt(type x) { \
+    return __builtin_elementwise_popcount(x);                       \
+  }
+#define __CLSCOPE_SIZES(type)                                                \
+  __CLSCOPE_COUNT(type)                                                      \
+  __CLSCOPE_COUNT(type##2) __CLSCOPE_COUNT(type##3) __CLSCOPE_COUNT(type##4) \
+      __CLSCOPE_COUNT(type##8) __CLSCOPE_COUNT(type##16)
+#define __CLSCOPE_SIGNS(type) __CLSCOPE_SIZES(type) __CLSCOPE_SIZES(u##type)
+__CLSCOPE_SIGNS(char)
+__CLSCOPE_SIGNS(short) __CLSCOPE_SIGNS(int) __CLSCOPE_SIGNS(long)
+#endif
+
 #ifdef cl_ext_atomic_counters_32
-typedef __local struct __clscope_counter32* counter32_t;
+    typedef __local struct __clscope_counter32* counter32_t;
 uint __attribute__((overloadable)) atomic_inc(counter32_t) __asm("__clscope_count_up");
 uint __attribute__((overloadable)) atomic_dec(counter32_t) __asm("__clscope_count_down");
 #endif

@@ -35,10 +35,4 @@ struct KernelLaunch {
   bool was_interrupted = false;  // It was stopped by Ctrl-C, and not by the time limit.
 };
 
-// Null for an argument that is neither a buffer nor an image.
-inline const sim::BufferBinding* memory_of(const sim::Argument& argument) {
-  const auto* image = std::get_if<sim::ImageBinding>(&argument);
-  return image != nullptr ? &image->memory : std::get_if<sim::BufferBinding>(&argument);
-}
-
 }  // namespace clscope::runtime

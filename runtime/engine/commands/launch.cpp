@@ -32,14 +32,10 @@ void set_group_size(sim::Launch& launch, const NdRange& range, const program::Ke
                     const Device& device, const HostInterface& host) {
   const auto& required = kernel.required_group_size;
   const bool has_required = required[0] != 0;
-  if (!range.group) {
-    ensure(!has_required, Failure::invalid_group_size,
-           "kernel '{}' requires groups of {} x {} x {}, so the local size must be given",
-           kernel.name, required[0], required[1], required[2]);
-    return sim::choose_group(launch, kernel);
-  }
+  if (!range.group && !has_required) return sim::choose_group(launch, kernel);
   Size3 size{1, 1, 1};
-  std::copy_n(range.group->begin(), range.dimensions, size.begin());
+  for (std::uint32_t axis = 0; axis < range.dimensions; ++axis)
+    size.at(axis) = range.group ? range.group->at(axis) : required.at(axis);
   const std::uint32_t longest = device.card.dispatch.max_required_group_size;
   ensure(std::ranges::max(size) <= longest, Failure::invalid_group_side,
          "a group of {} x {} x {} exceeds the {}'s {} of {}", size[0], size[1], size[2],

@@ -10,6 +10,7 @@ sim::BufferBinding Memory::buffer_binding() const {
           .device_address = storage->device_address() + offset,
           .writable = !is_read_only,
           .in_host_memory = storage->in_host_memory() || peer() != nullptr,
+          .is_coarse_grained = parent ? parent->is_coarse_grained : is_coarse_grained,
           .is_unprotected = !wraps_host_pointer};
 }
 

@@ -43,7 +43,8 @@ struct Memory {
   bool is_window = false;
   bool is_read_only = false;  // For kernels.
   bool wraps_host_pointer = false;
-  bool has_host_atomics = false;  // The host may talk to a running kernel through it.
+  bool is_coarse_grained = false;  // As in sim::BufferBinding.
+  bool has_host_atomics = false;   // The host may talk to a running kernel through it.
   std::vector<Mapping> mappings;
 };
 

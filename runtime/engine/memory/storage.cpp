@@ -23,9 +23,12 @@ bool PinnedRanges::contains(const std::byte* pointer) const {
   return after != sizes_.begin() && pointer < std::prev(after)->first + std::prev(after)->second;
 }
 
-Storage::Storage(AddressSpace& addresses, std::size_t size, Device& charged)
-    : size_(size), range_(addresses, size), charged_(&charged) {
-  allocate_zeros();
+Storage::Storage(AddressSpace& addresses, std::size_t size, Device& charged, void* borrowed)
+    : size_(size),
+      range_(addresses, size),
+      charged_(&charged),
+      data_(static_cast<std::byte*>(borrowed)) {
+  if (borrowed == nullptr) allocate_zeros();
   charged.allocated_bytes += size;
 }
 

@@ -31,9 +31,10 @@ class Storage {
  public:
   static constexpr std::size_t kAlignment = 256;
 
+  // In both, `borrowed` is the host's own memory to hold the bytes, or null.
   // Video memory, which counts against the capacity of `charged`.
-  Storage(AddressSpace& addresses, std::size_t size, Device& charged);
-  // Pinned host memory. It is the host's own if `borrowed` is not null.
+  Storage(AddressSpace& addresses, std::size_t size, Device& charged, void* borrowed);
+  // Pinned host memory.
   Storage(AddressSpace& addresses, std::size_t size, PinnedRanges& pinned, void* borrowed);
   ~Storage();
   Storage(const Storage&) = delete;

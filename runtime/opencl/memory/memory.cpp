@@ -165,9 +165,12 @@ void ApiMemory::set_flags(cl_mem_flags flags) {
 }
 
 void ApiMemory::allocate(void* host) {
-  const bool is_pinned = (flags_ & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) != 0;
-  storage = is_pinned ? engine().allocate_host_memory(size, wraps_host_pointer ? host : nullptr)
-                      : engine().allocate_video_memory(size, context->devices);
+  // AMD's driver keeps a copy of a host pointer's image in video memory.
+  const bool is_pinned = (flags_ & CL_MEM_ALLOC_HOST_PTR) != 0 || (wraps_host_pointer && !image);
+  void* borrowed = wraps_host_pointer ? host : nullptr;
+  storage = is_pinned ? engine().allocate_host_memory(size, borrowed)
+                      : engine().allocate_video_memory(size, context->devices, borrowed);
+  is_coarse_grained = true;
   if (host != nullptr) storage->residency.initialised_by_host();
 }
 

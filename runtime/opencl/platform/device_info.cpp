@@ -25,7 +25,9 @@ constexpr cl_device_fp_config kRoundings =
 cl_device_fp_config single_precision(const arch::Device& card) {
   const bool has_fma = !card.rules().instruction_set.is_vliw || card.vliw.has_fused_fma;
   // Before Vega, denormals cost speed, and the compiler flushes them.
-  return kRoundings | (has_fma ? CL_FP_FMA : 0) | (card.gfxip_major >= 9 ? CL_FP_DENORM : 0);
+  return kRoundings | (has_fma ? CL_FP_FMA : 0) | (card.gfxip_major >= 9 ? CL_FP_DENORM : 0) |
+         (card.fp64_rate > 0 && card.opencl_version >= "1.2" ? CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+                                                             : 0);
 }
 
 void answer_amd(const Device& device, cl_device_info name, const Answer& answer) {
@@ -93,7 +95,7 @@ void answer_opencl_2(const Device& device, cl_device_info name, const Answer& an
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return number(kImageAlignmentPixels);
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
-      return answer.as<std::size_t>(std::size_t{16} << 20);
+      return answer.as<std::size_t>(program::kMostGlobalVariableBytes);
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
       return answer.as<cl_command_queue_properties>(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
                                                     CL_QUEUE_PROFILING_ENABLE);
@@ -139,16 +141,17 @@ void get_device_info(cl_device_id handle, cl_device_info name, std::size_t capac
     case CL_DEVICE_NAME: return answer.text(card.cl_device_name);
     case CL_DEVICE_VENDOR: return answer.text("Advanced Micro Devices, Inc.");
     case CL_DEVICE_VENDOR_ID: return number(kAmdVendorId);
-    case CL_DRIVER_VERSION: return answer.text(CLSCOPE_VERSION);
+    case CL_DRIVER_VERSION: return answer.text(device.identity.driver_version);
     case CL_DEVICE_PROFILE: return answer.text("FULL_PROFILE");
-    case CL_DEVICE_VERSION: return answer.text(version_text("OpenCL", version) + " clscope");
+    case CL_DEVICE_VERSION:
+      return answer.text(version_text("OpenCL", version) + " " + device.identity.release);
     case CL_DEVICE_OPENCL_C_VERSION: return answer.text(version_text("OpenCL C", version) + " ");
     case CL_DEVICE_EXTENSIONS:
-      return answer.text(fmt::format("{}", fmt::join(device.target.extensions, " ")));
+      return answer.text(fmt::format("{}", fmt::join(device.identity.extensions, " ")));
     case CL_DEVICE_BUILT_IN_KERNELS: return answer.text("");
     case CL_DEVICE_PLATFORM: return answer.as<cl_platform_id>(platform().handle());
 
-    case CL_DEVICE_MAX_COMPUTE_UNITS: return number(card.cl_compute_units());
+    case CL_DEVICE_MAX_COMPUTE_UNITS: return number(card.group_processors());
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return number(card.clock_mhz);
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return number(3);
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return size(card.dispatch.max_group_size);

@@ -39,6 +39,7 @@ void get_platform_info(cl_platform_id handle, cl_platform_info name, std::size_t
                        void* value, std::size_t* size) {
   check_platform(handle);
   const Answer answer{capacity, value, size};
+  const PlatformIdentity& identity = platform_identity(platform().settings.identity);
   switch (name) {
     case CL_PLATFORM_PROFILE: return answer.text("FULL_PROFILE");
     case CL_PLATFORM_VERSION: {
@@ -46,12 +47,12 @@ void get_platform_info(cl_platform_id handle, cl_platform_info name, std::size_t
       for (const Ref<ApiDevice>& each : platform().devices) {
         version = std::max(version, each->device.target.opencl_version);
       }
-      return answer.text(version_text("OpenCL", version) + " clscope " CLSCOPE_VERSION);
+      return answer.text(version_text("OpenCL", version) + " " + identity.release);
     }
-    case CL_PLATFORM_NAME:
-    case CL_PLATFORM_VENDOR: return answer.text("clscope");
-    case CL_PLATFORM_EXTENSIONS: return answer.text("cl_khr_icd");
-    case CL_PLATFORM_ICD_SUFFIX_KHR: return answer.text("CLSCOPE");
+    case CL_PLATFORM_NAME: return answer.text(identity.name);
+    case CL_PLATFORM_VENDOR: return answer.text(identity.vendor);
+    case CL_PLATFORM_EXTENSIONS: return answer.text(identity.extensions);
+    case CL_PLATFORM_ICD_SUFFIX_KHR: return answer.text(identity.icd_suffix);
     default: reject_query(name);
   }
 }

@@ -87,8 +87,10 @@ void run_all(Program& program, std::vector<Task> tasks, const std::string& optio
 
 std::string text_of(const char* options) { return options == nullptr ? "" : options; }
 
-BuildRequest from_source(const Program& program, BuildGoal goal, const char* options) {
-  return {.goal = goal, .units = {{program.source_name, *program.source, text_of(options)}}};
+BuildRequest from_source(const Program& program, const DeviceIdentity& identity,
+                         const char* options) {
+  return {
+      .units = {{program.source_name, *program.source, identity.build_options + text_of(options)}}};
 }
 
 void build_program(cl_program handle, cl_uint count, const cl_device_id* devices,
@@ -96,13 +98,15 @@ void build_program(cl_program handle, cl_uint count, const cl_device_id* devices
   const Ref<Program> program = Program::from(handle);
   check_callback(notify, data);
   require(!program->is_linked, CL_INVALID_OPERATION, "the program came from clLinkProgram");
-  program->hides_argument_info =
-      options != nullptr && std::strstr(options, "-cl-kernel-arg-info") == nullptr;
+  program->hides_argument_info = platform().settings.identity != Identity::amd &&
+                                 options != nullptr &&
+                                 std::strstr(options, "-cl-kernel-arg-info") == nullptr;
   std::vector<Task> tasks;
   for (DeviceBuild* build : chosen_builds(*program, count, devices)) {
     require(program->source || build->binary, CL_INVALID_BINARY, "the device has no binary");
-    tasks.push_back({build, program->source ? from_source(*program, BuildGoal::executable, options)
-                                            : *build->binary});
+    tasks.push_back({build, program->source
+                                ? from_source(*program, build->device->identity, options)
+                                : *build->binary});
     tasks.back().request.goal = BuildGoal::executable;
   }
   run_all(*program, std::move(tasks), text_of(options), notify, data,
@@ -119,16 +123,20 @@ void compile_program(cl_program handle, cl_uint count, const cl_device_id* devic
           CL_INVALID_VALUE, "the headers and their names must be null exactly when there are none");
   const std::vector<DeviceBuild*> builds = chosen_builds(*program, count, devices);
   require(program->source.has_value(), CL_INVALID_OPERATION, "the program has no source");
-  BuildRequest request = from_source(*program, BuildGoal::object, options);
+  std::vector<program::SourceFile> embedded;
   for (cl_uint index = 0; index < header_count; ++index) {
     const Ref<Program> header = Program::from(headers[index]);
     require(header->source && header_names[index] != nullptr, CL_INVALID_VALUE,
             "header {} has no source or no name", index);
-    request.units[0].headers.push_back({header_names[index], *header->source});
+    embedded.push_back({header_names[index], *header->source});
   }
   std::vector<Task> tasks;
   tasks.reserve(builds.size());
-  for (DeviceBuild* build : builds) tasks.push_back({build, request});
+  for (DeviceBuild* build : builds) {
+    tasks.push_back({build, from_source(*program, build->device->identity, options)});
+    tasks.back().request.goal = BuildGoal::object;
+    tasks.back().request.units[0].headers = embedded;
+  }
   run_all(*program, std::move(tasks), text_of(options), notify, data,
           {CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE});
 }

@@ -8,6 +8,16 @@ void choose_group(Launch& launch, const program::Kernel& kernel) {
   const bool tiled = launch.dimensions > 1 && launch.global_size[1] > 1 &&
                      std::ranges::count(kernel.parameters, program::ParameterKind::image,
                                         &program::Parameter::kind) > 0;
+  const bool writes_image =
+      std::ranges::any_of(kernel.parameters, [](const program::Parameter& each) {
+        return each.image_access == program::ImageAccess::write_only ||
+               each.image_access == program::ImageAccess::read_write;
+      });
+  if (tiled && writes_image && kernel.max_group_size >= 64 && launch.global_size[0] % 16 == 0 &&
+      launch.global_size[1] % 16 == 0) {
+    launch.group_size = {8, 8, 1};
+    return;
+  }
   launch.group_size = {1, 1, 1};
   std::uint32_t room = kernel.max_group_size;
   for (std::uint32_t axis = 0; axis < launch.dimensions; ++axis) {

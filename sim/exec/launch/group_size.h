@@ -5,7 +5,8 @@
 
 namespace clscope::sim {
 
-// Fills the first dimension first, as AMD's driver does, but gives images square tiles.
+// As AMD's driver does, it fills the first dimension first, but gives images square tiles: 16 x 16,
+// or 8 x 8 if the kernel writes one.
 void choose_group(Launch& launch, const program::Kernel& kernel);
 
 }  // namespace clscope::sim

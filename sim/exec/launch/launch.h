@@ -22,6 +22,9 @@ struct BufferBinding {
   std::uint64_t pointer_offset = 0;  // Where the argument points, in a shared allocation.
   bool writable = true;
   bool in_host_memory = false;
+  // The host sees a launch's writes, and a launch the host's, only between launches. So the card
+  // may cache it even if it is in host memory.
+  bool is_coarse_grained = false;
   // A card does not enforce CL_MEM_READ_ONLY, and real programs rely on that. A write to such a
   // buffer is reported, and happens.
   bool is_unprotected = false;
@@ -54,6 +57,12 @@ struct LocalBytes {
 
 using ValueBytes = std::vector<std::byte>;
 using Argument = std::variant<ValueBytes, BufferBinding, LocalBytes, ImageBinding, SamplerBinding>;
+
+// Null for an argument that is neither a buffer nor an image.
+inline const BufferBinding* memory_of(const Argument& argument) {
+  const auto* image = std::get_if<ImageBinding>(&argument);
+  return image != nullptr ? &image->memory : std::get_if<BufferBinding>(&argument);
+}
 
 struct Launch {
   std::shared_ptr<LoadedProgram> program;

@@ -20,6 +20,10 @@ std::uint64_t local_memory_of(const Wave& wave) {
   return kLocalBase + wave.group->slot * group_bytes;
 }
 
+bool skips_caches(const RequestBatch& batch, const AccessRecord& access) {
+  return access.in_host_memory && batch.host_link == nullptr;
+}
+
 }  // namespace
 
 PendingAccess LoadStoreUnit::execute(Wave& wave, const TimedOp& op) {
@@ -39,6 +43,9 @@ PendingAccess LoadStoreUnit::execute(Wave& wave, const TimedOp& op) {
   Tick service = pipeline_time(op, access);
   RequestBatch batch{
       .cu = cu_, .issued = wave.time, .tally = tally, .sent = pipeline_.take(wave.time, service)};
+  if (launch.caches_in_host_memory(access) && op.memory->kind == AccessKind::load &&
+      op.memory->path == MemoryPath::cached)
+    batch.host_link = &memory_.host_link;
   const std::uint32_t requests =
       tally.is_scratch ? send_scratch(batch, wave, op, access) : send(batch, op, access);
   if (const Tick lookups = requests * kClock; lookups > service) {
@@ -47,7 +54,7 @@ PendingAccess LoadStoreUnit::execute(Wave& wave, const TimedOp& op) {
     service = lookups;
   }
 
-  const std::uint32_t segment = segment_bytes(op, access);
+  const std::uint32_t segment = segment_bytes(op, skips_caches(batch, access));
   const std::uint32_t ideal = std::min(requests, (lanes * access.bytes + segment - 1) / segment);
   tally.busy[Component::load_store] += service;
   tally.cost += requests;
@@ -77,9 +84,8 @@ inline Tick LoadStoreUnit::pipeline_time(const TimedOp& op, const AccessRecord& 
 }
 
 // The aligned bytes that one request can cover.
-inline std::uint32_t LoadStoreUnit::segment_bytes(const TimedOp& op,
-                                                  const AccessRecord& access) const {
-  if (access.in_host_memory) return HostLink::kPacketBytes;
+inline std::uint32_t LoadStoreUnit::segment_bytes(const TimedOp& op, bool is_over_link) const {
+  if (is_over_link) return HostLink::kPacketBytes;
   const program::MemoryOperation& operation = *op.memory;
   if (operation.kind == AccessKind::atomic) return atomic_segment_bytes(device_);
   if (operation.path != MemoryPath::cached) return device_.memory.burst_bytes;
@@ -92,7 +98,8 @@ std::uint32_t LoadStoreUnit::send(RequestBatch& batch, const TimedOp& op,
   const program::MemoryOperation& operation = *op.memory;
   const bool writes = operation.kind != AccessKind::load;
   const bool is_cached = operation.path == MemoryPath::cached;
-  const std::uint32_t segment = segment_bytes(op, access);
+  const bool is_over_link = skips_caches(batch, access);
+  const std::uint32_t segment = segment_bytes(op, is_over_link);
   // A cache merges the reads of a whole wave. Other accesses merge only among near lanes.
   const unsigned group_lanes =
       is_cached && !writes ? device_.wave_size : device_.load_store.coalescing_lanes;
@@ -101,7 +108,7 @@ std::uint32_t LoadStoreUnit::send(RequestBatch& batch, const TimedOp& op,
     sent += request.copies;
     if (operation.kind == AccessKind::atomic) {
       send_atomic(batch, request, access, segment);
-    } else if (access.in_host_memory) {
+    } else if (is_over_link) {
       memory_.host_link.access(batch, request, writes);
     } else if (!is_cached) {
       memory_.uncached_paths.access(batch, request, writes, operation.path == MemoryPath::complete);

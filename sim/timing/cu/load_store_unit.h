@@ -21,7 +21,7 @@ class LoadStoreUnit {
 
  private:
   Tick pipeline_time(const TimedOp& op, const AccessRecord& access) const;
-  std::uint32_t segment_bytes(const TimedOp& op, const AccessRecord& access) const;
+  std::uint32_t segment_bytes(const TimedOp& op, bool is_over_link) const;
   // These give the number of requests that they sent.
   std::uint32_t send(RequestBatch& batch, const TimedOp& op, const AccessRecord& access);
   std::uint32_t send_scratch(RequestBatch& batch, const Wave& wave, const TimedOp& op,

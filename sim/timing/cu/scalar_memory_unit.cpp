@@ -15,9 +15,10 @@ PendingAccess ScalarMemoryUnit::load(const Wave& wave, const TimedOp& op) {
   if (reads_arguments) {
     memory_.caches.read_constants(batch, op.memory->offset,
                                   std::max<unsigned>(op.memory->bytes, 4));
-  } else if (access.in_host_memory) {
+  } else if (access.in_host_memory && !wave.launch->caches_in_host_memory(access)) {
     memory_.host_link.access(batch, {first_address(access), access.bytes}, false);
   } else {
+    if (access.in_host_memory) batch.host_link = &memory_.host_link;
     memory_.caches.read_scalar(batch, first_address(access), access.bytes);
   }
   return pending_access(batch, wave.launch->index_of(op));

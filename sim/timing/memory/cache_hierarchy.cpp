@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "sim/timing/memory/host_link.h"
+
 namespace clscope::sim::timing {
 namespace {
 
@@ -81,7 +83,9 @@ CacheHierarchy::Reply CacheHierarchy::fetch_line(Node& cache, RequestBatch& batc
   Tick* mshr_free = is_first_cache ? &ports_[batch.cu].mshrs.allocate() : nullptr;
   if (mshr_free != nullptr) so_far.served = std::max(so_far.served, *mshr_free);
   const Reply reply =
-      fetch(cache.next, batch, address & ~std::uint64_t{line_bytes - 1}, line_bytes, so_far);
+      batch.host_link != nullptr && &cache == l2_
+          ? Reply{batch.host_link->fill(batch, line_bytes, so_far.served), Level::host_memory}
+          : fetch(cache.next, batch, address & ~std::uint64_t{line_bytes - 1}, line_bytes, so_far);
   if (mshr_free != nullptr) *mshr_free = reply.done - so_far.latency;
   line.ready = reply.done;
   return reply;

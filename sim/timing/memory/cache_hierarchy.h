@@ -4,7 +4,8 @@
 //   scalar memory unit -> scalar cache -> L1 (RDNA), or else L2
 //
 // A read stops at the first level that has its line, and allocates the line in every level before
-// that. A write goes straight to L2. Only the caches from L2 on are coherent.
+// that. A write goes straight to L2. Only the caches from L2 on are coherent. A read of
+// coarse-grained host memory goes from L2 to the host link.
 #pragma once
 
 #include <deque>

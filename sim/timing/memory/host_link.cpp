@@ -11,16 +11,27 @@ HostLink::HostLink(const arch::Device& device, Tick on_chip_latency, Tick dram_l
   to_host_ = {{}, per_packet(device.link.kernel_write_efficiency), latency};
 }
 
-void HostLink::access(RequestBatch& batch, const Request& request, bool writes) {
+Tick HostLink::send_packet(RequestBatch& batch, bool writes) {
   Direction& direction = writes ? to_host_ : from_host_;
-  const Tick served =
-      std::max(batch.sent, direction.wires.take(batch.issued, direction.per_packet));
   MemoryTally& tally = batch.tally;
   tally.busy[writes ? Component::host_writes : Component::host_reads] += direction.per_packet;
   tally.counters[writes ? Counter::host_write_bytes : Counter::host_read_bytes] += kPacketBytes;
   tally.passed[Level::host_memory] += kPacketBytes;
-  if (!writes) tally.served[Level::host_memory] += request.bytes;
-  batch.add_request(served, served + direction.latency);
+  return std::max(batch.sent, direction.wires.take(batch.issued, direction.per_packet));
+}
+
+void HostLink::access(RequestBatch& batch, const Request& request, bool writes) {
+  const Tick served = send_packet(batch, writes);
+  if (!writes) batch.tally.served[Level::host_memory] += request.bytes;
+  batch.add_request(served, served + (writes ? to_host_ : from_host_).latency);
+}
+
+Tick HostLink::fill(RequestBatch& batch, std::uint32_t bytes, Tick not_before) {
+  Tick served = not_before;
+  for (std::uint32_t sent = 0; sent < bytes; sent += kPacketBytes)
+    served = std::max(served, send_packet(batch, false));
+  batch.served = std::max(batch.served, served);
+  return served + from_host_.latency;
 }
 
 void HostLink::occupy(bool to_host, Tick from, Tick duration) {

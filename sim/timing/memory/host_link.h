@@ -1,5 +1,5 @@
 // The way to host memory as kernels use it: PCIe, or an APU's snooped bus. Each direction carries
-// one packet at a time, and nothing that crosses it is cached.
+// one packet at a time.
 #pragma once
 
 #include "sim/timing/memory/request.h"
@@ -16,6 +16,8 @@ class HostLink {
 
   // A kernel's read or write of one packet.
   void access(RequestBatch& batch, const Request& request, bool writes);
+  // Reads a line for L2, and gives the time at which it has arrived.
+  Tick fill(RequestBatch& batch, std::uint32_t bytes, Tick not_before);
   // Keeps one direction busy with a DMA transfer.
   void occupy(bool to_host, Tick from, Tick duration);
 
@@ -25,6 +27,9 @@ class HostLink {
     Tick per_packet = 0;
     Tick latency = 0;
   };
+
+  // Gives the time at which the packet has been served.
+  Tick send_packet(RequestBatch& batch, bool writes);
 
   Direction from_host_;
   Direction to_host_;

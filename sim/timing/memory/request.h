@@ -12,6 +12,8 @@
 
 namespace clscope::sim::timing {
 
+class HostLink;
+
 inline constexpr std::uint32_t kSectorBytes = 16;
 
 // The aligned bytes whose atomics travel as one request.
@@ -34,9 +36,10 @@ struct RequestBatch {
   std::uint32_t cu = 0;
   Tick issued = 0;
   MemoryTally& tally;
-  Tick sent = 0;    // When the compute unit had sent them.
-  Tick served = 0;  // When the last queue had served them.
-  Tick done = 0;    // When the last of their data, or acknowledgements, is back.
+  Tick sent = 0;                  // When the compute unit had sent them.
+  Tick served = 0;                // When the last queue had served them.
+  Tick done = 0;                  // When the last of their data, or acknowledgements, is back.
+  HostLink* host_link = nullptr;  // If set, a read that misses L2 crosses it.
 
   void add_request(Tick request_served, Tick request_done) {
     served = std::max(served, request_served);
