@@ -32,9 +32,24 @@ class Decoder {
     add(Kind::alu).length = clocks(device_.dispatch.wave_start_clocks);
     add(Kind::block_end);
     for (block_ = 0; block_ < kernel_.code.blocks.size(); ++block_) decode_block();
+    spare_transcendental_unit();
   }
 
  private:
+  // Multiplies and fp64 hold that unit as well as the vector ALU. In an op without a transcendental
+  // the vector ALU paces them already, and a second queue would only add waits that are not real.
+  void spare_transcendental_unit() {
+    std::vector<bool> needs_unit(out_.ops.size());
+    for (const TimedInstruction& each : out_.instructions) {
+      if (each.cost.transcendental_busy > each.cost.vector_busy) needs_unit[each.op] = true;
+    }
+    for (TimedInstruction& each : out_.instructions) {
+      if (needs_unit[each.op]) continue;
+      each.cost.transcendental_busy = 0;
+      out_.ops[each.op].transcendental_busy = 0;
+    }
+  }
+
   void decode_block() {
     const program::Block& block = kernel_.code.blocks[block_];
     const std::span<const MachineInstruction> code = kernel_.machine.blocks.at(block_).instructions;
