@@ -55,9 +55,10 @@ def test_a_capture_replays_to_the_results_that_it_holds(clscope, path):
 
 
 @pytest.mark.parametrize("card", ["hd5870", "rx5700xt"])
-def test_a_program_binary_runs_without_its_header(clscope, card):
+@pytest.mark.parametrize("version", ["format1", "format2"])
+def test_a_program_binary_runs_without_its_header(clscope, card, version):
     body = f"""
-binary = open({str(SAMPLES / "add.bin")!r}, "rb").read()
+binary = open({str(SAMPLES.with_name(version) / "add.bin")!r}, "rb").read()
 numbers = np.arange(4, dtype=np.int32)
 data = buffer(numbers)
 cl.Program(context, context.devices, [binary]).build().add(queue, (4,), None, data)
