@@ -9,17 +9,17 @@
 #ifdef cl_amd_popcnt
 #pragma OPENCL EXTENSION cl_amd_popcnt : begin
 #pragma OPENCL EXTENSION cl_amd_popcnt : end
-#define __CLSCOPE_COUNT(type)                                       \
-  static inline type __attribute__((overloadable)) popcnt(type x) { \
-    return __builtin_elementwise_popcount(x);                       \
+// clang-format off
+#define __CLSCOPE_COUNT(type) \
+  static inline type __attribute__((overloadable)) popcnt(type __x) { \
+    return __builtin_elementwise_popcount(__x); \
   }
-#define __CLSCOPE_SIZES(type)                                                \
-  __CLSCOPE_COUNT(type)                                                      \
-  __CLSCOPE_COUNT(type##2) __CLSCOPE_COUNT(type##3) __CLSCOPE_COUNT(type##4) \
-      __CLSCOPE_COUNT(type##8) __CLSCOPE_COUNT(type##16)
+#define __CLSCOPE_SIZES(type) \
+  __CLSCOPE_COUNT(type) __CLSCOPE_COUNT(type##2) __CLSCOPE_COUNT(type##3) \
+  __CLSCOPE_COUNT(type##4) __CLSCOPE_COUNT(type##8) __CLSCOPE_COUNT(type##16)
 #define __CLSCOPE_SIGNS(type) __CLSCOPE_SIZES(type) __CLSCOPE_SIZES(u##type)
-__CLSCOPE_SIGNS(char)
-__CLSCOPE_SIGNS(short) __CLSCOPE_SIGNS(int) __CLSCOPE_SIGNS(long)
+__CLSCOPE_SIGNS(char) __CLSCOPE_SIGNS(short) __CLSCOPE_SIGNS(int) __CLSCOPE_SIGNS(long)
+// clang-format on
 #endif
 
 #ifdef cl_ext_atomic_counters_32
