@@ -26,11 +26,44 @@ bool takes_register(const VirtualRegister& vreg) {
   return vreg.kind != VirtualRegister::Kind::queue && vreg.kind != VirtualRegister::Kind::element;
 }
 
+// The start of a short statement that ends at this block: a run of blocks that all lead forward to
+// it, and of which only the first is entered from elsewhere. The block itself if there is none.
+BlockId start_of_statement(const VliwCode& code, BlockId end) {
+  constexpr BlockId kMostBlocks = 32;
+  BlockId start = end;
+  // Bit n is set if the block n before the end leads to it.
+  std::uint32_t leading = 1;
+  for (BlockId block = end; block == end || block > start; --block) {
+    if ((leading >> (end - block) & 1) == 0) return end;
+    for (const BlockId before : code.blocks[block].predecessors) {
+      if (before >= block || end - before >= kMostBlocks) return end;
+      leading |= 1U << (end - before);
+      start = std::min(start, before);
+    }
+  }
+  return start;
+}
+
+// For each block, the start of a long run of such statements that ends at it. A value that is live
+// at the end, and is not written in the run, is live in all of it.
+std::vector<BlockId> starts_of_runs(const VliwCode& code) {
+  constexpr unsigned kMostStatements = 32;
+  std::vector<BlockId> starts(code.blocks.size());
+  for (BlockId block = 0; block < starts.size(); ++block)
+    starts[block] = start_of_statement(code, block);
+  // From the end, so that the earlier entries still span one statement each.
+  for (BlockId block = starts.size(); block-- > 0;) {
+    for (unsigned count = 1; count < kMostStatements; ++count)
+      starts[block] = starts[starts[block]];
+  }
+  return starts;
+}
+
 // Computes each virtual register's live range and spill weight.
 class Liveness {
  public:
   Liveness(const VliwCode& code, std::vector<RegisterAssignment>& vregs)
-      : code_(code), vregs_(vregs), uses_(vregs.size()) {}
+      : code_(code), vregs_(vregs), uses_(vregs.size()), run_starts_(starts_of_runs(code)) {}
 
   void run(const BundleSchedule& schedule) {
     std::uint32_t position = 0;
@@ -97,6 +130,11 @@ class Liveness {
     }
   }
 
+  static bool is_written(const DefsAndUses& uses, BlockId first, BlockId end) {
+    const auto writer = std::ranges::lower_bound(uses.writers, first);
+    return writer != uses.writers.end() && *writer < end;
+  }
+
   // Walks back from each block that the value is live into, as far as the blocks that write it.
   void extend_across_blocks(VregId id, std::vector<VregId>& entered) {
     const DefsAndUses& uses = uses_[id];
@@ -106,6 +144,13 @@ class Liveness {
     while (!pending.empty()) {
       const BlockId block = pending.back();
       pending.pop_back();
+      if (const BlockId start = run_starts_[block];
+          start < block && !is_written(uses, start, block)) {
+        if (starts_[start] < starts_[block])
+          segments.push_back({starts_[start], starts_[block] - 1});
+        if (std::exchange(entered[start], id) != id) pending.push_back(start);
+        continue;
+      }
       for (const BlockId before : code_.blocks[block].predecessors) {
         const auto writer = std::ranges::lower_bound(uses.writers, before);
         const bool writes = writer != uses.writers.end() && *writer == before;
@@ -133,6 +178,7 @@ class Liveness {
   const VliwCode& code_;
   std::vector<RegisterAssignment>& vregs_;
   std::vector<DefsAndUses> uses_;
+  std::vector<BlockId> run_starts_;
   std::vector<std::uint32_t> starts_;
   std::uint32_t clause_ = 0;
 };
