@@ -157,7 +157,9 @@ class CodeGenerator {
               }
             },
         .before_coalescing =
-            [](llvm::MachineFunction& function) { limit_coalescing(function.getFunction()); },
+            [](llvm::MachineFunction& function) {
+              limit_register_allocation(function.getFunction());
+            },
         .after_register_allocation =
             [&](llvm::MachineFunction& function) {
               facts_of(function).debug_values.read(function, facts_of(function).locations);

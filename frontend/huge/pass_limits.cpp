@@ -94,6 +94,7 @@ constexpr PassLimit kPassLimits[] = {
     {"InstCombinePass", kManyIndices},
     // For each block that leads to a join, these go through all the others.
     {"SimplifyCFGPass", kWideJoin},
+    {"JumpThreadingPass", kWideJoin},
     {"GVNPass", kWideJoin},
     // Its uniformity analysis follows each branch to the end of the branches around it.
     {"AMDGPUUniformIntrinsicCombinePass", kManyBlocks},
@@ -112,6 +113,7 @@ constexpr PassLimit kPassLimits[] = {
     {"machine-cse", kVeryManyBlocks},
     {"si-opt-vgpr-liverange", kVeryManyBlocks},
     {"machine-scheduler", kVeryManyBlocks},
+    {"machine-latecleanup", kVeryManyBlocks},
 };
 
 }  // namespace
@@ -127,12 +129,14 @@ bool PassLimits::shouldRunPass(llvm::StringRef pass, llvm::StringRef unit) const
   return true;
 }
 
-// The option is how often the coalescer may merge into a live range that has over 100 definitions.
-void limit_coalescing(const llvm::Function& kernel) {
-  constexpr const char* kLlvmDefault = "256";
-  const bool is_huge =
-      kVeryManyBlocks.is_exceeded(kernel, "LLVM's pass 'register-coalescer' is bounded");
-  set_llvm_option("large-interval-freq-threshold", is_huge ? "0" : kLlvmDefault);
+// The second value of each option is LLVM's default.
+void limit_register_allocation(const llvm::Function& kernel) {
+  const bool is_huge = kVeryManyBlocks.is_exceeded(
+      kernel, "LLVM's passes 'register-coalescer' and 'greedy' are bounded");
+  // How often the coalescer may merge into a live range that has over 100 definitions.
+  set_llvm_option("large-interval-freq-threshold", is_huge ? "0" : "256");
+  // How many blocks the allocator may visit when it looks for where to split a live range.
+  set_llvm_option("grow-region-complexity-budget", is_huge ? "200" : "10000");
 }
 
 }  // namespace clscope::frontend

@@ -23,7 +23,8 @@ class PassLimits : public llvm::OptPassGate {
   const llvm::Module& module_;
 };
 
-// The register coalescer cannot be skipped. This sets its options for the kernel that it gets next.
-void limit_coalescing(const llvm::Function& kernel);
+// The register coalescer and allocator cannot be skipped. This sets their options for the kernel
+// that they get next.
+void limit_register_allocation(const llvm::Function& kernel);
 
 }  // namespace clscope::frontend

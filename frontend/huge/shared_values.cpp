@@ -30,8 +30,9 @@ std::vector<llvm::Use*> uses_in_other_blocks(llvm::Instruction& value) {
 
 bool is_shared(llvm::Instruction& value) {
   const llvm::Type* type = value.getType();
-  return (type->isPointerTy() || type->isIntegerTy(32) || type->isIntegerTy(64)) &&
-         !llvm::isa<llvm::AllocaInst>(value) && uses_in_other_blocks(value).size() > kMostUses;
+  const std::uint64_t bits = type->getPrimitiveSizeInBits();
+  return (type->isPointerTy() || bits == 32 || bits == 64) && !llvm::isa<llvm::AllocaInst>(value) &&
+         uses_in_other_blocks(value).size() > kMostUses;
 }
 
 class ValueCopier {
@@ -71,7 +72,10 @@ class ValueCopier {
     // Equal copies would be merged with each other.
     llvm::Value* zero = ir_.CreateAnd(zero_, ++copies_);
     if (value.getType()->isPointerTy()) return ir_.CreatePtrAdd(&value, zero);
-    return ir_.CreateAdd(&value, ir_.CreateZExt(zero, value.getType()));
+    llvm::Type* integer = ir_.getIntNTy(value.getType()->getPrimitiveSizeInBits());
+    llvm::Value* sum =
+        ir_.CreateAdd(ir_.CreateBitCast(&value, integer), ir_.CreateZExt(zero, integer));
+    return ir_.CreateBitCast(sum, value.getType());
   }
 
   llvm::DominatorTree dominators_;

@@ -8,7 +8,7 @@ class Module;
 
 namespace clscope::frontend {
 
-// Shares the uses of each such integer or pointer out among copies of it. A copy adds a zero that
+// Shares the uses of each such value out among copies of it. A copy adds to its bits a zero that
 // LLVM cannot know to be zero, or it would be merged with the original again. Only the machine code
 // needs this, so call it once the wave code has been made.
 void copy_shared_values(llvm::Module& module);

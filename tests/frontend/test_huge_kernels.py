@@ -22,7 +22,7 @@ def log_of(clscope, kernel, *options):
         ("cases 500", "rx5700xt", [SECTIONS, "over 1000 blocks"]),
         ("nested_ifs 350", "hd7970", [SECTIONS]),
         ("ifs 1400", "rx5700xt", ["a value with over 1024 uses", "'postmisched' is skipped"]),
-        ("cases 1200", "hd7970", ["over 4000 blocks", "'register-coalescer' is bounded"]),
+        ("cases 1200", "rx5700xt", ["over 4000 blocks", "'greedy' are bounded"]),
         ("loops 270", "hd7970", ["over 256 loops"]),
         ("accesses 600", "rx5700xt", ["they are scheduled 128 at a time"]),
         ("accesses 2100", "hd5870", ["over 2048 indices computed from one value"]),
