@@ -109,6 +109,8 @@ constexpr PassLimit kPassLimits[] = {
     {"codegenprepare", kManyLoops},
     // For each block, these go through much of the kernel, or through all its registers.
     {"postmisched", kManyBlocks},
+    {"slsr", kVeryManyBlocks},
+    {"nary-reassociate", kVeryManyBlocks},
     {"gvn", kVeryManyBlocks},
     {"machine-cse", kVeryManyBlocks},
     {"si-opt-vgpr-liverange", kVeryManyBlocks},
