@@ -7,6 +7,7 @@ Prints the CPU times and their ratio, and fails if a ratio is over 15.
 import argparse
 import math
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -45,7 +46,11 @@ def main() -> bool:
         sources = [source_of(name, options.lines * factor) for factor in (1, 10)]
         cells = []
         for card in cards:
-            small, large = (cpu_seconds(options.build, card, source) for source in sources)
+            # A short time varies the most.
+            small = statistics.median(
+                cpu_seconds(options.build, card, sources[0]) for _ in range(3)
+            )
+            large = cpu_seconds(options.build, card, sources[1])
             in_proportion &= large / small <= MOST_RATIO
             cells.append(f"{small:.2f} s, {large:.1f} s: {large / small:.1f}")
         print(f"| `{name}` | " + " | ".join(cells) + " |", flush=True)
