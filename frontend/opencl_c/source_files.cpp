@@ -32,7 +32,9 @@ class RecordingDisk : public vfs::ProxyFileSystem {
   // edit in between makes the cached result a miss.
   bool look_for(const std::string& path) {
     if (path.starts_with(support_folder_)) return true;
-    if (is_sealed_ || path.starts_with("/<")) return false;
+    if (path.starts_with("/<")) return false;
+    // Clang takes for granted that the current folder exists.
+    if (is_sealed_) return path == ".";
     if (!seen_.insert(path).second) return true;
     const llvm::ErrorOr<vfs::Status> entry = ProxyFileSystem::status(path);
     if (!entry) {
