@@ -3,6 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "frontend/ir_support.h"
 
@@ -100,28 +101,42 @@ void narrow_store(llvm::LoadInst& whole) {
   whole.eraseFromParent();
 }
 
+// Loads the components that `part` takes from `whole`, just before `place`.
+llvm::Value* load_components(llvm::LoadInst& whole, llvm::Instruction& part,
+                             llvm::Instruction& place) {
+  ComponentAccess access(whole, place);
+  access.ir.SetCurrentDebugLocation(whole.getDebugLoc());
+  const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&part);
+  if (shuffle == nullptr) return access.load(part.getOperand(1));
+  const unsigned count = llvm::cast<llvm::FixedVectorType>(whole.getType())->getNumElements();
+  llvm::Value* result = llvm::PoisonValue::get(shuffle->getType());
+  for (const auto [index, from] : llvm::enumerate(shuffle->getShuffleMask())) {
+    if (static_cast<unsigned>(from) < count)
+      result = access.ir.CreateInsertElement(result, access.load(access.ir.getInt32(from)), index);
+  }
+  return result;
+}
+
+// A misaligned vector is still loaded whole, so that it is reported.
 void narrow_load(llvm::LoadInst& whole) {
   llvm::Instruction* part = whole.getNextNode();
-  if (part != whole.user_back() || part->getOperand(0) != &whole) return;
-  ComponentAccess access(whole, whole);
-  const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(part);
-  llvm::Value* result = nullptr;
-  if (llvm::isa<llvm::ExtractElementInst>(part)) {
-    result = access.load(part->getOperand(1));
-  } else if (shuffle != nullptr && llvm::isa<llvm::UndefValue>(shuffle->getOperand(1))) {
-    const unsigned count = llvm::cast<llvm::FixedVectorType>(whole.getType())->getNumElements();
-    result = llvm::PoisonValue::get(shuffle->getType());
-    for (const auto [index, from] : llvm::enumerate(shuffle->getShuffleMask())) {
-      if (static_cast<unsigned>(from) < count)
-        result =
-            access.ir.CreateInsertElement(result, access.load(access.ir.getInt32(from)), index);
-    }
-  } else {
-    return;
-  }
+  if (!whole.hasOneUse() || part != whole.user_back() || part->getOperand(0) != &whole) return;
+  const bool is_swizzle =
+      llvm::isa<llvm::ShuffleVectorInst>(part) && llvm::isa<llvm::UndefValue>(part->getOperand(1));
+  if (!is_swizzle && !llvm::isa<llvm::ExtractElementInst>(part)) return;
+  llvm::IRBuilder<> ir(&whole);
+  llvm::Value* address = ir.CreatePtrToInt(whole.getPointerOperand(), ir.getInt32Ty());
+  llvm::Instruction* misaligned = nullptr;
+  llvm::Instruction* aligned = nullptr;
+  llvm::SplitBlockAndInsertIfThenElse(
+      ir.CreateIsNotNull(ir.CreateAnd(address, whole.getAlign().value() - 1)), &whole, &misaligned,
+      &aligned);
+  llvm::PHINode* result = llvm::PHINode::Create(part->getType(), 2, "", whole.getIterator());
   part->replaceAllUsesWith(result);
-  part->eraseFromParent();
-  whole.eraseFromParent();
+  result->addIncoming(load_components(whole, *part, *aligned), aligned->getParent());
+  result->addIncoming(part, misaligned->getParent());
+  whole.moveBefore(misaligned->getIterator());
+  part->moveBefore(misaligned->getIterator());
 }
 
 }  // namespace

@@ -70,6 +70,14 @@ def a_store_to_components_leaves_the_others():
                 assert (result == IDS).all(), (source, options)
 
 
+def components_are_read_beside_those_that_others_write():
+    source = """kernel void k(global int4* v) { int i = get_global_id(0), next = (i + 1) % 64;
+      v[i].w = v[next].y + v[next].zx.x; }"""
+    vectors = np.arange(256, dtype="i4").reshape(64, 4)
+    expected = np.roll(vectors[:, 1] + vectors[:, 2], -1)
+    assert (run(source, vectors)[:, 3] == expected).all()
+
+
 def tables_hold_pointers_into_every_space():
     tables = """
       constant int small[] = {1, 2}, large[] = {300, 400};
@@ -182,6 +190,7 @@ def kernels_are_written_in_cxx():
 a_loop_with_two_entries_whose_branch_returns_to_both()
 overloads_stand_beside_the_built_ins()
 a_store_to_components_leaves_the_others()
+components_are_read_beside_those_that_others_write()
 tables_hold_pointers_into_every_space()
 every_operation_takes_128_bit_integers()
 kernels_are_written_in_cxx()
