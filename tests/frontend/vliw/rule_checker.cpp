@@ -19,10 +19,11 @@ const Names kTranscendental = {"EXP_IEEE",  "LOG_IEEE", "RECIP_IEEE", "RECIPSQRT
                                "SQRT_IEEE", "SIN",      "COS"};
 const Names kMultiplies = {"MULLO_INT", "MULHI_INT", "MULHI_UINT"};
 const Names kConversions = {"INT_TO_FLT", "UINT_TO_FLT", "FLT_TO_UINT", "RECIP_UINT"};
-const Names kFromEvergreen = {"MUL_UINT24", "MULADD_UINT24", "BFE_UINT",       "BFE_INT",
-                              "BFI_INT",    "BCNT_INT",      "BFREV_INT",      "FFBH_UINT",
-                              "FFBL_INT",   "BIT_ALIGN_INT", "FLT16_TO_FLT32", "FLT32_TO_FLT16",
-                              "FMA"};
+const Names kFromEvergreen = {"MUL_UINT24", "MULADD_UINT24",  "BFE_UINT",       "BFE_INT",
+                              "BFI_INT",    "BCNT_INT",       "BFREV_INT",      "FFBH_UINT",
+                              "FFBL_INT",   "BIT_ALIGN_INT",  "FLT16_TO_FLT32", "FLT32_TO_FLT16",
+                              "FMA",        "BYTE_ALIGN_INT", "UBYTE0_FLT",     "UBYTE1_FLT",
+                              "UBYTE2_FLT", "UBYTE3_FLT"};
 const Names kFromCayman = {"MUL_INT24", "MULADD_INT24"};
 const Names kFourSlots64 = {"MUL_64",   "FMA_64",       "MULADD_64",
                             "RECIP_64", "RECIPSQRT_64", "FREXP_64"};
