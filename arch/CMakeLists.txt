@@ -14,10 +14,12 @@ configure_file(built_in.cpp.in built_in.cpp @ONLY)
 
 find_package(tomlplusplus REQUIRED)
 clscope_library(arch
-  SOURCES catalogue.cpp device.cpp device_file.cpp keys.cpp occupancy.cpp resolved_file.cpp
-          target.cpp validation.cpp
+  SOURCES catalogue.cpp device.cpp device_file.cpp identity.cpp keys.cpp occupancy.cpp
+          resolved_file.cpp target.cpp validation.cpp
           families/gcn.cpp families/rdna.cpp families/terascale.cpp
           isa/gcn_opcodes.cpp isa/opcodes.cpp isa/terascale_opcodes.cpp
           ${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp
   USES clscope_program clscope_support)
 target_link_libraries(clscope_arch PRIVATE tomlplusplus::tomlplusplus)
+set_source_files_properties(identity.cpp PROPERTIES
+                            COMPILE_DEFINITIONS CLSCOPE_VERSION="${PROJECT_VERSION}")

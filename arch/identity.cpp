@@ -1,15 +1,16 @@
 // AMD's strings, extensions and macros are those of ROCm's CLR at build 3581: versions.hpp,
 // rocsettings.cpp, palsettings.cpp and devprogram.cpp.
-#include "runtime/engine/identity.h"
+#include "arch/identity.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "arch/device.h"
 #include "support/braces.h"
 
-namespace clscope::runtime {
+namespace clscope::arch {
 namespace {
 
 constexpr PlatformIdentity kOwnPlatform{"clscope", "clscope", "clscope " CLSCOPE_VERSION,
@@ -27,10 +28,10 @@ constexpr std::string_view kBeforeRocm =
     "cl_amd_{fp64,printf,bus_addressable_memory} cl_ext_atomic_counters_32";
 
 // ROCm, whose compiler is Clang, is AMD's driver from Vega on.
-bool has_rocm(const arch::Device& card) { return card.gfxip_major >= 9; }
+bool has_rocm(const Device& card) { return card.gfxip_major >= 9; }
 
 // Clang's __AMDGCN__ and __AMDGPU__ are left out: a program that sees them uses inline assembly.
-std::set<std::string> amd_macros(const arch::Device& card) {
+std::set<std::string> amd_macros(const Device& card) {
   if (has_rocm(card)) {
     return {"__AMD__", "__" + card.llvm_mcpu + "__", fmt::format("__GFX{}__", card.gfxip_major)};
   }
@@ -44,7 +45,7 @@ std::set<std::string> amd_macros(const arch::Device& card) {
   return macros;
 }
 
-DeviceIdentity amd_identity(const arch::Device& card, const std::vector<std::string>& offered) {
+DeviceIdentity amd_identity(const Device& card, const std::vector<std::string>& offered) {
   DeviceIdentity amd{kAmdPlatform.release, "3581.0 (PAL,HSAIL)"};
   if (has_rocm(card)) amd = {"", "3581.0 (HSA1.1,LC)"};
   const std::vector<std::string> known =
@@ -74,10 +75,10 @@ const PlatformIdentity& platform_identity(Identity identity) {
   return identity == Identity::amd ? kAmdPlatform : kOwnPlatform;
 }
 
-DeviceIdentity device_identity(Identity identity, const arch::Device& card) {
-  std::vector<std::string> offered = arch::target_of(card).extensions;
+DeviceIdentity device_identity(Identity identity, const Device& card) {
+  std::vector<std::string> offered = target_of(card).extensions;
   if (identity == Identity::amd) return amd_identity(card, offered);
   return {"clscope", CLSCOPE_VERSION, std::move(offered)};
 }
 
-}  // namespace clscope::runtime
+}  // namespace clscope::arch

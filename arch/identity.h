@@ -2,13 +2,15 @@
 // extensions and the predefined macros, so --identity amd shows them those of AMD's own driver.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "arch/device.h"
-#include "runtime/engine/settings.h"
+namespace clscope::arch {
 
-namespace clscope::runtime {
+struct Device;
+
+enum class Identity : std::uint8_t { clscope, amd };
 
 struct PlatformIdentity {
   const char* name;
@@ -28,6 +30,6 @@ struct DeviceIdentity {
 };
 
 const PlatformIdentity& platform_identity(Identity identity);
-DeviceIdentity device_identity(Identity identity, const arch::Device& card);
+DeviceIdentity device_identity(Identity identity, const Device& card);
 
-}  // namespace clscope::runtime
+}  // namespace clscope::arch

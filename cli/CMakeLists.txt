@@ -11,6 +11,7 @@ clscope_library(cli
     player/player.cpp
   USES clscope_arch clscope_program clscope_report clscope_runtime)
 target_link_libraries(clscope_cli PRIVATE Boost::program_options tomlplusplus::tomlplusplus)
+target_compile_definitions(clscope_cli PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")
 clscope_host_code(clscope_cli)
 
 add_executable(clscope-launch player/main.cpp)

@@ -79,6 +79,8 @@ std::string Target::fingerprint() const {
                                 settings.sampling, settings.check, fmt::join(devices_, "|"),
                                 fmt::join(settings.changes, "|"), fmt::join(launch_changes_, "|"),
                                 fmt::join(arguments_.program, "|"));
+  // The default adds nothing, so that the checkpoints and shards of earlier releases still match.
+  if (settings.identity == arch::Identity::amd) all += "|amd";
   std::vector<std::string> files = input_files();
   files.insert(files.end(), devices_.begin(), devices_.end());
   for (const std::string& path : files) {

@@ -5,12 +5,12 @@
 #include <filesystem>
 
 #include "arch/catalogue.h"
+#include "arch/identity.h"
 #include "cli/commands/commands.h"
 #include "cli/output.h"
 #include "cli/target.h"
 #include "runtime/engine/compiler/binary.h"
 #include "runtime/engine/compiler/compiler.h"
-#include "runtime/engine/identity.h"
 #include "sim/analysis/device_record.h"
 #include "sim/analysis/kernel_record.h"
 #include "support/files.h"
@@ -99,8 +99,8 @@ int inspect(const Arguments& arguments) {
     const arch::Device card = arch::load_device(name, settings.changes);
     program::BuildRequest request = subject.request;
     request.target = arch::target_of(card);
-    request.units[0].options.insert(
-        0, runtime::device_identity(settings.identity, card).build_options);
+    request.units[0].options.insert(0,
+                                    arch::device_identity(settings.identity, card).build_options);
     const program::BuildResult built = runtime::compile(request, settings.cache);
     print_error(built.log);
     if (built.status != program::BuildStatus::built) {

@@ -1,6 +1,6 @@
 clscope_library(engine
   SOURCES
-    device.cpp engine.cpp error.cpp host_interface.cpp identity.cpp lock.cpp settings.cpp
+    device.cpp engine.cpp error.cpp host_interface.cpp lock.cpp settings.cpp
     commands/launch.cpp commands/launch_arguments.cpp commands/peer.cpp commands/transfer.cpp
     compiler/binary.cpp compiler/compiler.cpp compiler/disk_cache.cpp
     memory/address_space.cpp memory/box.cpp memory/memory.cpp memory/process_memory.cpp
@@ -13,4 +13,3 @@ clscope_library(engine
   USES clscope_arch clscope_checks clscope_images clscope_launch_file clscope_program
        clscope_report clscope_timing ${CMAKE_DL_LIBS})
 clscope_host_code(clscope_engine)
-target_compile_definitions(clscope_engine PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")

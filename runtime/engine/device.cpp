@@ -29,7 +29,7 @@ Limits limits_of(const arch::Device& card, const program::Target& target) {
 }  // namespace
 
 Device::Device(arch::Device description, unsigned number, unsigned first_chip_of_board,
-               Identity shown)
+               arch::Identity shown)
     : card(std::move(description)),
       target(arch::target_of(card)),
       limits(limits_of(card, target)),

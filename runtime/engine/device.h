@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "arch/device.h"
+#include "arch/identity.h"
 #include "program/build.h"
-#include "runtime/engine/identity.h"
 #include "runtime/images/layout.h"
 
 namespace clscope::runtime {
+
+struct Settings;
 
 struct Limits {
   static constexpr std::uint32_t kReadImages = 128;  // Among one kernel's arguments.
@@ -29,7 +31,8 @@ class Device {
   // A set of devices is kept as a 64-bit mask.
   static constexpr std::size_t kMostDevices = 64;
 
-  Device(arch::Device description, unsigned number, unsigned first_chip_of_board, Identity shown);
+  Device(arch::Device description, unsigned number, unsigned first_chip_of_board,
+         arch::Identity shown);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
@@ -43,7 +46,7 @@ class Device {
   const arch::Device card;
   const program::Target target;
   const Limits limits;
-  const DeviceIdentity identity;
+  const arch::DeviceIdentity identity;
   const unsigned index;       // Among the engine's devices.
   const unsigned first_chip;  // The index of its board's first chip, whose PCIe link it shares.
   std::uint64_t allocated_bytes = 0;

@@ -81,11 +81,11 @@ Mode read_mode(const OptionTexts& options) {
   return static_cast<Mode>(found - kModes.begin());
 }
 
-Identity read_identity(const OptionTexts& options) {
+arch::Identity read_identity(const OptionTexts& options) {
   const std::string name = support::lower_case(text(options, "identity"));
-  if (name == "amd") return Identity::amd;
+  if (name == "amd") return arch::Identity::amd;
   if (!name.empty() && name != "clscope") reject("identity", name, "clscope or amd");
-  return Identity::clscope;
+  return arch::Identity::clscope;
 }
 
 Suppression read_suppression(const std::string& rule) {

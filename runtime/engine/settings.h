@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "arch/identity.h"
+
 namespace clscope::runtime {
 
 struct Option {
@@ -57,8 +59,6 @@ inline constexpr std::filesystem::perms kJournalFailed = std::filesystem::perms:
 enum class Mode : std::uint8_t { timed, fast, estimate };
 std::string_view name_of(Mode mode);
 
-enum class Identity : std::uint8_t { clscope, amd };
-
 // An empty field, or a line of 0, matches anything.
 struct Suppression {
   std::string kind;
@@ -75,7 +75,7 @@ struct Settings {
   std::vector<std::string> devices;  // parse_settings() gives at least one.
   std::vector<std::string> changes;  // Of the cards' keys, as KEY=VALUE.
   Mode mode = Mode::timed;
-  Identity identity = Identity::clscope;
+  arch::Identity identity = arch::Identity::clscope;
   bool sampling = true;
   bool check = false;
   std::vector<Suppression> suppressions;

@@ -39,7 +39,7 @@ void get_platform_info(cl_platform_id handle, cl_platform_info name, std::size_t
                        void* value, std::size_t* size) {
   check_platform(handle);
   const Answer answer{capacity, value, size};
-  const PlatformIdentity& identity = platform_identity(platform().settings.identity);
+  const arch::PlatformIdentity& identity = platform_identity(platform().settings.identity);
   switch (name) {
     case CL_PLATFORM_PROFILE: return answer.text("FULL_PROFILE");
     case CL_PLATFORM_VERSION: {

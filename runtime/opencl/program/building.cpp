@@ -87,7 +87,7 @@ void run_all(Program& program, std::vector<Task> tasks, const std::string& optio
 
 std::string text_of(const char* options) { return options == nullptr ? "" : options; }
 
-BuildRequest from_source(const Program& program, const DeviceIdentity& identity,
+BuildRequest from_source(const Program& program, const arch::DeviceIdentity& identity,
                          const char* options) {
   return {
       .units = {{program.source_name, *program.source, identity.build_options + text_of(options)}}};
@@ -98,7 +98,7 @@ void build_program(cl_program handle, cl_uint count, const cl_device_id* devices
   const Ref<Program> program = Program::from(handle);
   check_callback(notify, data);
   require(!program->is_linked, CL_INVALID_OPERATION, "the program came from clLinkProgram");
-  program->hides_argument_info = platform().settings.identity != Identity::amd &&
+  program->hides_argument_info = platform().settings.identity != arch::Identity::amd &&
                                  options != nullptr &&
                                  std::strstr(options, "-cl-kernel-arg-info") == nullptr;
   std::vector<Task> tasks;
