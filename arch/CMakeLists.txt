@@ -2,7 +2,7 @@
 # in the order of their generations.
 set(configs ${PROJECT_SOURCE_DIR}/configs)
 set(entries "")
-foreach(pattern generations/* memories/* chips/terascale*/* chips/gcn*/* chips/rdna*/*)
+foreach(pattern cores/* generations/* memories/* chips/terascale*/* chips/gcn*/* chips/rdna*/*)
   file(GLOB paths CONFIGURE_DEPENDS RELATIVE ${configs} ${configs}/${pattern}.toml)
   foreach(path ${paths})
     file(READ ${configs}/${path} text)

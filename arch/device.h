@@ -34,9 +34,11 @@ struct Dispatch {
   std::uint32_t max_waves_per_chip = 0;  // 0: no limit.
   bool cu_mode = false;
   double waves_per_clock = 0;
+  double groups_per_clock = 0;
   std::uint32_t wave_start_clocks = 0;
-  std::uint32_t launch_ns = 0;      // The fixed cost between a kernel's START and END.
-  std::uint32_t round_trip_ns = 0;  // The driver's cost, between QUEUED and START.
+  std::uint32_t launch_ns = 0;         // The fixed cost between a kernel's START and END.
+  std::uint32_t queued_launch_ns = 0;  // What is left of that straight after another launch.
+  std::uint32_t round_trip_ns = 0;     // The driver's cost, between QUEUED and START.
   bool concurrent_kernels = false;
   std::uint32_t compute_queues = 1;
 };
@@ -78,11 +80,21 @@ struct Cache {
   std::uint32_t slices = 1;           // For L2 and the Infinity Cache.
 };
 
+struct InstructionCache {
+  std::uint32_t size_kib = 0;  // 0: fetching instructions costs nothing.
+  std::uint32_t shared_by_cus = 1;
+  std::uint32_t lines_in_flight = 1;
+};
+
 struct LoadStore {
   std::uint32_t lanes_per_clock = 0;
   std::uint32_t coalesced_lanes_per_clock = 0;
   std::uint32_t store_lanes_per_clock = 0;
+  std::uint32_t store_bus_lanes = 0;
   std::uint32_t filtered_bytes_per_clock = 0;
+  std::uint32_t cache_banks = 0;
+  std::uint32_t lookups_per_pass = 1;
+  std::uint32_t pass_clocks = 1;
   std::uint32_t misses_in_flight = 0;
   std::uint32_t atomic_clocks = 0;
   std::uint32_t coalescing_lanes = 0;
@@ -99,13 +111,19 @@ struct Memory {
   std::uint32_t interleave_bytes = 256;
   bool hashed_channels = false;
   std::uint32_t banks = 0;
+  std::uint32_t bank_groups = 1;
+  std::uint32_t bank_interleave_bytes = 256;
   std::uint32_t row_bytes = 0;
   std::uint32_t burst_bytes = 0;
+  std::uint32_t queue_bytes = 0;
   double efficiency = 1;
   double latency_ns = 0;
   double row_cycle_ns = 0;
   double activation_ns = 0;
   double turnaround_ns = 0;
+  double refresh_interval_ns = 0;
+  double refresh_ns = 0;
+  bool refreshes_by_bank = false;
   std::uint32_t translation_reach_kib = 0;
   double translation_miss_ns = 0;
   bool ecc_capable = false;
@@ -179,6 +197,7 @@ struct Device {
   Lds lds;
   Gds gds;
   LoadStore load_store;
+  InstructionCache instruction_cache;
   Cache scalar_cache;  // On TeraScale, the constant cache.
   Cache l0;            // RDNA.
   Cache l1;

@@ -156,6 +156,7 @@ class FileReader {
   // Sets only the keys that the card does not have yet.
   void read_defaults(Device& device) const {
     Device defaults;
+    defaults.core = device.core;
     read_layer(defaults, root_, {});
     for (const auto& [name, from] : defaults.provenance) {
       if (device.provenance.contains(name)) continue;
@@ -312,6 +313,8 @@ void complete(Device& device) {
     fail(device.product,
          fmt::format("memory.type '{}' is not one of:{}", device.memory.type, known));
   }
+  built_in_reader(*find_built_in(fmt::format("cores/{}.toml", name_of(device.core))))
+      .read_defaults(device);
   built_in_reader(*memory).read_defaults(device);
   if (const std::uint32_t simds = device.rules().residency.only_simds_per_cu)
     device.simd.per_cu = simds;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "arch/catalogue.h"
 #include "arch/occupancy.h"
@@ -87,6 +88,10 @@ void check_memory(const Device& device, const Checker& check) {
   check.require(memory.bus_bits % memory.channel_bits == 0,
                 "memory.bus_bits = {} must be a multiple of memory.channel_bits = {}",
                 memory.bus_bits, memory.channel_bits);
+  check.require(memory.refresh_ns <= memory.refresh_interval_ns / 2,
+                "memory.refresh_ns must be at most half of memory.refresh_interval_ns");
+  check.require(std::popcount(device.load_store.cache_banks) <= 1,
+                "load_store.cache_banks must be 0 or a power of two");
   check.require(device.is_apu() || (device.link.pcie_gen > 0 && device.link.pcie_lanes > 0),
                 "a discrete card needs link.pcie_gen and link.pcie_lanes above 0");
 }

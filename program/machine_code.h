@@ -82,6 +82,7 @@ struct MachineInstruction {
   std::uint16_t live_scalar_registers = 0;
   std::uint32_t line = 0;
   std::uint32_t position = 0;  // Its place in the kernel's listing.
+  std::uint32_t bytes = 0;     // Of its encoding, on GCN and RDNA.
   std::string label;           // The label that stands before it, if any.
   std::string text;            // As a listing shows it. Only the compiler may parse it.
   Clause opens_clause = Clause::none;

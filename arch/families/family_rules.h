@@ -62,6 +62,9 @@ struct FamilyRules {
 
   struct Memory {
     bool has_l0;  // Otherwise L1 is the first cache.
+    // The L1 between L0 and L2 does not hold a read for a line that is still on its way, but sends
+    // it on to L2.
+    bool l1_passes_pending_reads;
     // The vector ALU itself executes LDS operations, so a bank conflict stalls the whole SIMD.
     // Otherwise they are queued, and their operands cross a bus to the LDS.
     bool lds_is_in_alu_pipeline;

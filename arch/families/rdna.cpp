@@ -34,6 +34,7 @@ constinit const FamilyRules kRdna = {
               .transcendental_extra_clocks = 2,
               .fp64_extra_clocks = 2},
     .memory = {.has_l0 = true,
+               .l1_passes_pending_reads = true,
                .lds_is_in_alu_pipeline = false,
                .stores_count_as_loads = false,
                .load_data_delay_clocks = 1,

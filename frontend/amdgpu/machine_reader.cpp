@@ -143,6 +143,7 @@ class Reader {
     instruction.opcode = isa::mnemonic_of_llvm_opcode(instructions_.getName(source.getOpcode()));
     instruction.line = line_of(source.getDebugLoc().get());
     instruction.position = next_position_++;
+    instruction.bytes = instructions_.getInstSizeInBytes(source);
     for (const llvm::MachineOperand& operand : source.operands()) {
       if (operand.isMBB() && !stays_in_its_block(*source.getParent(), *operand.getMBB())) {
         instruction.branch_target = first_reached_from(*operand.getMBB());

@@ -25,7 +25,7 @@ Wait longest_wait(const LaunchTiming& result) {
   const bool is_mostly_host_memory =
       result.counters[Counter::host_read_bytes] > result.counters[Counter::vram_read_bytes];
   const std::array waits = {
-      Wait{share_of({Cause::memory_latency, Cause::scalar_memory}) +
+      Wait{share_of({Cause::memory_latency, Cause::scalar_memory, Cause::instruction_fetch}) +
                (has_channel_conflicts ? 0 : queueing),
            "memory-latency",
            is_mostly_host_memory ? "waiting for host memory" : "waiting for memory"},

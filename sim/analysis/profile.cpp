@@ -117,7 +117,9 @@ Utilisation Profile::measure_utilisation() const {
     for (std::size_t i = 0; i < busy.size(); ++i)
       busy[i] += memory_tally_of(op).busy.values[i] * scale_of(op);
   }
-  add(Component::dispatcher, totals.waves * kClock / device.dispatch.waves_per_clock);
+  const double groups = 1.0 * totals.waves / launch.occupancy.waves_per_group;
+  add(Component::dispatcher, kClock * std::max(totals.waves / device.dispatch.waves_per_clock,
+                                               groups / device.dispatch.groups_per_clock));
   return {device, busy, cycles};
 }
 

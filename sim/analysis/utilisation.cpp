@@ -22,6 +22,7 @@ double count_of(const arch::Device& device, Component component) {
     case Component::fast_path:
     case Component::complete_path:
     case Component::vram: return device.memory_channels();
+    case Component::store_bus:
     case Component::host_reads:
     case Component::host_writes:
     case Component::dispatcher: break;

@@ -1,24 +1,22 @@
 #include "sim/timing/chip.h"
 
 namespace clscope::sim::timing {
-namespace {
-
-std::deque<ComputeUnit> make_compute_units(const arch::Device& device, MemorySystem& memory,
-                                           Server& gds, Coalescer& coalescer) {
-  std::deque<ComputeUnit> cus;
-  for (std::uint32_t number = 0; number < device.compute_units; ++number)
-    cus.emplace_back(device, number, memory, gds, coalescer);
-  return cus;
-}
-
-}  // namespace
-
 Chip::Chip(const arch::Device& device)
     : device_(device),
       memory_(device),
-      compute_units_(make_compute_units(device, memory_, gds_, coalescer_)),
+      compute_units_(make_compute_units()),
       sequencer_(device, events_),
       dispatcher_(device, compute_units_, events_) {}
+
+std::deque<ComputeUnit> Chip::make_compute_units() {
+  std::deque<ComputeUnit> cus;
+  for (std::uint32_t number = 0; number < device_.compute_units; ++number) {
+    if (number % device_.instruction_cache.shared_by_cus == 0)
+      instruction_caches_.emplace_back(device_, memory_.caches, number);
+    cus.emplace_back(device_, number, memory_, gds_, coalescer_, instruction_caches_.back());
+  }
+  return cus;
+}
 
 void Chip::reset(Tick time) {
   dispatcher_.reset();
@@ -27,15 +25,20 @@ void Chip::reset(Tick time) {
 
 void Chip::drop_launches() { reset(events_.now()); }
 
-void Chip::start(ActiveLaunch& launch, GroupSource& groups, Tick time) {
+void Chip::start(ActiveLaunch& launch, GroupSource& groups, Tick time, bool was_queued) {
   // On an idle chip, where groups go does not depend on the launches before.
-  if (dispatcher_.is_idle()) reset(time);
+  if (dispatcher_.is_idle()) {
+    reset(time);
+    memory_.video_memory.restart(time);
+  }
   memory_.caches.start_launch();
   // The host may have written these since the last launch.
   for (const AddressRange& range : launch.cached_host_memory) memory_.caches.invalidate_all(range);
   launch.start = time;
-  launch.first_dispatch = launch.end =
-      time + nanoseconds(device_, device_.dispatch.launch_ns) / kClock * kClock;
+  const arch::Dispatch& costs = device_.dispatch;
+  const double fixed_ns =
+      was_queued ? std::min(costs.launch_ns, costs.queued_launch_ns) : costs.launch_ns;
+  launch.first_dispatch = launch.end = time + nanoseconds(device_, fixed_ns) / kClock * kClock;
   dispatcher_.add(launch, groups);
 }
 

@@ -19,8 +19,9 @@ class Chip {
   MemorySystem& memory() { return memory_; }
   const Dispatcher& dispatcher() const { return dispatcher_; }
 
-  // Both must stay alive until the launch has ended or been dropped.
-  void start(ActiveLaunch& launch, GroupSource& groups, Tick time);
+  // Both must stay alive until the launch has ended or been dropped. `was_queued` says that it was
+  // waiting for the launch before it, during which the command processor could prepare it.
+  void start(ActiveLaunch& launch, GroupSource& groups, Tick time, bool was_queued);
   // Runs until the last wave of some launch has ended, and gives that launch. Null when none ends
   // by `until`. `more_launches_wait` says that another launch is going to join those on the chip.
   ActiveLaunch* advance(Tick until, bool more_launches_wait);
@@ -29,6 +30,7 @@ class Chip {
   void drop_launches();
 
  private:
+  std::deque<ComputeUnit> make_compute_units();
   void reset(Tick time);
 
   const arch::Device& device_;
@@ -36,6 +38,7 @@ class Chip {
   MemorySystem memory_;
   Server gds_;
   Coalescer coalescer_;
+  std::deque<InstructionCache> instruction_caches_;
   std::deque<ComputeUnit> compute_units_;
   Sequencer sequencer_;
   Dispatcher dispatcher_;

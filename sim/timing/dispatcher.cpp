@@ -14,7 +14,8 @@ Dispatcher::Dispatcher(const arch::Device& device, std::deque<ComputeUnit>& comp
                        EventQueue& events)
     : device_(device),
       events_(events),
-      wave_interval_(clocks(1 / device.dispatch.waves_per_clock)) {
+      wave_interval_(clocks(1 / device.dispatch.waves_per_clock)),
+      group_interval_(clocks(1 / device.dispatch.groups_per_clock)) {
   for (std::uint32_t number = 0; number < device.group_processors(); ++number) {
     std::vector<ComputeUnit*> cus(device.cus_per_group());
     for (std::size_t i = 0; i < cus.size(); ++i) cus[i] = &compute_units[number * cus.size() + i];
@@ -89,6 +90,7 @@ void Dispatcher::start_group(ActiveLaunch& launch, std::uint64_t number,
   if (launch.details) launch.details->group_started(group.processor, now);
 
   free_ = std::max(free_, now);
+  const Tick next_group = free_ + group_interval_;
   for (std::uint32_t index = 0; index < group.waves; ++index) {
     Wave& wave = processor.add_wave();
     wave.start(launch, group, index, free_);
@@ -100,6 +102,7 @@ void Dispatcher::start_group(ActiveLaunch& launch, std::uint64_t number,
     free_ += wave_interval_;
     events_.push(wave, wave.time);
   }
+  free_ = std::max(free_, next_group);
 }
 
 void Dispatcher::retire(Wave& wave) {

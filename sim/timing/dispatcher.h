@@ -1,6 +1,6 @@
 // The work-group dispatcher. It starts the groups of a launch in order, each on the next compute
-// unit or WGP that has room, and their waves at `dispatch.waves_per_clock`. Launches that are on
-// the chip together take turns.
+// unit or WGP that has room, at `dispatch.groups_per_clock`, and their waves at
+// `dispatch.waves_per_clock`. Launches that are on the chip together take turns.
 #pragma once
 
 #include <deque>
@@ -47,6 +47,7 @@ class Dispatcher : public Event {
   const arch::Device& device_;
   EventQueue& events_;
   Tick wave_interval_;
+  Tick group_interval_;
   std::vector<GroupProcessor> processors_;
   std::size_t next_processor_ = 0;
   std::vector<Entry> launches_;

@@ -62,6 +62,10 @@ class HardwareQueues {
     queues_[queue].free_ns = end_ns;
   }
 
+  bool has_just_ended_launch(std::uint32_t queue, std::uint64_t now_ns) const {
+    return now_ns != 0 && queues_[queue].free_ns == now_ns;
+  }
+
   void drop_launches() {
     for (Queue& queue : queues_) queue = {.free_ns = queue.free_ns};
   }

@@ -15,7 +15,6 @@ class KernelCache {
   struct Entry {
     std::weak_ptr<LoadedProgram> program;
     std::shared_ptr<const TimedKernel> code;
-    std::uint64_t serial = 0;  // Unlike the program's address, it is never used again.
   };
 
   explicit KernelCache(const arch::Device& device) : device_(device) {}
@@ -26,8 +25,8 @@ class KernelCache {
     if (found != entries_.end() && !found->second.program.expired()) return found->second;
     std::erase_if(entries_, [](const auto& entry) { return entry.second.program.expired(); });
     const program::Kernel& kernel = launch.program->program().kernels.at(launch.kernel);
-    return entries_[key] = {launch.program, std::make_shared<TimedKernel>(device_, kernel),
-                            ++last_serial_};
+    return entries_[key] = {launch.program,
+                            std::make_shared<TimedKernel>(device_, kernel, ++last_serial_)};
   }
 
  private:

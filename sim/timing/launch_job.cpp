@@ -11,12 +11,12 @@ LaunchJob::LaunchJob(const arch::Device& device, Chip& chip, EstimateCache& esti
       chip_(chip),
       estimates_(estimates),
       is_estimate_(options.estimate),
-      hash_(EstimateCache::hash_of(kernel.serial, launch, options)),
+      hash_(EstimateCache::hash_of(kernel.code->serial, launch, options)),
       launch_(device, launch, kernel.code, options.details),
       sampler_(device, chip, launch_, options) {}
 
-bool LaunchJob::start(Tick time, bool is_alone) {
-  const EstimateCache::Key key = estimates_.note_launch(hash_);
+bool LaunchJob::start(Tick time, bool is_alone, bool was_queued) {
+  const EstimateCache::Key key = estimates_.note_launch(hash_, was_queued);
   if (is_estimate_ && is_alone) {
     key_ = key;
     if (const LaunchTiming* earlier = estimates_.find(key)) {
@@ -26,7 +26,7 @@ bool LaunchJob::start(Tick time, bool is_alone) {
       return false;
     }
   }
-  chip_.start(launch_, sampler_, time);
+  chip_.start(launch_, sampler_, time, was_queued);
   return true;
 }
 

@@ -19,7 +19,8 @@ class LaunchJob {
 
   // Gives whether the launch is now on the chip. If not, an equal launch's timing stands for it,
   // and its cycles are known. `is_alone` says that no other hardware queue has a launch.
-  bool start(Tick time, bool is_alone);
+  // `was_queued` is for Chip::start().
+  bool start(Tick time, bool is_alone, bool was_queued);
   bool is(const ActiveLaunch& launch) const { return &launch == &launch_; }
   // Once the chip has ended the groups that are timed. Its cycles are then known.
   void leave_chip();

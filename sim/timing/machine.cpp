@@ -75,11 +75,13 @@ struct Machine::State {
   }
 
   void start_launch(Job& job, std::uint64_t start_ns) {
+    const bool was_queued = queues.has_just_ended_launch(job.queue, start_ns);
     queues.start_launch(job.queue);
     started_launches.push_back(&job);
     job.phase = Job::Phase::on_chip;
     job.result.start_ns = start_ns;
-    if (!job.launch->start(ticks_of(start_ns), queues.is_alone(job.queue))) set_end_of_launch(job);
+    if (!job.launch->start(ticks_of(start_ns), queues.is_alone(job.queue), was_queued))
+      set_end_of_launch(job);
   }
 
   void take_off_chip(const ActiveLaunch& ended, const Focus& focus) {

@@ -26,6 +26,7 @@ namespace clscope::sim::timing {
   X(atomics, "atomics", "the atomic units")                            \
   X(fast_path, "fast-path", "the units of the FastPath")               \
   X(complete_path, "complete-path", "the units of the CompletePath")   \
+  X(store_bus, "store-bus", "the wires that carry stores to memory")   \
   X(vram, "vram", "the memory channels")                               \
   X(host_reads, "host-reads", "the wires from host memory")            \
   X(host_writes, "host-writes", "the wires to host memory")            \

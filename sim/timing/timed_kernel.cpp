@@ -19,6 +19,8 @@ using Kind = TimedOp::Kind;
 // Other waves get their turn at the SIMD only between ops, so fusing stops at these lengths.
 constexpr Tick kMostVectorBusy = 256 * kClock;
 constexpr Tick kMostLength = 8 * kMostVectorBusy;
+// A wave looks for its code in the instruction cache once in about so many bytes.
+constexpr std::uint32_t kFetchBytes = 512;
 
 class Decoder {
  public:
@@ -29,6 +31,7 @@ class Decoder {
         is_vliw_(device.rules().instruction_set.is_vliw) {}
 
   void run() {
+    lay_out_code();
     add(Kind::alu).length = clocks(device_.dispatch.wave_start_clocks);
     add(Kind::block_end);
     for (block_ = 0; block_ < kernel_.code.blocks.size(); ++block_) decode_block();
@@ -36,6 +39,32 @@ class Decoder {
   }
 
  private:
+  void lay_out_code() {
+    for (const program::MachineBlock& block : kernel_.machine.blocks) {
+      for (const MachineInstruction& each : block.instructions) {
+        if (each.position >= offsets_.size()) offsets_.resize(each.position + 1);
+        offsets_[each.position] = each.bytes;
+      }
+    }
+    for (std::uint32_t& offset : offsets_)
+      out_.code_bytes += std::exchange(offset, out_.code_bytes);
+  }
+
+  // Makes the instruction part of the last fetch, or of a new one if it lies elsewhere or that one
+  // is long enough. A run of ALU instructions is not cut for the second reason.
+  void add_to_fetch(const TimedInstruction& timed, bool starts_block) {
+    if (device_.instruction_cache.size_kib == 0) return;
+    const std::uint32_t offset = offsets_[timed.machine->position];
+    if (starts_block || offset != out_.fetches.back().end ||
+        (offset - out_.fetches.back().first >= kFetchBytes && !can_fuse())) {
+      static const MemoryOperation kCode{.source = AddressSource::arguments};
+      add_access(Kind::fetch, kCode).operand = out_.fetches.size();
+      out_.fetches.push_back({offset});
+    }
+    out_.fetches.back().end = offset + timed.machine->bytes;
+    out_.fetches.back().length += timed.stall + timed.cost.interval;
+  }
+
   // Multiplies and fp64 hold that unit as well as the vector ALU. In an op without a transcendental
   // the vector ALU paces them already, and a second queue would only add waits that are not real.
   void spare_transcendental_unit() {
@@ -76,6 +105,7 @@ class Decoder {
     }
     if (!is_vliw_) timed.stall = scoreboard_.issue(instruction, timed.cost);
     out_.instructions.push_back(timed);
+    add_to_fetch(timed, out_.ops.size() == out_.blocks.back().first_op);
     if (instruction.opens_clause == Clause::alu) lock_constants(rest);
 
     TimedOp& op = op_for(instruction, timed.unit);
@@ -108,10 +138,14 @@ class Decoder {
         return out_.ops.back();
       default: break;
     }
-    TimedOp& last = out_.ops.back();
-    const bool can_fuse =
-        last.kind == Kind::alu && last.vector_busy < kMostVectorBusy && last.length < kMostLength;
-    return can_fuse ? last : add(Kind::alu);
+    return can_fuse() ? out_.ops.back() : add(Kind::alu);
+  }
+
+  // Whether the last op can take one more ALU instruction.
+  bool can_fuse() const {
+    const TimedOp& last = out_.ops.back();
+    return last.kind == Kind::alu && last.vector_busy < kMostVectorBusy &&
+           last.length < kMostLength;
   }
 
   TimedOp& add(Kind kind) {
@@ -176,12 +210,15 @@ class Decoder {
   bool is_vliw_;
   bool in_fetch_clause_ = false;
   program::BlockId block_ = program::kNone;
+  std::vector<std::uint32_t> offsets_;  // Of each instruction, by its position in the listing.
   Scoreboard scoreboard_;
 };
 
 }  // namespace
 
-TimedKernel::TimedKernel(const arch::Device& device, const program::Kernel& kernel) {
+TimedKernel::TimedKernel(const arch::Device& device, const program::Kernel& kernel,
+                         std::uint64_t serial)
+    : serial(serial) {
   Decoder(device, kernel, *this).run();
 }
 

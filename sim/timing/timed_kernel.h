@@ -14,9 +14,10 @@
 namespace clscope::sim::timing {
 
 // What the sequencer does for a wave in one go: a run of ALU instructions, one memory access, one
-// wait or branch, or the end of a block.
+// wait or branch, the fetch of some code, or the end of a block.
 struct TimedOp {
   enum class Kind : std::uint8_t {
+    fetch,  // Of the code from here to the next such op.
     wait,
     branch,
     alu,
@@ -42,8 +43,8 @@ struct TimedOp {
   std::uint32_t vector_busy = 0;
   std::uint32_t transcendental_busy = 0;
   std::uint32_t scalar_busy = 0;
-  // By its kind: one of WaveCode::accesses, the block that a branch leads to, or the byte offset of
-  // a line of constants.
+  // By its kind: one of WaveCode::accesses, the block that a branch leads to, the byte offset of
+  // a line of constants, or one of TimedKernel::fetches.
   std::uint32_t operand = program::kNone;
   std::uint32_t memory_index = program::kNone;  // Among the ops that have `memory`.
   const program::MemoryOperation* memory = nullptr;
@@ -55,6 +56,7 @@ struct TimedOp {
 // What a wave that is held up by the op is said to be doing.
 inline Cause cause_of(const TimedOp& op, bool is_contended) {
   switch (op.kind) {
+    case TimedOp::Kind::fetch: return Cause::instruction_fetch;
     case TimedOp::Kind::branch: return Cause::branch;
     case TimedOp::Kind::scalar_memory:
     case TimedOp::Kind::constants: return Cause::scalar_memory;
@@ -83,9 +85,16 @@ struct TimedBlock {
   std::uint32_t instructions = 0;
 };
 
+// A stretch of code, in bytes from the kernel's first.
+struct CodeRange {
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+  Tick length = 0;  // What it takes a wave that is alone and never waits.
+};
+
 // It points into the kernel, which must outlive it.
 struct TimedKernel {
-  TimedKernel(const arch::Device& device, const program::Kernel& kernel);
+  TimedKernel(const arch::Device& device, const program::Kernel& kernel, std::uint64_t serial = 0);
 
   // Two ops belong to no block. Every wave begins at the first, which is the time that it takes to
   // start. The second only leads on to the wave's next block.
@@ -95,6 +104,9 @@ struct TimedKernel {
   std::vector<TimedOp> ops;
   std::vector<TimedInstruction> instructions;
   std::vector<TimedBlock> blocks;  // By the wave code's blocks.
+  std::vector<CodeRange> fetches;
+  std::uint32_t code_bytes = 0;
+  std::uint64_t serial = 0;  // Among the kernels of its card. It gives the code its address.
   std::uint32_t memory_ops = 0;
 };
 

@@ -17,7 +17,7 @@ const STATES = [
     name: "far",
     text: "waiting for memory",
     height: 0.22,
-    causes: ["memory-latency", "memory-queue", "scalar-memory", "atomic"],
+    causes: ["memory-latency", "memory-queue", "scalar-memory", "atomic", "instruction-fetch"],
   },
   { name: "idle", text: "at a barrier, starting, or changing clause", height: 0.7, causes: [] },
 ];

@@ -131,8 +131,10 @@ std::unique_ptr<GroupRun> Execution::start_group(std::uint64_t group) {
 ExecutionResult Execution::finish() {
   const DefaultFloatMode float_mode;
   state_->launch.store_counters();
-  ExecutionResult result{
-      state_->launch.errors.take(), printf_output(state_->launch), {}, !abandoned()};
+  ExecutionResult result{.errors = state_->launch.errors.take(),
+                         .printed = printf_output(state_->launch),
+                         .costly_groups = std::move(state_->costly_groups),
+                         .completed = !abandoned()};
   for (std::size_t block = 0; block < state_->tallies.size(); ++block) {
     const BlockTally& fast = state_->tallies[block];
     const BlockTally& stepped = state_->stepped_tallies[block];

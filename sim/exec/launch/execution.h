@@ -52,6 +52,12 @@ class GroupRun {
   virtual const BlockVisit& step(unsigned wave) = 0;
 };
 
+// The sum of RunOptions::block_costs over the blocks that a group's waves ran.
+struct GroupCost {
+  std::uint64_t group = 0;
+  std::uint64_t cost = 0;
+};
+
 struct RunOptions {
   // Run groups one after another, if the kernel's results depend on their order.
   bool repeatable = false;
@@ -59,6 +65,9 @@ struct RunOptions {
   std::span<const std::uint64_t> skip;
   // How many groups the card holds at once. Groups that wait for each other get no more than this.
   std::uint64_t resident_groups = 64;
+  // If there is a cost for each block, the result lists the groups that cost more than `costly`.
+  std::span<const std::uint64_t> block_costs;
+  std::uint64_t costly = 0;
 };
 
 // How often a block ran: in waves, and in their active lanes.
@@ -69,9 +78,10 @@ struct BlockCount {
 
 struct ExecutionResult {
   std::vector<KernelError> errors;
-  std::string printed;             // The output of printf.
-  std::vector<BlockCount> blocks;  // Over all the groups that ran, either way.
-  bool completed = true;           // False after a deadlock or a stop.
+  std::string printed;                   // The output of printf.
+  std::vector<BlockCount> blocks;        // Over all the groups that ran, either way.
+  std::vector<GroupCost> costly_groups;  // In any order.
+  bool completed = true;                 // False after a deadlock or a stop.
 };
 
 class Execution {

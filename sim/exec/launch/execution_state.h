@@ -24,8 +24,9 @@ struct Execution::State {
   std::uint64_t group_count = 0;
   std::atomic<bool> abandoned = false;
 
-  std::mutex mutex;                 // Guards `tallies`.
+  std::mutex mutex;                 // Guards the next two.
   std::vector<BlockTally> tallies;  // By block, of the groups that ran at full speed.
+  std::vector<GroupCost> costly_groups;
 
   std::vector<BlockTally> stepped_tallies;
   std::uint64_t groups_stepped = 0;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <list>
 #include <optional>
+#include <utility>
 
 #include "sim/exec/interpreter/float_mode.h"
 #include "sim/exec/launch/execution_state.h"
@@ -69,6 +70,7 @@ class Worker {
       state_.tallies[block].waves += tallies_[block].waves;
       state_.tallies[block].lanes += tallies_[block].lanes;
     }
+    state_.costly_groups.insert(state_.costly_groups.end(), costly_.begin(), costly_.end());
   }
 
  private:
@@ -131,7 +133,17 @@ class Worker {
       while (!resident.group.run()) {
         if (!goes_on(resident)) return;
       }
+      if (!options_.block_costs.empty()) note_cost(next_ - 1);
     }
+  }
+
+  // Of the group that has just ended.
+  void note_cost(std::uint64_t group) {
+    std::uint64_t so_far = 0;
+    for (std::size_t block = 0; block < tallies_.size(); ++block)
+      so_far += tallies_[block].waves * options_.block_costs[block];
+    const std::uint64_t cost = so_far - std::exchange(cost_so_far_, so_far);
+    if (cost > options_.costly) costly_.push_back({group, cost});
   }
 
   // For groups that may wait for each other, which must all take turns on this one thread.
@@ -164,6 +176,8 @@ class Worker {
   const RunOptions& options_;
   GroupQueue& queue_;
   std::vector<BlockTally> tallies_;
+  std::uint64_t cost_so_far_ = 0;
+  std::vector<GroupCost> costly_;
   DeadlockDetector deadlocks_;
   Group::Layout layout_;
   std::optional<AccessLog> log_;

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "sim/timing/cu/instruction_cache.h"
 #include "sim/timing/cu/lds.h"
 #include "sim/timing/cu/load_store_unit.h"
 #include "sim/timing/cu/mshr_queue.h"
@@ -13,8 +14,9 @@ namespace clscope::sim::timing {
 
 struct ComputeUnit {
   ComputeUnit(const arch::Device& device, std::uint32_t number, MemorySystem& memory, Server& gds,
-              Coalescer& coalescer)
-      : simds(device.simd.per_cu),
+              Coalescer& coalescer, InstructionCache& instruction_cache)
+      : instruction_cache(instruction_cache),
+        simds(device.simd.per_cu),
         scalar_alus(device.scalar_alus_per_cu()),
         lds(device, gds),
         load_store(device, memory, coalescer, lds, number),
@@ -29,6 +31,7 @@ struct ComputeUnit {
   ComputeUnit(const ComputeUnit&) = delete;
   ComputeUnit& operator=(const ComputeUnit&) = delete;
 
+  InstructionCache& instruction_cache;
   std::vector<Simd> simds;
   std::vector<Server> scalar_alus;
   Lds lds;

@@ -46,9 +46,10 @@ PendingAccess LoadStoreUnit::execute(Wave& wave, const TimedOp& op) {
   if (launch.caches_in_host_memory(access) && op.memory->kind == AccessKind::load &&
       op.memory->path == MemoryPath::cached)
     batch.host_link = &memory_.host_link;
+  if (op.memory->kind == AccessKind::store) memory_.store_bus.carry(batch, access.lanes);
   const std::uint32_t requests =
       tally.is_scratch ? send_scratch(batch, wave, op, access) : send(batch, op, access);
-  if (const Tick lookups = requests * kClock; lookups > service) {
+  if (const Tick lookups = cache_time(op, access, requests); lookups > service) {
     const Tick looked_up = pipeline_.take(wave.time, lookups - service);
     batch.add_request(looked_up, looked_up + hit_latency);
     service = lookups;
@@ -81,6 +82,22 @@ inline Tick LoadStoreUnit::pipeline_time(const TimedOp& op, const AccessRecord& 
   const Tick addresses =
       lanes / (is_coalesced ? rates.coalesced_lanes_per_clock : rates.lanes_per_clock);
   return std::max(addresses, data + device_.rules().memory.load_data_delay_clocks * kClock);
+}
+
+// A load that has no conflict streams from the banks, which pipeline_time() covers.
+inline Tick LoadStoreUnit::cache_time(const TimedOp& op, const AccessRecord& access,
+                                      std::uint32_t requests) const {
+  const arch::LoadStore& rates = device_.load_store;
+  std::uint32_t passes = (requests + rates.lookups_per_pass - 1) / rates.lookups_per_pass;
+  const bool is_dense =
+      access.addresses == nullptr && (access.stride == 0 || access.stride == access.bytes);
+  if (rates.cache_banks != 0 && op.memory->kind == AccessKind::load && !is_dense &&
+      !op.is_texture && access.space != Space::private_) {
+    const LdsBanks banks{.banks = rates.cache_banks, .wave_size = device_.wave_size};
+    const LdsCost cost = banks.cost_of(access, AccessKind::load, false);
+    if (cost.clocks > cost.ideal_clocks) passes = std::max(passes, cost.clocks);
+  }
+  return passes * rates.pass_clocks * kClock;
 }
 
 // The aligned bytes that one request can cover.

@@ -1,7 +1,8 @@
 // A compute unit's load/store unit, which is also its texture unit: all vector memory instructions
 // pass through it, one at a time. An instruction takes as long as the slowest of its stages: taking
-// the lanes' addresses, moving their data, filtering texels, and looking up one request in a clock.
-// Its lanes are coalesced into requests, and each is sent on the path that its memory needs.
+// the lanes' addresses, moving their data, filtering texels, and the passes that the first
+// cache needs to look up its lines and to get round conflicts between its banks. Its lanes are
+// coalesced into requests, and each is sent on the path that its memory needs.
 #pragma once
 
 #include "sim/timing/cu/coalescer.h"
@@ -21,6 +22,7 @@ class LoadStoreUnit {
 
  private:
   Tick pipeline_time(const TimedOp& op, const AccessRecord& access) const;
+  Tick cache_time(const TimedOp& op, const AccessRecord& access, std::uint32_t requests) const;
   std::uint32_t segment_bytes(const TimedOp& op, bool is_over_link) const;
   // These give the number of requests that they sent.
   std::uint32_t send(RequestBatch& batch, const TimedOp& op, const AccessRecord& access);

@@ -44,6 +44,9 @@ void Sequencer::run(Wave& wave) {
       case Kind::alu:
         if (!issue_alu(wave, op, tally)) return;
         break;
+      case Kind::fetch:
+        if (!fetch_code(wave, op, horizon)) return;
+        break;
       case Kind::branch: branch_unit_.execute(wave, op, tally); break;
       case Kind::wait:
         take_issue_slot(wave, op);
@@ -64,6 +67,17 @@ void Sequencer::run(Wave& wave) {
     tally.elapsed += wave.time - from;
     ++wave.op;
   }
+}
+
+inline bool Sequencer::fetch_code(Wave& wave, const TimedOp& op, Tick horizon) {
+  InstructionCache& cache = wave.simd->cu->instruction_cache;
+  if (cache.has_settled(*wave.launch->code, op)) return true;
+  if (wave.time > horizon) {
+    events_.push(wave, wave.time);
+    return false;
+  }
+  wave.wait_for(cache.fetch(wave, op));
+  return true;
 }
 
 // The op ends when it has had its own length, and every ALU that it needs has done its work. While

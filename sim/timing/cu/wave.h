@@ -16,6 +16,8 @@ namespace clscope::sim::timing {
 // A work-group whose waves are on the chip.
 struct ResidentGroup {
   std::unique_ptr<GroupRun> execution;  // Says which blocks its waves run.
+  std::uint64_t number = 0;  // In its launch.
+  Tick started = 0;
   std::uint32_t processor = 0;          // The number of its GroupProcessor.
   std::uint32_t slot = 0;               // No other group on the chip has the same.
   std::uint32_t waves = 0;

@@ -3,6 +3,12 @@
 #include <utility>
 
 namespace clscope::sim::timing {
+namespace {
+
+constexpr std::uint64_t kStandIn = UINT64_MAX;  // A tag that no address has.
+constexpr std::uint64_t kLargeCacheSets = 4096;
+
+}  // namespace
 
 Cache::Cache(std::uint64_t bytes, std::uint32_t line_bytes, std::uint32_t ways)
     : line_shift_(std::countr_zero(line_bytes)),
@@ -10,12 +16,36 @@ Cache::Cache(std::uint64_t bytes, std::uint32_t line_bytes, std::uint32_t ways)
       sets_(std::max<std::uint64_t>(bytes / line_bytes / ways_, 1)) {}
 
 // AMD does not publish how it picks a set. This hash fills the sets evenly from consecutive lines,
-// and lets no stride fall into one set.
-std::size_t Cache::first_way_of_set(std::uint64_t line) const {
-  if (std::has_single_bit(sets_)) {
-    return ((line + scramble(line >> std::countr_zero(sets_))) & (sets_ - 1)) * ways_;
+// and lets no stride fall into one set. It keeps neighbouring lines in neighbouring sets, by fours,
+// so that lines which came in together leave together.
+inline std::size_t Cache::set_of(std::uint64_t line) const {
+  const std::uint64_t step = sets_ >= kLargeCacheSets ? 4 : 1;
+  if (std::has_single_bit(sets_))
+    return (line + step * scramble(line >> std::countr_zero(sets_))) & (sets_ - 1);
+  return (line + step * scramble(line / sets_)) % sets_;
+}
+
+inline unsigned Cache::oldest_way(std::size_t first) const {
+  std::uint64_t oldest = UINT64_MAX;  // The last use in the high half, and the way in the low.
+  for (unsigned way = 0; way < ways_; ++way)
+    oldest = std::min(oldest, std::uint64_t{lines_[first + way].last_use} << 32 | way);
+  return static_cast<std::uint32_t>(oldest);
+}
+
+void Cache::age(double bytes) {
+  stand_ins_.resize(sets_);
+  stand_ins_due_ += std::min<double>(bytes / line_bytes() / sets_, ways_);
+}
+
+void Cache::add_stand_ins(std::size_t set) {
+  // A fraction of a line goes to that share of the sets.
+  const auto due = static_cast<std::uint32_t>(stand_ins_due_ + scramble(set / 4) / 0x1p32);
+  const std::uint32_t missing = due - std::exchange(stand_ins_[set], due);
+  for (std::uint32_t i = 0; i < std::min(missing, ways_); ++i) {
+    const std::size_t way = set * ways_ + oldest_way(set * ways_);
+    tags_[way] = kStandIn;
+    lines_[way] = {.last_use = ++uses_};
   }
-  return (line + scramble(line / sets_)) % sets_ * ways_;
 }
 
 Cache::Lookup Cache::touch(std::uint64_t address) {
@@ -24,23 +54,21 @@ Cache::Lookup Cache::touch(std::uint64_t address) {
     lines_.resize(tags_.size());
   }
   const std::uint64_t number = address >> line_shift_;
-  const std::size_t first = first_way_of_set(number);
-  std::uint64_t* tags = &tags_[first];
-  Line* lines = &lines_[first];
+  const std::size_t set = set_of(number);
+  if (!stand_ins_.empty()) add_stand_ins(set);
+  std::uint64_t* tags = &tags_[set * ways_];
+  Line* lines = &lines_[set * ways_];
   ++uses_;
   for (unsigned way = 0; way < ways_; ++way) {
     if (tags[way] != number + 1) continue;
     lines[way].last_use = uses_;
     return {lines[way], true};
   }
-  std::uint64_t oldest = UINT64_MAX;  // The last use in the high half, and the way in the low.
-  for (unsigned way = 0; way < ways_; ++way) {
-    oldest = std::min(oldest, std::uint64_t{lines[way].last_use} << 32 | way);
-  }
-  const auto way = static_cast<std::uint32_t>(oldest);
-  const bool evicts = std::exchange(tags[way], number + 1) != 0;
-  lines[way] = {.last_use = uses_};
-  return {lines[way], false, evicts || is_assumed_full_};
+  const unsigned way = oldest_way(set * ways_);
+  const std::uint64_t victim = std::exchange(tags[way], number + 1);
+  const Line old =
+      std::exchange(lines[way], {.last_use = uses_, .replaced_stand_in = victim == kStandIn});
+  return {lines[way], false, old.is_dirty ? (victim - 1) << line_shift_ : kNoVictim};
 }
 
 void Cache::invalidate(AddressRange range) {
@@ -59,7 +87,7 @@ void Cache::invalidate(AddressRange range) {
     return;
   }
   for (std::uint64_t line = first; line < first + count; ++line) {
-    const std::size_t way = first_way_of_set(line);
+    const std::size_t way = set_of(line) * ways_;
     invalidate_ways(way, way + ways_);
   }
 }

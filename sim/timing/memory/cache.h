@@ -13,15 +13,22 @@ namespace clscope::sim::timing {
 class Cache {
  public:
   struct Line {
+    static constexpr std::uint16_t kLastLaunch = (1 << 14) - 1;
+
     Tick ready = 0;  // When its data arrives. A hit before then waits for it.
     std::uint32_t last_use = 0;
-    std::uint16_t written_sectors = 0;    // A bit for each sector,
-    std::uint16_t written_in_launch = 0;  // which the launch of this number wrote.
+    // In L2: a bit for each sector that the launch of this number has written and passed on.
+    std::uint16_t written_sectors = 0;
+    std::uint16_t written_in_launch : 14 = 0;
+    // In the Infinity Cache.
+    bool is_dirty : 1 = false;
+    bool replaced_stand_in : 1 = false;
   };
+  static constexpr std::uint64_t kNoVictim = UINT64_MAX;
   struct Lookup {
     Line& line;
     bool hit;
-    bool evicted = false;  // Whether a miss pushed another line out.
+    std::uint64_t dirty_victim = kNoVictim;  // The address of a dirty line that a miss pushed out.
   };
 
   Cache(std::uint64_t bytes, std::uint32_t line_bytes, std::uint32_t ways);
@@ -32,21 +39,26 @@ class Cache {
   // Looks an address up, and makes its line the most recently used. A miss allocates the line.
   Lookup touch(std::uint64_t address);
   void invalidate(AddressRange range);
-  // While this is set, an empty line counts as holding other data, so that every miss evicts.
-  void assume_full(bool is_full) { is_assumed_full_ = is_full; }
+  // Pushes old lines out as if so many other bytes had passed through. Lines that nothing will ask
+  // for stand in for those.
+  void age(double bytes);
 
  private:
-  std::size_t first_way_of_set(std::uint64_t line) const;
+  std::size_t set_of(std::uint64_t line) const;
+  unsigned oldest_way(std::size_t first) const;
+  void add_stand_ins(std::size_t set);
 
   unsigned line_shift_;
   std::uint32_t ways_;
   std::uint64_t sets_;
-  bool is_assumed_full_ = false;
   std::uint32_t uses_ = 0;
   // A line's number plus 1, or 0 for an empty way. The Infinity Cache has millions of lines, so
   // these are allocated at the first use.
   std::vector<std::uint64_t> tags_;
   std::vector<Line> lines_;
+  // How many stand-ins each set should have had, and has had. A set catches up when it is used.
+  double stand_ins_due_ = 0;
+  std::vector<std::uint32_t> stand_ins_;
 };
 
 }  // namespace clscope::sim::timing

@@ -23,8 +23,10 @@ CacheHierarchy::CacheHierarchy(const arch::Device& device, VideoMemory& video_me
   Node* second = l2_;  // What the first cache and the scalar cache miss into.
   Node* scalar = nullptr;
   for (std::uint32_t cu = 0; cu < device.compute_units; ++cu) {
-    if (has_l0 && cu % device.l1.shared_by_cus == 0)
+    if (has_l0 && device.l1.size_kib > 0 && cu % device.l1.shared_by_cus == 0) {
       second = add_cache(device.l1, Level::l1, Component::l1, l1_hits, l1_misses, l2_);
+      second->passes_pending_reads = device.rules().memory.l1_passes_pending_reads;
+    }
     if (cu % device.scalar_cache.shared_by_cus == 0) {
       scalar = add_cache(device.scalar_cache, Level::scalar_cache, Component::scalar_cache,
                          scalar_cache_hits, scalar_cache_misses, second);
@@ -70,7 +72,9 @@ CacheHierarchy::Reply CacheHierarchy::fetch_line(Node& cache, RequestBatch& batc
                                                  Progress so_far) {
   so_far = pass_through(cache, batch, address, bytes, so_far);
   if (&cache == l2_) so_far.latency += tlb_.translate(address);
-  const auto [line, hit, evicted] = cache.tags.touch(address);
+  const auto [line, is_present, victim] = cache.tags.touch(address);
+  const bool hit =
+      is_present && !(cache.passes_pending_reads && line.ready > so_far.served + so_far.latency);
   ++batch.tally.counters[hit ? cache.hits : cache.misses];
   if (hit) {
     batch.served = std::max(batch.served, so_far.served);
@@ -87,7 +91,9 @@ CacheHierarchy::Reply CacheHierarchy::fetch_line(Node& cache, RequestBatch& batc
           ? Reply{batch.host_link->fill(batch, line_bytes, so_far.served), Level::host_memory}
           : fetch(cache.next, batch, address & ~std::uint64_t{line_bytes - 1}, line_bytes, so_far);
   if (mshr_free != nullptr) *mshr_free = reply.done - so_far.latency;
-  line.ready = reply.done;
+  if (!is_present) line.ready = reply.done;
+  if (victim != Cache::kNoVictim)
+    video_memory_.write_back(batch.issued, victim, address, line_bytes, batch.tally);
   return reply;
 }
 
@@ -129,11 +135,16 @@ void CacheHierarchy::read_scalar(RequestBatch& batch, std::uint64_t address, std
   batch.add_request(batch.sent, reply.done);
 }
 
+Tick CacheHierarchy::read_code(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes) {
+  const Node& beside = *ports_[batch.cu].scalar_cache;
+  return fetch(beside.next, batch, address, bytes, {batch.sent, beside.latency}).done;
+}
+
 void CacheHierarchy::read_constants(RequestBatch& batch, std::uint64_t offset,
                                     std::uint32_t bytes) {
   Node& cache = *ports_[batch.cu].scalar_cache;
   const Progress so_far = pass_through(cache, batch, offset, bytes, {batch.sent, 0});
-  const auto [line, hit, evicted] = cache.tags.touch(kConstants.first + offset);
+  const auto [line, hit, victim] = cache.tags.touch(kConstants.first + offset);
   ++batch.tally.counters[hit ? cache.hits : cache.misses];
   if (!hit) line.ready = so_far.served + so_far.latency + l2_->latency;
   batch.add_request(so_far.served, std::max(so_far.served + so_far.latency, line.ready));
@@ -142,12 +153,11 @@ void CacheHierarchy::read_constants(RequestBatch& batch, std::uint64_t offset,
 // Passes written sectors of a line of L2 on, and gives the time at which that has been served.
 //
 // L2 merges a launch's writes, and must have passed them all on when the launch ends. So each burst
-// is paid for once in a launch, when it is first written. The Infinity Cache keeps what it gets:
-// video memory is written only for lines that had to evict another.
+// is paid for once in a launch, when it is first written.
 Tick CacheHierarchy::write_back(RequestBatch& batch, Cache::Line& line, std::uint64_t address,
                                 unsigned sectors) {
-  if (std::exchange(line.written_in_launch, launch_number_) != launch_number_)
-    line.written_sectors = 0;
+  if (line.written_in_launch != launch_number_) line.written_sectors = 0;
+  line.written_in_launch = launch_number_;
   const std::uint32_t line_bytes = l2_->tags.line_bytes();
   const std::uint32_t offset = address & (line_bytes - 1);
   sectors <<= offset / kSectorBytes;
@@ -163,18 +173,27 @@ Tick CacheHierarchy::write_back(RequestBatch& batch, Cache::Line& line, std::uin
     if ((sectors & covered) == 0 || (line.written_sectors & covered) != 0) continue;
     line.written_sectors |= covered;
     const std::uint64_t start = address - offset + at;
-    if (infinity_cache_ != nullptr) {
-      served = std::max(served, pass_through(*infinity_cache_, batch, start, bytes, {}).served);
-      const auto [kept, hit, evicted] = infinity_cache_->tags.touch(start);
-      if (!hit) {
-        if (evicted) kept.written_in_launch = launch_number_;
-        batch.tally.filled_bytes[kInfinityCache] += infinity_cache_->tags.line_bytes();
-      }
-      if (kept.written_in_launch != launch_number_) continue;
-    }
-    served = std::max(served, video_memory_.access(batch.issued, start, bytes, true, batch.tally));
+    served =
+        std::max(served, infinity_cache_ != nullptr
+                             ? write_infinity_cache(batch, start, bytes)
+                             : video_memory_.access(batch.issued, start, bytes, true, batch.tally));
   }
   return served;
+}
+
+// A line stays dirty until another takes its place. In a sample that may be a stand-in for a line
+// of the groups that were left out, which is taken to be dirty if the one in its place becomes so.
+Tick CacheHierarchy::write_infinity_cache(RequestBatch& batch, std::uint64_t address,
+                                          std::uint32_t bytes) {
+  Cache& tags = infinity_cache_->tags;
+  const Tick served = pass_through(*infinity_cache_, batch, address, bytes, {}).served;
+  auto [line, hit, victim] = tags.touch(address);
+  if (!hit) batch.tally.filled_bytes[kInfinityCache] += tags.line_bytes();
+  if (line.replaced_stand_in && !line.is_dirty) victim = address + tags.bytes();
+  line.is_dirty = true;
+  if (victim == Cache::kNoVictim) return served;
+  return std::max(served, video_memory_.write_back(batch.issued, victim, address, tags.line_bytes(),
+                                                   batch.tally));
 }
 
 void CacheHierarchy::write(RequestBatch& batch, const Request& request,
@@ -187,7 +206,7 @@ void CacheHierarchy::write(RequestBatch& batch, const Request& request,
       is_in_one_half && segment_bytes > 64 ? segment_bytes / 2 : segment_bytes;
   const Progress so_far = pass_through(*l2_, batch, request.address, bytes * request.copies,
                                        {batch.sent, latency_before_l2_});
-  const auto [line, hit, evicted] = l2_->tags.touch(request.address);
+  const auto [line, hit, victim] = l2_->tags.touch(request.address);
   if (!hit) batch.tally.filled_bytes[kL2] += l2_->tags.line_bytes();
   const Tick served =
       std::max(so_far.served, write_back(batch, line, request.address, request.sectors));
@@ -203,8 +222,7 @@ void CacheHierarchy::read_and_write(RequestBatch& batch, const Request& request,
 }
 
 void CacheHierarchy::start_launch() {
-  if (++launch_number_ == 0) ++launch_number_;
-  if (infinity_cache_ != nullptr) infinity_cache_->tags.assume_full(false);
+  launch_number_ = launch_number_ % Cache::Line::kLastLaunch + 1;
   for (Node& cache : caches_) {
     if (cache.level == Level::scalar_cache) cache.tags.invalidate(kConstants);
   }

@@ -4,8 +4,9 @@
 //   scalar memory unit -> scalar cache -> L1 (RDNA), or else L2
 //
 // A read stops at the first level that has its line, and allocates the line in every level before
-// that. A write goes straight to L2. Only the caches from L2 on are coherent. A read of
-// coarse-grained host memory goes from L2 to the host link.
+// that. A write goes straight to L2, which passes it on; the Infinity Cache keeps it until its line
+// is replaced. Only the caches from L2 on are coherent. A read of coarse-grained host memory goes
+// from L2 to the host link.
 #pragma once
 
 #include <deque>
@@ -26,6 +27,8 @@ class CacheHierarchy {
   // A request for one line of the first cache.
   void read(RequestBatch& batch, const Request& request, bool starts_at_l2);
   void read_scalar(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes);
+  // For an instruction cache's miss. Gives the time at which the bytes arrive.
+  Tick read_code(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes);
   // Reads a kernel's arguments, or TeraScale's constant buffers. The driver leaves these in L2.
   void read_constants(RequestBatch& batch, std::uint64_t offset, std::uint32_t bytes);
   void write(RequestBatch& batch, const Request& request, std::uint32_t segment_bytes);
@@ -59,6 +62,7 @@ class CacheHierarchy {
     Interleave interleave;
     std::vector<Server> slices;  // None in a first cache, whose pace the load/store unit sets.
     Node* next;                  // Null for video memory.
+    bool passes_pending_reads = false;
   };
   // Where one compute unit enters the hierarchy.
   struct Port {
@@ -85,6 +89,7 @@ class CacheHierarchy {
   Reply fetch_line(Node& cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes,
                    Progress so_far);
   Tick write_back(RequestBatch& batch, Cache::Line& line, std::uint64_t address, unsigned sectors);
+  Tick write_infinity_cache(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes);
 
   const arch::Device& device_;
   VideoMemory& video_memory_;

@@ -46,10 +46,8 @@ TransferTimes CopyEngines::carry_out(const Transfer& transfer, std::uint64_t rea
 
 // The driver blits with a kernel of its own, so a blit pays the fixed cost of a launch.
 TransferTimes CopyEngines::blit(const Transfer& transfer, std::uint64_t ready_ns) {
-  const arch::Memory& memory = device_.memory;
-  const double gbs =
-      device_.bandwidth_gbs() * memory.efficiency * (memory.ecc ? 1 - memory.ecc_share : 1);
   const double bus_crossings = transfer.kind == TransferKind::fill ? 1 : 2;
+  const double gbs = VideoMemory::streaming_gbs(device_, 1 / bus_crossings);
   const std::uint64_t duration = std::llround(transfer.bytes * bus_crossings / gbs);
   const std::uint64_t start = std::max(ready_ns, blitter_free_ns_);
   blitter_free_ns_ = start + device_.dispatch.launch_ns + duration;

@@ -1,9 +1,12 @@
-// One channel of DRAM. Its bus moves one burst at a time, each of its banks opens one row in a row
-// cycle, and the channel as a whole opens one row in an activation interval.
+// One channel of DRAM, and its controller.
 //
-// The controller is taken to gather waiting requests by row, so a row serves all that arrive before
-// its cycle is over, and to gather writes into batches, so each write among reads pays its share of
-// one turnaround of the bus.
+// The controller sees only the requests in its queue. For those it opens rows ahead of their turn,
+// so the bus stays busy as long as some bank is ready, and it serves a row's requests together. A
+// request that waits for its bank holds its place, and once all places are held the bus idles. So
+// a few streams come close to the peak, and many streams or scattered accesses do not.
+//
+// Writes are gathered into batches, so each write among reads pays its share of one turnaround of
+// the bus. Refresh closes rows, and stops either one bank or the whole channel.
 #pragma once
 
 #include <array>
@@ -14,11 +17,20 @@
 namespace clscope::sim::timing {
 
 struct DramTimings {
-  Tick burst = 0;        // On the bus.
-  Tick row_cycle = 0;    // Between two openings of rows in one bank: tRC.
-  Tick activation = 0;   // Between two openings of rows in one channel: tRRD.
-  Tick turnaround = 0;   // What a burst that is written among reads takes on top.
-  Tick write_batch = 0;  // A write that comes this soon after a read is among reads.
+  Tick burst = 0;             // On the bus.
+  Tick row_cycle = 0;         // Between two openings of rows in one bank: tRC.
+  Tick activation = 0;        // Between two openings of rows in one channel: tRRD.
+  Tick turnaround = 0;        // What a burst that is written among reads takes on top.
+  Tick write_batch = 0;       // A write that comes this soon after a read is among reads.
+  Tick refresh_interval = 0;  // Between two refreshes of one bank: tREFI.
+  Tick refresh = 0;           // What one takes: tRFC.
+  bool refreshes_by_bank = false;
+};
+
+struct DramShape {
+  std::uint32_t banks = 1;
+  std::uint32_t bank_groups = 1;
+  std::uint32_t queue_bursts = 1;
 };
 
 class DramChannel {
@@ -29,19 +41,12 @@ class DramChannel {
     bool row_miss;  // Whether the row had to be opened.
   };
 
-  DramChannel(const DramTimings& timings, std::uint32_t banks) : timings_(timings), banks_(banks) {}
+  DramChannel(const DramTimings& timings, const DramShape& shape);
 
+  // Forgets which rows are open, and counts the time to the next refresh from `now`.
+  void restart(Tick now);
   Outcome access(Tick now, std::uint32_t bank, std::uint64_t row, std::uint32_t bursts,
-                 bool writes) {
-    const bool turns_bus = writes && reading_until_ > now;
-    const Tick on_bus = bursts * (timings_.burst + (turns_bus ? timings_.turnaround : 0));
-    const Row* open = find_open_row(now, banks_[bank], row);
-    const Tick opened = open != nullptr ? open->opened : open_row(now, banks_[bank], row);
-    const Tick done = std::max(opened + on_bus, bus_.take(now, on_bus));
-    if (!writes) reading_until_ = done + timings_.write_batch;
-    return {done, on_bus, open == nullptr};
-  }
-
+                 bool writes);
   // Keeps the bus busy with traffic that is not simulated request by request.
   void occupy(Tick from, Tick duration) { bus_.take(from, duration); }
 
@@ -49,35 +54,28 @@ class DramChannel {
   struct Row {
     std::uint64_t number = UINT64_MAX;
     Tick opened = 0;
+    Tick joinable_until = 0;  // A request that enters the queue later finds it closed.
   };
   struct Bank {
-    Server cycle;
+    Tick free = 0;            // When it can open another row.
     std::array<Row, 4> rows;  // Those that it opened last, the newest first.
   };
 
-  const Row* find_open_row(Tick now, const Bank& bank, std::uint64_t number) const {
-    for (const Row& row : bank.rows) {
-      const bool is_open = &row == bank.rows.data() || row.opened + timings_.row_cycle > now;
-      if (row.number == number && is_open) return &row;
-    }
-    return nullptr;
-  }
-
-  // Gives the time at which the opening can begin. The opening itself is not added, because
-  // `memory.latency_ns` includes it.
-  Tick open_row(Tick now, Bank& bank, std::uint64_t number) {
-    const Tick opened = std::max(bank.cycle.take(now, timings_.row_cycle) - timings_.row_cycle,
-                                 activations_.take(now, timings_.activation) - timings_.activation);
-    std::shift_right(bank.rows.begin(), bank.rows.end(), 1);
-    bank.rows[0] = {number, std::max(opened, bus_.free)};
-    return opened;
-  }
+  void refresh_until(Tick time);
+  const Row& open_row(Tick entered, Bank& bank, std::uint64_t number);
 
   DramTimings timings_;
   Server bus_;
   Server activations_;
-  Tick reading_until_ = 0;
+  std::vector<Server> bank_groups_;  // None if the banks are not grouped.
   std::vector<Bank> banks_;
+  std::vector<Tick> queue_;  // When each place is free. They are used in rotation.
+  std::size_t next_place_ = 0;
+  Tick last_entered_ = 0;
+  Tick reading_until_ = 0;
+  Tick refresh_step_;  // Between two refresh commands.
+  Tick next_refresh_ = 0;
+  std::uint64_t refreshes_ = 0;
 };
 
 }  // namespace clscope::sim::timing

@@ -57,7 +57,7 @@ void CacheWarming::prepare_for_sample() {
     Cache& cache = *caches_.chip_cache(i);
     double forecast = 0;
     for (const auto& bytes : forecast_) forecast += bytes[i];
-    cache.assume_full(forecast > 2.0 * cache.bytes());
+    if (forecast > 2.0 * cache.bytes()) cache.age(cache.bytes());
     if (forecast <= cache.bytes()) continue;
     for (std::uint32_t object = 0; object < forecast_.size(); ++object) {
       const auto range = streamed_range(object, i);

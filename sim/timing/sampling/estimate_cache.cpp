@@ -52,8 +52,9 @@ void EstimateCache::note_transfer(const Transfer& transfer) {
     boost::hash_combine(history_, std::pair(transfer.device_address, transfer.bytes));
 }
 
-EstimateCache::Key EstimateCache::note_launch(std::size_t hash) {
-  return {hash, boost::hash_value(std::pair(hash, std::exchange(history_, hash)))};
+EstimateCache::Key EstimateCache::note_launch(std::size_t hash, bool was_queued) {
+  const std::size_t alone = boost::hash_value(std::pair(hash, was_queued));
+  return {alone, boost::hash_value(std::pair(alone, std::exchange(history_, hash)))};
 }
 
 const LaunchTiming* EstimateCache::find(const Key& key) const {

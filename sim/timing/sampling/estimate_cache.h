@@ -30,7 +30,7 @@ class EstimateCache {
 
   // It must be told of every transfer and launch as it starts, whatever the mode.
   void note_transfer(const Transfer& transfer);
-  Key note_launch(std::size_t hash);
+  Key note_launch(std::size_t hash, bool was_queued);
 
   const LaunchTiming* find(const Key& key) const;  // Null when there is none.
   void store(const Key& key, const LaunchTiming& timing);
