@@ -32,6 +32,7 @@ struct KernelFacts {
   Translation translation;
   ValueTrace trace;
   DebugValues debug_values;
+  BlockOwners block_owners;
   Locations locations;
 };
 
@@ -163,11 +164,14 @@ class CodeGenerator {
         .after_register_allocation =
             [&](llvm::MachineFunction& function) {
               facts_of(function).debug_values.read(function, facts_of(function).locations);
+              facts_of(function).block_owners.note_origins(function);
             },
         .before_printing =
             [&](llvm::MachineFunction& function) {
               KernelFacts& facts = facts_of(function);
-              read_machine_code(function, facts.translation, *facts.kernel, facts.locations);
+              facts.block_owners.assign(function, facts.translation);
+              read_machine_code(function, facts.translation, facts.block_owners, *facts.kernel,
+                                facts.locations);
               facts.debug_values.place_spills(function, facts.locations);
             }};
     if (needs_structurising_in_pieces(module_))

@@ -1,3 +1,3 @@
 clscope_library(program
-  SOURCES encoding.cpp variable.cpp wave_builder.cpp wave_code.cpp wave_simplify.cpp
+  SOURCES access_coverage.cpp encoding.cpp variable.cpp wave_builder.cpp wave_code.cpp wave_simplify.cpp
   USES fmt::fmt Boost::headers)

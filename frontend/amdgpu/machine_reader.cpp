@@ -1,8 +1,7 @@
 #include "frontend/amdgpu/machine_reader.h"
 
-#include <llvm/CodeGen/MachineDominators.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>
-#include <llvm/CodeGen/MachineLoopInfo.h>
+#include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/PseudoSourceValue.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
@@ -16,6 +15,7 @@
 #include "frontend/amdgpu/printed_operands.h"
 #include "frontend/amdgpu/registers.h"
 #include "frontend/ir_support.h"
+#include "program/access_coverage.h"
 #include "program/argument_block.h"
 
 namespace clscope::frontend {
@@ -50,59 +50,43 @@ class LiveRegisters {
   std::bitset<256> scalar_;
 };
 
+// Where the branches or the barrier that end a block begin.
+auto start_of_exit(std::vector<MachineInstruction>& code) {
+  return std::find_if(code.rbegin(), code.rend(),
+                      [](const MachineInstruction& instruction) {
+                        const isa::Unit unit = isa::unit_of(instruction);
+                        return unit != isa::Unit::branch && unit != isa::Unit::barrier;
+                      })
+      .base();
+}
+
 class Reader {
  public:
-  Reader(llvm::MachineFunction& function, const Translation& translation, program::Kernel& kernel,
-         Locations& locations)
+  Reader(llvm::MachineFunction& function, const Translation& translation, const BlockOwners& owners,
+         program::Kernel& kernel, Locations& locations)
       : function_(function),
         translation_(translation),
+        owners_(owners),
         kernel_(kernel),
         locations_(locations),
         instructions_(*function.getSubtarget().getInstrInfo()),
         registers_(*function.getSubtarget().getRegisterInfo()),
-        dominators_(function),
-        loops_(dominators_) {}
+        block_of_access_(program::blocks_of_accesses(kernel.code)) {}
 
   void run() {
     kernel_.machine.blocks.resize(kernel_.code.blocks.size());
     for (const MachineBasicBlock& block : function_) read_block(block);
+    for (MachineInstruction& instruction : llvm::reverse(hoisted_)) {
+      auto& code = code_with_access_of(instruction);
+      code.insert(code.begin(), std::move(instruction));
+    }
+    for (MachineInstruction& instruction : sunk_) {
+      auto& code = code_with_access_of(instruction);
+      code.insert(start_of_exit(code), std::move(instruction));
+    }
   }
 
  private:
-  // The blocks of wave code that this block's IR became: one, and another after each barrier. Null
-  // for a block that the back end added.
-  const llvm::SmallVector<BlockId, 1>* segments_of(const MachineBasicBlock& block) const {
-    if (block.getBasicBlock() == nullptr) return nullptr;
-    const auto found = translation_.blocks.find(tag_of(*block.getBasicBlock()));
-    return found != translation_.blocks.end() ? &found->second : nullptr;
-  }
-
-  // A block that the structuriser added runs about as often as the nearest block that dominates it
-  // in the same loop. Failing that, it is charged to the block that it leads to.
-  BlockId stand_in_for(const MachineBasicBlock& block) const {
-    const llvm::MachineLoop* loop = loops_.getLoopFor(&block);
-    for (const auto* node = dominators_.getNode(&block); node != nullptr; node = node->getIDom()) {
-      if (loop != nullptr && !loop->contains(node->getBlock())) break;
-      const auto* segments = segments_of(*node->getBlock());
-      if (segments != nullptr && loops_.getLoopFor(node->getBlock()) == loop)
-        return segments->back();
-    }
-    const BlockId following = first_reached_from(block);
-    return following != kNone ? following : 0;
-  }
-
-  // The first block of wave code that control reaches from here with no choice on the way, or
-  // kNone.
-  BlockId first_reached_from(const MachineBasicBlock& start) const {
-    const MachineBasicBlock* block = &start;
-    for (int hops = 0; hops < 8; ++hops) {
-      if (const auto* segments = segments_of(*block)) return segments->front();
-      if (block->succ_size() != 1) break;
-      block = *block->succ_begin();
-    }
-    return kNone;
-  }
-
   // Whether a branch only skips part of one IR block's code, as in a 64-bit division.
   static bool stays_in_its_block(const MachineBasicBlock& from, const MachineBasicBlock& to) {
     return from.getBasicBlock() == to.getBasicBlock() && to.getNumber() > from.getNumber();
@@ -111,9 +95,11 @@ class Reader {
   void read_block(const MachineBasicBlock& block) {
     std::vector<MachineInstruction> read;
     std::vector<Tag> tags;
+    std::vector<BlockId> owners;
     for (const MachineInstr& instruction : block.instrs()) {
       if (!is_printed(instruction)) continue;
       read.push_back(read_instruction(instruction));
+      owners.push_back(owners_.owner_of(instruction));
       tags.push_back(tag_of(instruction.getDebugLoc().get()));
       if (isa::opcode_of(read.back().opcode).has(isa::kIndexesRegisters))
         locations_.indexes_registers.insert(tags.back());
@@ -124,18 +110,24 @@ class Reader {
                            std::to_string(block.getNumber());
     count_live_registers(block, read);
     note_results(read, tags);
+    for (const auto& [instruction, owner] : llvm::zip(read, owners)) place(instruction, owner);
+  }
 
-    const auto* segments = segments_of(block);
-    const BlockId stand_in = segments == nullptr ? stand_in_for(block) : kNone;
-    unsigned& barriers_passed = barriers_passed_[block.getBasicBlock()];
-    for (MachineInstruction& instruction : read) {
-      const BlockId owner =
-          segments == nullptr
-              ? stand_in
-              : (*segments)[std::min<std::size_t>(barriers_passed, segments->size() - 1)];
-      if (isa::unit_of(instruction) == isa::Unit::barrier) ++barriers_passed;
+  // An access has addresses only in the block of wave code that makes it. If the back end moved it
+  // to another, it goes back, to the nearer end of its own. Its waits stay with its result's users.
+  void place(MachineInstruction& instruction, BlockId owner) {
+    const std::vector<std::uint32_t>& accesses = instruction.memory.accesses;
+    const BlockId home = accesses.empty() ? owner : block_of_access_[accesses.front()];
+    if (home == owner) {
       kernel_.machine.blocks[owner].instructions.push_back(std::move(instruction));
+    } else {
+      (owner < home ? hoisted_ : sunk_).push_back(std::move(instruction));
     }
+  }
+
+  std::vector<MachineInstruction>& code_with_access_of(const MachineInstruction& instruction) {
+    return kernel_.machine.blocks[block_of_access_[instruction.memory.accesses.front()]]
+        .instructions;
   }
 
   MachineInstruction read_instruction(const MachineInstr& source) {
@@ -146,7 +138,7 @@ class Reader {
     instruction.bytes = instructions_.getInstSizeInBytes(source);
     for (const llvm::MachineOperand& operand : source.operands()) {
       if (operand.isMBB() && !stays_in_its_block(*source.getParent(), *operand.getMBB())) {
-        instruction.branch_target = first_reached_from(*operand.getMBB());
+        instruction.branch_target = owners_.first_reached_from(*operand.getMBB());
       }
       const std::optional<RegisterRange> range = registers_.range_of(operand);
       // An implicit operand in the ordinary registers only keeps a whole tuple alive.
@@ -273,21 +265,23 @@ class Reader {
 
   llvm::MachineFunction& function_;
   const Translation& translation_;
+  const BlockOwners& owners_;
   program::Kernel& kernel_;
   Locations& locations_;
   const llvm::TargetInstrInfo& instructions_;
   Registers registers_;
-  llvm::MachineDominatorTree dominators_;
-  llvm::MachineLoopInfo loops_;
-  llvm::DenseMap<const llvm::BasicBlock*, unsigned> barriers_passed_;
+  std::vector<BlockId> block_of_access_;
+  // Accesses that the back end moved to an earlier block, and to a later one.
+  std::vector<MachineInstruction> hoisted_;
+  std::vector<MachineInstruction> sunk_;
   std::uint32_t next_position_ = 0;
 };
 
 }  // namespace
 
 void read_machine_code(llvm::MachineFunction& function, const Translation& translation,
-                       program::Kernel& kernel, Locations& locations) {
-  Reader(function, translation, kernel, locations).run();
+                       const BlockOwners& owners, program::Kernel& kernel, Locations& locations) {
+  Reader(function, translation, owners, kernel, locations).run();
 }
 
 void add_listing(const std::vector<std::string>& lines, program::MachineCode& code) {

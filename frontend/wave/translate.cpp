@@ -73,6 +73,7 @@ void Translator::translate_block(const llvm::BasicBlock& block) {
     } else if (instruction.isTerminator()) {
       translate_exit(instruction);
     } else if (is_barrier(instruction)) {
+      if (const Tag tag = tag_of(instruction)) result_.barriers[tag] = wave_.block();
       end_block_at_barrier();
     } else {
       made = operation(llvm::cast<llvm::Operator>(instruction));

@@ -19,6 +19,7 @@ struct Translation {
   llvm::DenseMap<Tag, llvm::SmallVector<std::uint32_t, 1>> accesses;
   // An IR block is one block of wave code, and one more for each barrier in it.
   llvm::DenseMap<Tag, llvm::SmallVector<program::BlockId, 1>> blocks;
+  llvm::DenseMap<Tag, program::BlockId> barriers;  // The block that each one ends.
   // From an index into MemoryMarks::objects() to one into Kernel::objects. The key has 64 bits
   // because DenseMap reserves kNone as a 32-bit key.
   llvm::DenseMap<std::uint64_t, std::uint32_t> object_of_mark;

@@ -9,6 +9,6 @@ clscope_tests(timing_parts
 # Whole cards that run compiled kernels.
 clscope_library(card SOURCES card.cpp USES clscope_kernels clscope_timing)
 clscope_tests(timing
-  SOURCES catalogue_test.cpp issue_test.cpp keys_test.cpp memory_test.cpp sampling_test.cpp
-          threads_test.cpp timeline_test.cpp
+  SOURCES accesses_test.cpp catalogue_test.cpp issue_test.cpp keys_test.cpp memory_test.cpp
+          sampling_test.cpp threads_test.cpp timeline_test.cpp
   USES clscope_card)
