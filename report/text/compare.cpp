@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "report/text/time_range.h"
 #include "report/text/kernel.h"
 #include "report/text/text.h"
 #include "support/wording.h"
@@ -40,6 +41,9 @@ void add_time_and_speed(Table& table, const std::vector<const Timed*>& columns) 
 Table facts_table(const std::string& name, const Strings& labels, const Columns& columns) {
   Table table(name, labels);
   add_time_and_speed(table, columns);
+  table.add("Range", columns, [](const KernelSummary& each) {
+    return each.time_range_ns.size() == 2 ? range_text(each.time_ns, each.time_range_ns) : "-";
+  });
   table.add("Bound by", columns, [](const KernelSummary& each) {
     return each.example.timing ? each.example.timing->bound_by : "";
   });

@@ -3,6 +3,7 @@
 //   Occupancy  24 of 32 waves per CU, limited by lds
 #include <fmt/format.h>
 
+#include "report/text/time_range.h"
 #include "report/text/kernel.h"
 #include "report/text/text.h"
 #include "support/ranking.h"
@@ -52,8 +53,8 @@ std::string headline(const KernelSummary& summary) {
   const Launch& launch = summary.example;
   const std::string subject = launch.kernel + " on " + launch.device + ": ";
   if (!launch.timing) return subject + counted(summary.launches, "launch") + ", not timed";
-  const std::string text = subject + duration(summary.time_ns);
-  if (summary.launches == 1) return text + " (" + counted(launch.timing->cycles, "cycle") + ")";
+  const std::string text = subject + duration_with_range(summary.time_ns, summary.time_range_ns);
+  if (summary.launches == 1) return text + ", " + counted(launch.timing->cycles, "cycle");
   return text + fmt::format(" in {}, from {} to {}", counted(summary.launches, "launch"),
                             duration(summary.shortest_ns), duration(summary.longest_ns));
 }
@@ -92,6 +93,9 @@ std::string facts(const KernelSummary& summary) {
   }
   if (const double share = timing ? timing->simulated_fraction : 0; share < 1) {
     add("Sampled", fmt::format("{:.3g}% of the groups were timed in detail", 100 * share));
+  }
+  if (timing && timing->unsure) {
+    add("Unsure", "the other groups may be far slower or faster. `--no-sampling` times them all");
   }
   if (timing && timing->reused) add("Reused", "the timing is that of an earlier, equal launch");
   return table.text();

@@ -5,6 +5,7 @@
 #include "sim/analysis/instructions.h"
 #include "sim/analysis/lines.h"
 #include "sim/analysis/rounding.h"
+#include "sim/analysis/time_range.h"
 #include "sim/analysis/traffic.h"
 
 namespace clscope::sim::analysis {
@@ -31,12 +32,14 @@ LaunchTiming explain(const arch::Device& device, const timing::ActiveLaunch& lau
   result.units = profile.utilisation.of_used_components();
   result.findings = find_problems(profile);
   add_bound(profile, result);
+  add_time_range(device, totals, result);
   if (launch.details) launch.details->copy_to(result);
   return result;
 }
 
 results::Timing timing_record(results::Timing timing) {
   timing.time_ns = rounded(timing.time_ns, 3);
+  for (double& end : timing.time_range_ns) end = rounded(end, 3);
   timing.simulated_fraction = rounded(timing.simulated_fraction, 9);
   timing.mean_waves_per_cu = rounded(timing.mean_waves_per_cu, 2);
   timing.flops = rounded(timing.flops, 0);

@@ -7,8 +7,9 @@ clscope_library(timing_model
     cu/lds.cpp cu/lds_banks.cpp cu/load_store_unit.cpp cu/scalar_memory_unit.cpp cu/sequencer.cpp
     memory/cache.cpp memory/cache_hierarchy.cpp memory/dma.cpp memory/dram_channel.cpp
     memory/host_link.cpp memory/uncached_paths.cpp memory/video_memory.cpp
-    sampling/cache_warming.cpp sampling/estimate_cache.cpp sampling/extrapolation.cpp
-    sampling/group_sampler.cpp sampling/probes.cpp sampling/sample_windows.cpp
+    sampling/cache_warming.cpp sampling/demand.cpp sampling/estimate_cache.cpp
+    sampling/extrapolation.cpp sampling/group_sampler.cpp sampling/loop_bounds.cpp
+    sampling/probes.cpp sampling/sample_windows.cpp sampling/slow_groups.cpp
   USES clscope_arch clscope_exec clscope_results)
 
 # The Machine, which runs jobs on the model and has sim/analysis explain what it counted.

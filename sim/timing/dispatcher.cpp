@@ -81,6 +81,8 @@ void Dispatcher::start_group(ActiveLaunch& launch, std::uint64_t number,
                              GroupProcessor& processor) {
   const Tick now = events_.now();
   ResidentGroup& group = processor.add_group();
+  group.number = number;
+  group.started = now;
   group.execution = launch.execution.start_group(number);
   group.waves = group.resident_waves = group.execution->wave_count();
   group.barrier.reset(group.waves, device_.alu.barrier_clocks * kClock);
@@ -110,11 +112,10 @@ void Dispatcher::retire(Wave& wave) {
   launch.end = std::max(launch.end, wave.time);
   launch.tally.resident.add(events_.now(), -1);
   if (launch.details) launch.details->wave_ended(wave.group->processor, wave.time);
+  const Entry& entry = *std::ranges::find(launches_, &launch, &Entry::launch);
+  entry.groups->note_ended_wave(wave.group->number, wave.time - wave.group->started);
   processors_[wave.group->processor].remove(wave);
-  if (launch.tally.resident.count() == 0 &&
-      !std::ranges::find(launches_, &launch, &Entry::launch)->has_more()) {
-    ended_ = &launch;
-  }
+  if (launch.tally.resident.count() == 0 && !entry.has_more()) ended_ = &launch;
   wake_at(events_.now());
 }
 

@@ -18,6 +18,8 @@ class GroupSource {
   // The number of the group that starts now. `is_alone` says that no other launch is on the chip
   // or waiting to join it.
   virtual std::uint64_t next_group(Tick now, bool is_alone) = 0;
+  // `lifetime` counts from the start of the wave's group.
+  virtual void note_ended_wave(std::uint64_t group, Tick lifetime) = 0;
 };
 
 }  // namespace clscope::sim::timing

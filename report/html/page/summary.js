@@ -24,12 +24,15 @@ function timeCard({ launch, entry }) {
     "Time",
     figure(duration(launch.time_ns)),
     note(
+      launch.time_range_ns?.length === 2 &&
+        `Likely from ${launch.time_range_ns.map(duration).join(" to ")}. `,
       launch.cycles !== null && `${count(launch.cycles)} cycles for `,
       `${launch.global_size.join(" × ")} work-items in groups of ${launch.group_size.join(" × ")}. `,
       entry.launches > 1 &&
         `One of ${count(entry.launches)} launches${entry.time_ns > 0 ? `, which take ${duration(entry.time_ns)} in all` : ""}. `,
       sampled &&
         `${(100 * launch.simulated_fraction).toPrecision(2)}% of the groups were timed in detail.`,
+      launch.unsure && " The others may be far slower or faster.",
     ),
   );
 }

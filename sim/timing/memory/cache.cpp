@@ -42,10 +42,23 @@ void Cache::add_stand_ins(std::size_t set) {
   const auto due = static_cast<std::uint32_t>(stand_ins_due_ + scramble(set / 4) / 0x1p32);
   const std::uint32_t missing = due - std::exchange(stand_ins_[set], due);
   for (std::uint32_t i = 0; i < std::min(missing, ways_); ++i) {
-    const std::size_t way = set * ways_ + oldest_way(set * ways_);
+    const std::size_t way = set * ways_ + (missing >= ways_ ? i : oldest_way(set * ways_));
     tags_[way] = kStandIn;
     lines_[way] = {.last_use = ++uses_};
   }
+}
+
+void Cache::drop_stand_ins() {
+  for (std::size_t set = 0; set < stand_ins_.size() && !tags_.empty(); ++set) {
+    add_stand_ins(set);
+    for (std::size_t way = set * ways_; way < (set + 1) * ways_; ++way) {
+      if (tags_[way] != kStandIn) continue;
+      tags_[way] = 0;
+      lines_[way] = {};
+    }
+  }
+  stand_ins_.clear();
+  stand_ins_due_ = 0;
 }
 
 Cache::Lookup Cache::touch(std::uint64_t address) {

@@ -42,6 +42,7 @@ class Cache {
   // Pushes old lines out as if so many other bytes had passed through. Lines that nothing will ask
   // for stand in for those.
   void age(double bytes);
+  void drop_stand_ins();  // Leaves their ways empty.
 
  private:
   std::size_t set_of(std::uint64_t line) const;

@@ -17,75 +17,100 @@ CacheWarming::Fills CacheWarming::fills_so_far() const {
   return bytes;
 }
 
+void CacheWarming::update_rates(std::uint64_t started) {
+  const Fills so_far = fills_so_far();
+  for (Fills* each : {&measured_, &rates_, &skipped_}) each->resize(so_far.size());
+  // A rate over less than a round would depend on where in their code the groups are.
+  if (started - measured_at_ < launch_.occupancy.resident_groups / 2 + 1) return;
+  for (std::size_t object = 0; object < so_far.size(); ++object) {
+    for (unsigned i = 0; i < kChipCaches; ++i)
+      rates_[object][i] = (so_far[object][i] - measured_[object][i]) / (started - measured_at_);
+  }
+  measured_ = so_far;
+  measured_at_ = started;
+}
+
 // A cache is warm once it has been filled one and a half times. Before that it is still warming up
 // if its misses, carried on at their present rate, would bring in more of a buffer than there is:
-// such a rate must fall.
-bool CacheWarming::measure(std::uint64_t started) {
-  const Fills so_far = fills_so_far();
-  bool is_warm = !measured_.empty();  // A rate takes two measurements.
-  measured_.resize(so_far.size());
-  forecast_ = so_far;
-  const double periods_left =
-      1.0 * (launch_.execution.group_count() - started) / (started - measured_at_);
+// such a rate must fall, if the cache can hold those buffers.
+CacheWarming::State CacheWarming::measure(std::uint64_t started) {
+  // The rate of the first measurement includes the start, when groups have not yet asked for much.
+  State state = measured_.empty() ? State::warming : State::warm;
+  update_rates(started);
   for (unsigned i = 0; i < kChipCaches && caches_.chip_cache(i) != nullptr; ++i) {
     double filled = 0;
     double forecast = 0;
     double impossible = 0;
-    for (std::uint32_t object = 0; object < so_far.size(); ++object) {
-      double& bytes = forecast_[object][i];
-      bytes += (so_far[object][i] - measured_[object][i]) * periods_left;
-      filled += so_far[object][i];
+    double reused = 0;
+    for (std::uint32_t object = 0; object < measured_.size(); ++object) {
+      const double bytes = measured_[object][i] + rates_[object][i] * (launch_.execution.group_count() - started);
+      filled += measured_[object][i];
       forecast += bytes;
-      if (const auto range = launch_.range_of(object))
-        impossible += std::max(0.0, bytes - 1.15 * range->bytes - kPartialLinesBytes);
-    }
-    is_warm &= filled >= 1.5 * caches_.chip_cache(i)->bytes() || impossible <= 0.05 * forecast;
-  }
-  measured_ = so_far;
-  measured_at_ = started;
-  return is_warm;
-}
-
-std::optional<AddressRange> CacheWarming::streamed_range(std::uint32_t object,
-                                                         unsigned cache) const {
-  const auto range = launch_.range_of(object);
-  return range && forecast_[object][cache] >= range->bytes / 2.0 ? range : std::nullopt;
-}
-
-void CacheWarming::prepare_for_sample() {
-  for (unsigned i = 0; i < kChipCaches && caches_.chip_cache(i) != nullptr; ++i) {
-    Cache& cache = *caches_.chip_cache(i);
-    double forecast = 0;
-    for (const auto& bytes : forecast_) forecast += bytes[i];
-    if (forecast > 2.0 * cache.bytes()) cache.age(cache.bytes());
-    if (forecast <= cache.bytes()) continue;
-    for (std::uint32_t object = 0; object < forecast_.size(); ++object) {
-      const auto range = streamed_range(object, i);
-      const auto reached = static_cast<std::uint64_t>(measured_[object][i]);
-      if (range && reached < range->bytes)
-        cache.invalidate({range->first + reached, range->bytes - reached});
-    }
-  }
-}
-
-void CacheWarming::leave_as_after_whole_launch() {
-  for (unsigned i = 0; i < kChipCaches && caches_.chip_cache(i) != nullptr; ++i) {
-    Cache& cache = *caches_.chip_cache(i);
-    std::vector<AddressRange> streamed;
-    double bytes = 0;
-    for (std::uint32_t object = 0; object < forecast_.size(); ++object) {
-      if (const auto range = streamed_range(object, i)) {
-        streamed.push_back(*range);
-        bytes += range->bytes;
+      const auto range = launch_.range_of(object);
+      if (const double excess = range ? bytes - 1.15 * range->bytes - kPartialLinesBytes : 0; range && excess > 0) {
+        impossible += excess;
+        reused += range->bytes;
       }
     }
-    for (const AddressRange range : streamed) {
-      const auto kept =
-          static_cast<std::uint64_t>(range.bytes * std::min(1.0, cache.bytes() / bytes));
-      for (std::uint64_t at = range.bytes - kept; at < range.bytes; at += cache.line_bytes())
-        cache.touch(range.first + at);
+    const double capacity = caches_.chip_cache(i)->bytes();
+    if (filled >= 1.5 * capacity || impossible <= 0.05 * forecast) continue;
+    state = std::max(state, reused <= 1.25 * capacity ? State::will_hold_data : State::warming);
+  }
+  return state;
+}
+
+void CacheWarming::skip(std::uint64_t groups, std::uint64_t started) {
+  if (groups == 0) return;
+  update_rates(started);
+  for (unsigned i = 0; i < kChipCaches && caches_.chip_cache(i) != nullptr; ++i) {
+    double bytes = 0;
+    for (std::size_t object = 0; object < rates_.size(); ++object) {
+      skipped_[object][i] += rates_[object][i] * groups;
+      bytes += rates_[object][i] * groups;
+    }
+    if (bytes > 0) caches_.chip_cache(i)->age(bytes);
+  }
+}
+
+// A buffer is streamed if the launch brought at least half of it into the cache. They are gone
+// through side by side, as a kernel would.
+void CacheWarming::leave_streamed_buffers(unsigned index) {
+  struct Stream {
+    AddressRange range;
+    bool is_written;
+  };
+  Cache& cache = *caches_.chip_cache(index);
+  const Fills filled = fills_so_far();
+  std::vector<Stream> streams;
+  double bytes = 0;
+  for (std::uint32_t object = 0; object < filled.size(); ++object) {
+    const auto range = launch_.range_of(object);
+    if (!range || filled[object][index] + skipped_[object][index] < range->bytes / 2.0) continue;
+    const bool is_written = std::ranges::any_of(launch_.code->ops, [&](const TimedOp& op) {
+      return op.memory != nullptr && op.memory->kind != program::AccessKind::load &&
+             launch_.tally.memory[op.memory_index].object == object;
+    });
+    streams.push_back({*range, is_written});
+    bytes += range->bytes;
+  }
+  cache.drop_stand_ins();
+  constexpr unsigned kSlices = 256;
+  for (unsigned slice = 0; slice < kSlices; ++slice) {
+    for (const auto& [range, is_written] : streams) {
+      const double kept = range.bytes * std::min(1.0, cache.bytes() / bytes);
+      const auto start_of = [&](unsigned number) {
+        return range.first + range.bytes - static_cast<std::uint64_t>(kept * (kSlices - number) / kSlices);
+      };
+      for (std::uint64_t at = start_of(slice); at < start_of(slice + 1); at += cache.line_bytes())
+        cache.touch(at).line.is_dirty |= is_written && index == kInfinityCache;
     }
   }
+}
+
+void CacheWarming::leave_as_after_whole_launch(std::uint64_t groups) {
+  skip(groups, launch_.tally.groups);
+  for (unsigned i = 0; i < kChipCaches && caches_.chip_cache(i) != nullptr; ++i)
+    leave_streamed_buffers(i);
 }
 
 }  // namespace clscope::sim::timing

@@ -16,28 +16,32 @@ class CacheWarming {
   CacheWarming(const ActiveLaunch& launch, CacheHierarchy& caches)
       : launch_(launch), caches_(caches) {}
 
-  // Measures how fast the caches have filled since the last call, forecasts from that what the
-  // whole launch will bring in, and gives whether they are warm. `started` groups have been
-  // started.
-  bool measure(std::uint64_t started);
-  // Before the sample: drops what the launch would have pushed out before it came to read it.
-  void prepare_for_sample();
-  // After it: leaves the ends of the buffers that the launch streams through, as far as they fit.
-  void leave_as_after_whole_launch();
+  enum class State : std::uint8_t { warm, warming, will_hold_data };
+
+  // Measures how fast the caches have filled since the last call, and says from that whether they
+  // are warm. So many groups have been `started`.
+  State measure(std::uint64_t started);
+  // Ages the caches by what so many groups would bring in, at the rate since the last call of
+  // either.
+  void skip(std::uint64_t groups, std::uint64_t started);
+  // After the sample, and so many more groups: leaves the ends of the buffers that the launch
+  // streams through, as far as they fit.
+  void leave_as_after_whole_launch(std::uint64_t groups);
 
  private:
   // Bytes brought into each cache, by Kernel::objects. One more entry is for accesses of no object.
   using Fills = std::vector<std::array<double, kChipCaches>>;
 
   Fills fills_so_far() const;
-  // The object's range, if the launch will bring at least half of it into the cache.
-  std::optional<AddressRange> streamed_range(std::uint32_t object, unsigned cache) const;
+  void update_rates(std::uint64_t started);
+  void leave_streamed_buffers(unsigned index);
 
   const ActiveLaunch& launch_;
   CacheHierarchy& caches_;
   std::uint64_t measured_at_ = 0;  // In groups started.
   Fills measured_;
-  Fills forecast_;
+  Fills rates_;    // For each group.
+  Fills skipped_;  // What the groups that were left out would have brought in.
 };
 
 }  // namespace clscope::sim::timing

@@ -17,6 +17,16 @@ TallySnapshot take_snapshot(ActiveLaunch& launch, std::span<const Wave* const> u
   return snapshot;
 }
 
+void SteadyState::add(const TallySnapshot& from, const TallySnapshot& to, double weight) {
+  duration += weight * (to.time - from.time);
+  wave_ticks += weight * (to.wave_ticks - from.wave_ticks);
+  ops.resize(to.ops.size());
+  for (std::size_t i = 0; i < ops.size(); ++i) {
+    ops[i].runs += weight * (to.ops[i].runs - from.ops[i].runs);
+    ops[i].elapsed += weight * (1.0 * to.ops[i].elapsed - from.ops[i].elapsed);
+  }
+}
+
 void extrapolate(const arch::Device& device, const ActiveLaunch& launch, const SteadyState& steady,
                  LaunchTotals& totals) {
   const LaunchTally& tally = launch.tally;
@@ -31,13 +41,12 @@ void extrapolate(const arch::Device& device, const ActiveLaunch& launch, const S
     const double runs = op.block == program::kNone
                             ? totals.waves - tally.waves
                             : 1.0 * totals.blocks[op.block].waves - tally.blocks[op.block].waves;
-    OpTally seen{.runs = steady.to.ops[i].runs - steady.from.ops[i].runs,
-                 .elapsed = steady.to.ops[i].elapsed - steady.from.ops[i].elapsed};
+    SteadyState::Op seen = steady.ops[i];
     if (op.kind == TimedOp::Kind::alu) {
       alu_work += runs * op.vector_busy;
-      steady_alu_work += 1.0 * seen.runs * op.vector_busy;
+      steady_alu_work += seen.runs * op.vector_busy;
     }
-    if (seen.runs == 0) seen = tally.ops[i];
+    if (seen.runs == 0) seen = {1.0 * tally.ops[i].runs, 1.0 * tally.ops[i].elapsed};
     (seen.runs == 0 ? length_of_unseen : length_of_seen) += runs * op.length;
     if (seen.runs != 0) time_of_seen += runs * seen.elapsed / seen.runs;
   }
@@ -46,7 +55,7 @@ void extrapolate(const arch::Device& device, const ActiveLaunch& launch, const S
       std::max(0.0, time_of_seen * (1 + length_of_unseen / std::max(length_of_seen, 1.0)));
   totals.wave_ticks += wave_ticks;
 
-  const double duration = steady.to.time - steady.from.time;
+  const double duration = steady.duration;
   const std::uint32_t simds = device.compute_units * device.simd.per_cu;
   if (duration == 0) {
     const arch::Occupancy& occupancy = launch.occupancy;
@@ -56,7 +65,7 @@ void extrapolate(const arch::Device& device, const ActiveLaunch& launch, const S
     // Where the ALUs never rest, their pace says more than the waits of waves, which come in lumps.
     totals.untimed = std::llround(duration * alu_work / steady_alu_work);
   } else {
-    const double resident = (steady.to.wave_ticks - steady.from.wave_ticks) / duration;
+    const double resident = steady.wave_ticks / duration;
     totals.untimed = resident > 0 ? std::llround(wave_ticks / resident) : 0;
   }
 }

@@ -21,10 +21,19 @@ struct TallySnapshot {
 TallySnapshot take_snapshot(ActiveLaunch& launch, std::span<const Wave* const> unfinished_waves,
                             Tick now);
 
-// The part of a sample during which the chip was full.
+// The part of a sample during which the chip was full. Where the windows lie closer together, they
+// stand for fewer groups, and weigh less.
 struct SteadyState {
-  TallySnapshot from;
-  TallySnapshot to;
+  struct Op {
+    double runs = 0;
+    double elapsed = 0;
+  };
+
+  void add(const TallySnapshot& from, const TallySnapshot& to, double weight);
+
+  double duration = 0;
+  double wave_ticks = 0;
+  std::vector<Op> ops;
 };
 
 // `totals` must have its `blocks` and `waves`. This sets `untimed`, and adds to `wave_ticks`.

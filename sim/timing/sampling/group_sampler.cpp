@@ -1,5 +1,8 @@
 #include "sim/timing/sampling/group_sampler.h"
 
+#include "sim/timing/sampling/loop_bounds.h"
+#include "sim/timing/sampling/slow_groups.h"
+
 namespace clscope::sim::timing {
 namespace {
 
@@ -12,7 +15,6 @@ struct Effort {
   std::uint64_t least_rounds;
   std::uint64_t at_least_one_in;  // So many groups.
   std::uint64_t most_windows;
-  double most_warming_work = 2e7;  // After this, sampling starts even if the caches are not warm.
 
   std::uint64_t groups_to_time(const GroupCounts& groups, double work_per_group) const {
     constexpr std::uint64_t kMostGroups = 1 << 20;
@@ -21,10 +23,18 @@ struct Effort {
                     std::min(kMostGroups, std::max(by_work, groups.total / at_least_one_in)));
   }
 };
-constexpr Effort kEven{1e6, 10, 12, 4};
-constexpr Effort kUneven{3e7, 64, 6, 1024};
-constexpr Effort kEvenEstimate{4e5, 3, UINT64_MAX, 4, 4e6};
-constexpr Effort kUnevenEstimate{4e6, 12, UINT64_MAX, 256};
+struct Mode {
+  Effort even;
+  Effort uneven;
+  double tolerated_error;    // By Spread::error().
+  double most_warming_work;  // After this, sampling starts even if the caches are not warm.
+};
+constexpr Mode kTimed{{1e6, 12, 12, 12}, {3e7, 64, 6, 1024}, 0.007, 2e7};
+constexpr Mode kEstimate{{4e5, 4, UINT64_MAX, 6}, {4e6, 12, UINT64_MAX, 256}, 0.02, 4e6};
+// A cache that will end up holding the launch's data is worth so much more patience.
+constexpr double kPatienceWithFittingData = 10;
+
+const Mode& mode_of(bool is_estimate) { return is_estimate ? kEstimate : kTimed; }
 
 constexpr double kLongRoundWork = 1.5e6;  // An estimate makes do with one round of so much work.
 constexpr std::uint64_t kLongWaveInstructions = 2500;
@@ -62,11 +72,61 @@ std::uint64_t GroupSampler::next_group(Tick now, bool is_alone) {
   if (next_ >= checkpoint_ && is_alone) consider_sampling(now);
   const std::uint64_t group = next_;
   do {
-    if (++next_ < windows_[window_].end) continue;
-    if (++window_ < windows_.size()) next_ = windows_[window_].first;
+    if (++next_ == windows_[window_].end) next_ = leave_window(now);
   } while (std::ranges::binary_search(probes_.groups, next_));
-  if (!has_more() && is_sampling_) steady_.to = snapshot(now);
+  if (!has_more() && is_sampling_) end_stretch(now);
   return group;
+}
+
+std::uint64_t GroupSampler::leave_window(Tick now) {
+  if (window_ + 1 < windows_.size()) tighten_windows(now);
+  if (++window_ == windows_.size()) return next_;
+  const auto [first, end] = windows_[window_];
+  caches_.skip(first - next_, launch_.tally.groups);
+  // The last round is quicker, because the chip empties during it. So are the probes' holes left out.
+  const SampleWindow measured{first, std::min(end, groups_.total - std::min(groups_.round, groups_.total))};
+  if (measured.end >= first + groups_.round / 2) {
+    const auto holes = std::ranges::lower_bound(probes_.groups, measured.end) -
+                       std::ranges::lower_bound(probes_.groups, first);
+    spread_.add_window(measured, (measured.end - first - holes) * launch_.occupancy.waves_per_group);
+  }
+  return first;
+}
+
+// With n windows whose neighbours differ by d, the error is about d / 2 / sqrt(n).
+void GroupSampler::tighten_windows(Tick now) {
+  const Mode& mode = mode_of(is_estimate_);
+  const double needed = std::pow(spread_.between_neighbours() / 2 / mode.tolerated_error, 2);
+  const SampleWindow& ahead = windows_[window_ + 1];
+  const double share_left = 1 - 1.0 * next_ / groups_.total;
+  const std::uint64_t length = ahead.end - ahead.first;
+  const auto count = static_cast<std::uint64_t>(
+      share_left * std::min(needed, 1.0 * largest_sample() / length));
+  if (count < 2 * (windows_.size() - window_ - 1)) return;
+  end_stretch(now);
+  const std::vector<SampleWindow> rest = place_windows(
+      groups_, next_, {.groups = count * length, .most_windows = count, .is_uneven = true, .keeps_phase = !is_estimate_});
+  windows_.resize(window_ + 1);
+  windows_.push_back({next_, rest.front().end});
+  windows_.insert(windows_.end(), rest.begin() + 1, rest.end());
+}
+
+// A stretch weighs as much as the groups that it left out, for each that it timed.
+void GroupSampler::end_stretch(Tick now) {
+  const double timed = launch_.tally.groups + 1 - timed_before_stretch_;
+  const double passed = (has_more() ? next_ : groups_.total) - stretch_first_;
+  TallySnapshot end = snapshot(now);
+  steady_.add(stretch_start_, end, std::max(passed - timed, 1.0) / std::max(timed, 1.0));
+  stretch_start_ = std::move(end);
+  stretch_first_ = next_;
+  timed_before_stretch_ = launch_.tally.groups + 1;
+}
+
+std::uint64_t GroupSampler::largest_sample() const {
+  const LaunchTally& tally = launch_.tally;
+  const double instructions = std::max(probes_.mean_instructions, 1.0 * tally.instructions / tally.groups);
+  const double work_per_group = instructions * work_of(tally) / std::max<std::uint64_t>(tally.instructions, 1);
+  return mode_of(is_estimate_).uneven.groups_to_time(groups_, work_per_group);
 }
 
 TallySnapshot GroupSampler::snapshot(Tick now) const {
@@ -79,8 +139,8 @@ void GroupSampler::consider_sampling(Tick now) {
   const double work = work_of(tally);
 
   // The size of the sample, should the groups turn out to be even.
-  const Effort& even = is_estimate_ ? kEvenEstimate : kEven;
-  std::uint64_t wanted = even.groups_to_time(groups_, work / next_);
+  const Mode& mode = mode_of(is_estimate_);
+  std::uint64_t wanted = mode.even.groups_to_time(groups_, work / next_);
   const bool has_long_rounds = is_estimate_ && work / next_ * groups_.round > kLongRoundWork;
   if (has_long_rounds) wanted = groups_.shortest_window();
   // Long waves hardly notice cold caches, so the first round can be the whole sample.
@@ -91,33 +151,43 @@ void GroupSampler::consider_sampling(Tick now) {
     wanted = std::max(wanted, std::min(2 * kRowsInWindow * groups_.row, groups_.total / 4));
   if (!is_worth_sampling(groups_, next_, wanted)) return;
 
-  const bool is_warm = caches_.measure(next_);
-  const bool waits_for_caches = !is_warm && !has_long_waves && work < even.most_warming_work;
+  const CacheWarming::State state = caches_.measure(next_);
+  const double patience = state == CacheWarming::State::will_hold_data ? kPatienceWithFittingData : 1;
+  const bool waits_for_caches = state != CacheWarming::State::warm && !has_long_waves &&
+                                work < patience * mode.most_warming_work;
   if (next_ < wanted / 4 || waits_for_caches) return;
 
+  may_hide_slow_groups_ = has_loop_that_varies_by_group(launch_.kernel().code);
+  // A probe's group could not be timed any more, so none is taken if all will be.
+  if (may_hide_slow_groups_ && !is_worth_sampling(groups_, next_, largest_sample())) return;
+  start_sampling(now, wanted, has_long_waves);
+}
+
+void GroupSampler::start_sampling(Tick now, std::uint64_t wanted, bool has_long_waves) {
+  const Mode& mode = mode_of(is_estimate_);
   is_sampling_ = true;
   checkpoint_ = kNever;
-  steady_.from = snapshot(now);
+  stretch_start_ = snapshot(now);
+  stretch_first_ = timed_before_stretch_ = next_;
   windows_ = place_windows(
       groups_, next_,
-      {.groups = wanted, .most_windows = even.most_windows, .keeps_phase = !is_estimate_});
+      {.groups = wanted, .most_windows = mode.even.most_windows, .keeps_phase = !is_estimate_});
   const std::uint64_t probes =
       std::min(is_estimate_ ? wanted / (has_long_waves ? 8 : 4) : wanted, groups_.total / 32);
-  probes_ = probe_groups(launch_, windows_, std::clamp<std::uint64_t>(probes, 1, kMostProbes));
-  if (probes_.is_uneven) {
-    const Effort& uneven = is_estimate_ ? kUnevenEstimate : kUneven;
-    const double work_per_group =
-        probes_.mean_instructions * work / std::max<std::uint64_t>(tally.instructions, 1);
+  probes_ = probe_groups(device_, launch_, windows_, std::clamp<std::uint64_t>(probes, 1, kMostProbes),
+                         lone_block_costs(launch_));
+  may_hide_slow_groups_ |= has_unseen_loop(launch_.kernel().code, launch_.tally.blocks, probes_.blocks);
+  if (probes_.is_uneven || (may_hide_slow_groups_ && !is_estimate_)) {
     windows_ = place_windows(groups_, next_,
-                             {.groups = uneven.groups_to_time(groups_, work_per_group),
-                              .most_windows = uneven.most_windows,
+                             {.groups = largest_sample(),
+                              .most_windows = mode.uneven.most_windows,
                               .is_uneven = true,
                               .keeps_phase = !is_estimate_});
   } else if (has_long_waves) {
     windows_ = {{0, next_ + 1}};
-    steady_.from = {launch_.first_dispatch, 0, std::vector<OpTally>(tally.ops.size())};
+    stretch_start_ = {launch_.first_dispatch, 0, std::vector<OpTally>(launch_.tally.ops.size())};
+    stretch_first_ = timed_before_stretch_ = 0;
   }
-  caches_.prepare_for_sample();
 }
 
 // The probes stand for uneven groups better than the windows do.
@@ -134,27 +204,33 @@ std::vector<BlockCount> GroupSampler::estimate_all_blocks() const {
   return blocks;
 }
 
-void GroupSampler::execute_other_groups() {
+void GroupSampler::execute_other_groups(std::span<const std::uint64_t> block_costs) {
   std::vector<std::uint64_t> executed = probes_.groups;
   for (const auto [first, end] : windows_) {
     for (std::uint64_t group = first; group < end; ++group) executed.push_back(group);
   }
   std::ranges::sort(executed);
   executed.erase(std::ranges::unique(executed).begin(), executed.end());
-  launch_.execution.run({.repeatable = true, .skip = executed, .resident_groups = groups_.round});
+  const double of_usual_group = launch_.tally.resident.wave_ticks() / launch_.tally.groups;
+  launch_.execution.run({.repeatable = true, .skip = executed, .resident_groups = groups_.round,
+                         .block_costs = block_costs, .costly = static_cast<std::uint64_t>(2 * of_usual_group)});
 }
 
 LaunchTotals GroupSampler::finish(ExecutionResult& result) {
   const LaunchTally& timed = launch_.tally;
   LaunchTotals totals{is_sampling_, timed.blocks, timed.waves, timed.resident.wave_ticks()};
   const bool extends = is_sampling_ && !launch_.execution.abandoned();
-  if (extends && !is_estimate_) execute_other_groups();
+  if (extends && !is_estimate_) execute_other_groups(lone_block_costs(launch_));
   result = launch_.execution.finish();
   if (!extends) return totals;
   totals.blocks = is_estimate_ ? estimate_all_blocks() : result.blocks;
   totals.waves = std::llround(1.0 * timed.waves / timed.groups * groups_.total);
   extrapolate(device_, launch_, steady_, totals);
-  caches_.leave_as_after_whole_launch();
+  totals.sampling_error = spread_.error(groups_.total);
+  result.costly_groups.insert(result.costly_groups.end(), probes_.costs.begin(), probes_.costs.end());
+  wait_for_slow_groups(launch_, result.costly_groups, totals);
+  totals.may_hide_slow_groups = is_estimate_ && (may_hide_slow_groups_ || probes_.is_uneven) && windows_.size() > 1;
+  caches_.leave_as_after_whole_launch(groups_.total - windows_.back().end);
   return totals;
 }
 

@@ -2,8 +2,9 @@
 //
 // Groups are timed from the first on, until the chip is full and the caches are warm. If most of
 // the launch is then still to come, a few groups are probed, and only some windows of the rest are
-// timed: far more of them if the probes were uneven. The other groups are executed afterwards, and
-// their time is extrapolated.
+// timed: far more of them if the probes were uneven, or the kernel has a loop that could make
+// them so. Whenever the windows so far differ too much from each other, the rest are put closer
+// together. The other groups are executed afterwards, and their time is extrapolated.
 #pragma once
 
 #include <vector>
@@ -13,6 +14,7 @@
 #include "sim/timing/sampling/cache_warming.h"
 #include "sim/timing/sampling/extrapolation.h"
 #include "sim/timing/sampling/probes.h"
+#include "sim/timing/sampling/spread.h"
 #include "sim/timing/timing_options.h"
 
 namespace clscope::sim::timing {
@@ -26,6 +28,7 @@ class GroupSampler final : public GroupSource {
   // Another launch's groups would be taken for part of the sample.
   bool needs_whole_chip() const override { return is_sampling_; }
   std::uint64_t next_group(Tick now, bool is_alone) override;
+  void note_ended_wave(std::uint64_t group, Tick lifetime) override { spread_.add_wave(group, lifetime); }
 
   // Once the timed groups have ended: executes the others, unless this is an estimate, and leaves
   // the caches as the whole launch would.
@@ -33,9 +36,16 @@ class GroupSampler final : public GroupSource {
 
  private:
   void consider_sampling(Tick now);
+  void start_sampling(Tick now, std::uint64_t wanted, bool has_long_waves);
+  // The most groups that are worth timing.
+  std::uint64_t largest_sample() const;
+  // Gives the first group of the next window, and lets the caches age by the groups before it.
+  std::uint64_t leave_window(Tick now);
+  void tighten_windows(Tick now);
+  void end_stretch(Tick now);
   TallySnapshot snapshot(Tick now) const;
   std::vector<BlockCount> estimate_all_blocks() const;
-  void execute_other_groups();
+  void execute_other_groups(std::span<const std::uint64_t> block_costs);
 
   const arch::Device& device_;
   const Dispatcher& dispatcher_;
@@ -50,7 +60,13 @@ class GroupSampler final : public GroupSource {
   std::uint64_t checkpoint_;  // The group at which to consider sampling again.
   bool is_sampling_ = false;
   Probes probes_;
+  bool may_hide_slow_groups_ = false;
+  Spread spread_;
   SteadyState steady_;
+  // Where the stretch of equally spaced windows that is under way began.
+  TallySnapshot stretch_start_;
+  std::uint64_t stretch_first_ = 0;
+  std::uint64_t timed_before_stretch_ = 0;
 };
 
 }  // namespace clscope::sim::timing
