@@ -5,6 +5,7 @@
 
 #include "frontend/vliw/accesses.h"
 #include "frontend/vliw/arithmetic.h"
+#include "frontend/vliw/sizes.h"
 
 namespace clscope::frontend::vliw {
 namespace {
@@ -52,6 +53,7 @@ class Lowering {
       : kernel_(kernel),
         wave_(kernel.code),
         plan_(plan),
+        sizes_(kernel),
         b_(out_.code, rules),
         uses_(wave_.values.size()) {
     out_.values.resize(wave_.values.size());
@@ -174,6 +176,9 @@ class Lowering {
     b_.set_line(each.line);
     SmallVector<DwordPair, 4> operands;
     for (const ValueId id : each.operands) operands.push_back(value(id));
+    if (sizes_.ignores_high_halves(each)) {
+      for (DwordPair& operand : operands) operand.high = lit(0);
+    }
     const std::span<const DwordPair> in(operands.data(), operands.size());
     if (!is_access(each.op)) {
       out_.values[each.result] = compute(each, in);
@@ -277,6 +282,7 @@ class Lowering {
   const program::Kernel& kernel_;
   const program::WaveCode& wave_;
   const MemoryPlan& plan_;
+  Sizes sizes_;
   LoweredKernel out_;
   VliwBuilder b_;
   std::vector<std::uint32_t> uses_;
