@@ -157,7 +157,11 @@ void MemoryMarks::mark_new_accesses(llvm::Module& module) const {
       const llvm::Value* address = address_of(access);
       if (address == nullptr || access.hasMetadata(kMark)) continue;
       const std::uint32_t index = by_site_.lookup_or(access.getDebugLoc().get(), program::kNone);
-      if (index != program::kNone && objects_[index].is_in_gds) set_mark(access, index);
+      // All of a built-in has one location, and global_barrier reads the launch's sizes too.
+      const unsigned space = address->getType()->getPointerAddressSpace();
+      if (index != program::kNone && objects_[index].is_in_gds &&
+          (space == kLocal || space == kGeneric))
+        set_mark(access, index);
       // An access at a constant address may be two that were merged, and span two variables.
       if (index == program::kNone || !objects_[index].is_local ||
           llvm::isa<llvm::Constant>(address))
