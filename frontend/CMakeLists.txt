@@ -12,10 +12,12 @@ separate_arguments(llvm_archives)
 add_subdirectory(vliw)
 clscope_library(frontend
   SOURCES
-    build.cpp card_limits.cpp code_generation.cpp compiler_limits.cpp ir_support.cpp listing.cpp
-    amdgpu/back_end.cpp amdgpu/block_owners.cpp amdgpu/subtarget.cpp amdgpu/debug_values.cpp
-    amdgpu/machine_reader.cpp amdgpu/printed_operands.cpp amdgpu/promoted_arrays.cpp amdgpu/registers.cpp
-    amdgpu/stand_ins.cpp amdgpu/tags.cpp
+    build.cpp card_limits.cpp code_generation.cpp compiler_limits.cpp global_sync.cpp
+    ir_support.cpp listing.cpp
+    amdgpu/access_matcher.cpp amdgpu/back_end.cpp amdgpu/block_owners.cpp amdgpu/debug_values.cpp
+    amdgpu/index_loops.cpp amdgpu/machine_reader.cpp amdgpu/printed_operands.cpp
+    amdgpu/promoted_arrays.cpp amdgpu/registers.cpp amdgpu/stand_ins.cpp amdgpu/subtarget.cpp
+    amdgpu/tags.cpp
     opencl_c/builtin_overloads.cpp opencl_c/call_check.cpp opencl_c/clang_compile.cpp
     opencl_c/has_builtin.cpp opencl_c/kernel_interface.cpp opencl_c/linking.cpp
     opencl_c/missing_features.cpp opencl_c/options.cpp opencl_c/source_files.cpp

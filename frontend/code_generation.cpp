@@ -11,6 +11,7 @@
 #include "frontend/amdgpu/promoted_arrays.h"
 #include "frontend/amdgpu/stand_ins.h"
 #include "frontend/card_limits.h"
+#include "frontend/global_sync.h"
 #include "frontend/huge/long_blocks.h"
 #include "frontend/huge/pass_limits.h"
 #include "frontend/huge/shared_values.h"
@@ -66,6 +67,7 @@ class CodeGenerator {
       run_amdgpu_back_end();
     }
     for (auto& [name, facts] : facts_) {
+      use_global_wave_sync(*facts.kernel, target_.is_vliw);
       if (const auto listed = variables.find(name); listed != variables.end())
         place_variables(listed->second, facts);
     }

@@ -1,6 +1,7 @@
 // clscope-compile, the compiler helper. It reads one build request from standard input, runs
 // build.cpp's pipeline, and writes the result to standard output. With CLSCOPE_SAVE_IR=FILE it also
-// saves the optimised IR.
+// saves the optimised IR. With CLSCOPE_VERIFY_ACCESSES=1, a build fails if timing would miss an
+// access of one of its kernels, or count it twice.
 //
 // It is a process of its own because LLVM may abort on legal input and has process-wide options,
 // and the driver lives inside other people's programs.
@@ -15,6 +16,7 @@
 
 #include "frontend/build.h"
 #include "frontend/compiler_limits.h"
+#include "program/access_coverage.h"
 
 namespace {
 
@@ -25,13 +27,27 @@ namespace {
   std::_Exit(1);
 }
 
+void verify_accesses(clscope::program::BuildResult& result) {
+  namespace program = clscope::program;
+  if (result.status != program::BuildStatus::built) return;
+  for (const program::Kernel& kernel : result.program.kernels) {
+    if (kernel.machine.blocks.empty()) continue;  // It was built only to be checked.
+    for (const std::string& fault : program::coverage_faults(kernel.code, kernel.machine)) {
+      result.log += "error: timing would be wrong in " + kernel.name + ": " + fault + "\n";
+      result.status = program::BuildStatus::failed;
+    }
+  }
+}
+
 int serve(const clscope::frontend::BuildSettings& settings) {
   try {
     const auto input = llvm::MemoryBuffer::getSTDIN();
     if (!input) throw std::runtime_error("cannot read the request: " + input.getError().message());
     const clscope::program::BuildRequest request =
         clscope::program::decode_request((*input)->getBuffer());
-    llvm::outs() << encode(clscope::frontend::build(request, settings));
+    clscope::program::BuildResult result = clscope::frontend::build(request, settings);
+    if (std::getenv("CLSCOPE_VERIFY_ACCESSES") != nullptr) verify_accesses(result);
+    llvm::outs() << encode(result);
     llvm::outs().flush();
     return llvm::outs().has_error() ? 1 : 0;
   } catch (const std::exception& error) {

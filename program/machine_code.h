@@ -32,9 +32,10 @@ struct WaitCounts {
 // Where a memory instruction's addresses come from.
 enum class AddressSource : std::uint8_t {
   none,
-  accesses,   // The wave code's accesses that `accesses` lists.
-  arguments,  // The argument block, at `offset`.
-  spill,      // Each lane's scratch, at `offset`.
+  accesses,     // The wave code's accesses that `parts` lists.
+  arguments,    // The argument block, at `offset`.
+  spill,        // Each lane's scratch, at `offset`.
+  other_lanes,  // A shuffle, which goes through the LDS's crossbar and touches no memory.
   unknown,
 };
 
@@ -42,17 +43,29 @@ enum class AddressSource : std::uint8_t {
 // CompletePath, or the constant cache. Later families have only the first.
 enum class MemoryPath : std::uint8_t { cached, uncached, complete, constant_cache };
 
+// Some of the bytes that each lane moves in one of WaveCode::accesses.
+struct AccessPart {
+  std::uint32_t access = 0;
+  std::uint16_t offset = 0;
+  std::uint16_t bytes = 0;
+};
+
 struct MemoryOperation {
   AddressSource source = AddressSource::none;
   AccessKind kind = AccessKind::load;
   bool returns_value = false;
   bool bypasses_first_cache = false;
-  bool in_gds = false;  // The GDS bit of an LDS opcode, on GCN and RDNA.
+  bool in_gds = false;          // The GDS bit of an LDS opcode, on GCN and RDNA.
+  bool is_global_sync = false;  // The wave then sleeps until one of every group has come here.
   MemoryPath path = MemoryPath::cached;
-  std::uint16_t bytes = 0;  // Per lane, over all of `accesses`.
-  // With one access, the instruction may move only a part of it, starting at this byte.
+  std::uint16_t bytes = 0;  // Per lane. A widened load moves more than its parts.
   std::uint32_t offset = 0;
-  std::vector<std::uint32_t> accesses;  // Several when the back end merged them.
+  // They lie side by side, the lowest first. The back end may split an access over several
+  // instructions, or merge several into one.
+  std::vector<AccessPart> parts;
+  // ds_read2 and ds_write2 move half their bytes at a second address. This is the number of parts
+  // at the first, and 0 in other instructions.
+  std::uint8_t parts_at_first_address = 0;
 };
 
 // One filled slot of a TeraScale bundle. An operation that takes several slots stands in each.
@@ -78,6 +91,9 @@ struct MachineInstruction {
   // For a branch, the block of wave code that follows when it is taken; kNone when it skips code
   // of this block or has no counterpart.
   BlockId branch_target = kNone;
+  // In a loop that indexes registers, and runs once for each distinct index among the lanes: which
+  // of its block's `count_indices` instructions gives the trips. The loop ends with a branch.
+  std::uint32_t index_loop = kNone;
   std::uint16_t live_vector_registers = 0;
   std::uint16_t live_scalar_registers = 0;
   std::uint32_t line = 0;
@@ -93,8 +109,23 @@ struct MachineBlock {
   std::vector<MachineInstruction> instructions;
 };
 
+// Why part of an access needs no memory instruction.
+enum class Omission : std::uint8_t {
+  in_registers,      // Its array is in indexed registers.
+  constant_operand,  // ALU instructions read it from the constant cache.
+  direct_to_lds,     // It is the store of a copy that the load performs.
+  global_sync,       // It polls a counter, where the chip's waves sleep.
+  removed,           // The back end found it unused, known already, or overwritten.
+};
+
+struct OmittedPart {
+  AccessPart part;
+  Omission reason = Omission::removed;
+};
+
 struct MachineCode {
   std::vector<MachineBlock> blocks;  // One for each block of the wave code.
+  std::vector<OmittedPart> omitted;
 };
 
 // What a kernel needs of a compute unit.

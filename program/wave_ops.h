@@ -149,6 +149,8 @@ enum OpTrait : std::uint8_t {
   /* Report, operand 1 is the variable in Kernel::names, and operand 2 is the index that was */   \
   /* used. */                                                                                     \
   X(report,             kEffect,            0)                                                    \
+  /* For timing: tells a listener how many distinct values the active lanes have. */              \
+  X(count_indices,      kEffect,            0)                                                    \
   /* The bits at byte `immediate` of the argument block. */                                       \
   X(argument,           0,                  0)                                                    \
   /* i64: the address at which MemoryObject `immediate` starts. */                                \

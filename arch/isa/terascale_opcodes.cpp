@@ -44,7 +44,7 @@ constexpr Row kRows[] = {
   {{texture, full, kStores}, "RAT_STORE_TYPED"},
   {{gds, full, kLoads}, "GDS_READ_RET"},
   {{gds, full, kStores}, "GDS_WRITE"},
-  {{gds, full, kAtomic}, "GDS_" ATOMICS "{,_RET}"},
+  {{gds, full, kAtomic}, "GDS_" ATOMICS "{,_RET} GLOBAL_WAVE_SYNC"},
 
   // Control flow.
   {{branch}, "JUMP ELSE LOOP_END"},

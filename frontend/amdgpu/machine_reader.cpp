@@ -9,9 +9,12 @@
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
 #include <bitset>
+#include <span>
 
 #include "arch/isa/opcodes.h"
+#include "frontend/amdgpu/access_matcher.h"
 #include "frontend/amdgpu/back_end.h"
+#include "frontend/amdgpu/index_loops.h"
 #include "frontend/amdgpu/printed_operands.h"
 #include "frontend/amdgpu/registers.h"
 #include "frontend/ir_support.h"
@@ -50,6 +53,15 @@ class LiveRegisters {
   std::bitset<256> scalar_;
 };
 
+bool has_two_addresses(const MachineInstruction& instruction) {
+  return instruction.opcode.starts_with("DS_READ2") || instruction.opcode.starts_with("DS_WRITE2");
+}
+
+bool is_shuffle(const MachineInstruction& instruction) {
+  const llvm::StringRef opcode = instruction.opcode;
+  return opcode.contains("PERMUTE") || opcode.contains("SWIZZLE");
+}
+
 // Where the branches or the barrier that end a block begin.
 auto start_of_exit(std::vector<MachineInstruction>& code) {
   return std::find_if(code.rbegin(), code.rend(),
@@ -71,63 +83,103 @@ class Reader {
         locations_(locations),
         instructions_(*function.getSubtarget().getInstrInfo()),
         registers_(*function.getSubtarget().getRegisterInfo()),
-        block_of_access_(program::blocks_of_accesses(kernel.code)) {}
+        matcher_(kernel.code, translation) {}
 
   void run() {
-    kernel_.machine.blocks.resize(kernel_.code.blocks.size());
     for (const MachineBasicBlock& block : function_) read_block(block);
-    for (MachineInstruction& instruction : llvm::reverse(hoisted_)) {
-      auto& code = code_with_access_of(instruction);
-      code.insert(code.begin(), std::move(instruction));
-    }
-    for (MachineInstruction& instruction : sunk_) {
-      auto& code = code_with_access_of(instruction);
-      code.insert(start_of_exit(code), std::move(instruction));
-    }
+    match_accesses();
+    place_instructions();
+    list_removed_accesses();
+    tie_index_loops(kernel_);
   }
 
  private:
+  // An instruction on its way to a block of wave code.
+  struct Pending {
+    MachineInstruction instruction;
+    BlockId owner = 0;
+    llvm::SmallVector<AccessMatcher::Span, 0> spans;       // One for each address that it has.
+    const llvm::MachineMemOperand* chosen_load = nullptr;  // Set if it may be such a load.
+  };
+
   // Whether a branch only skips part of one IR block's code, as in a 64-bit division.
   static bool stays_in_its_block(const MachineBasicBlock& from, const MachineBasicBlock& to) {
     return from.getBasicBlock() == to.getBasicBlock() && to.getNumber() > from.getNumber();
   }
 
   void read_block(const MachineBasicBlock& block) {
-    std::vector<MachineInstruction> read;
+    const std::size_t first = code_.size();
+    const Tag index_loop = index_loop_of(block);
     std::vector<Tag> tags;
-    std::vector<BlockId> owners;
-    for (const MachineInstr& instruction : block.instrs()) {
-      if (!is_printed(instruction)) continue;
-      read.push_back(read_instruction(instruction));
-      owners.push_back(owners_.owner_of(instruction));
-      tags.push_back(tag_of(instruction.getDebugLoc().get()));
-      if (isa::opcode_of(read.back().opcode).has(isa::kIndexesRegisters))
-        locations_.indexes_registers.insert(tags.back());
+    for (const MachineInstr& source : block.instrs()) {
+      if (!is_printed(source)) continue;
+      Pending& pending =
+          code_.emplace_back(Pending{read_instruction(source), owners_.owner_of(source)});
+      if (index_loop != kNoTag) pending.instruction.index_loop = index_loop;
+      tags.push_back(tag_of(source.getDebugLoc().get()));
+      const isa::Opcode opcode = isa::opcode_of(pending.instruction.opcode);
+      if (opcode.has(isa::kLoads) || opcode.has(isa::kStores)) read_memory(source, opcode, pending);
+      if (opcode.has(isa::kIndexesRegisters)) locations_.indexes_registers.insert(tags.back());
     }
+    const std::span<Pending> read = std::span(code_).subspan(first);
     if (read.empty()) return;
     if (!block.isEntryBlock())
-      read.front().label = ".LBB" + std::to_string(function_.getFunctionNumber()) + "_" +
-                           std::to_string(block.getNumber());
+      read.front().instruction.label = ".LBB" + std::to_string(function_.getFunctionNumber()) +
+                                       "_" + std::to_string(block.getNumber());
     count_live_registers(block, read);
     note_results(read, tags);
-    for (const auto& [instruction, owner] : llvm::zip(read, owners)) place(instruction, owner);
+  }
+
+  void match_accesses() {
+    for (Pending& each : code_) {
+      for (AccessMatcher::Span& span : each.spans) matcher_.take_own_bytes(span);
+    }
+    for (Pending& each : code_) {
+      program::MemoryOperation& memory = each.instruction.memory;
+      for (AccessMatcher::Span& span : each.spans) {
+        matcher_.take_other_bytes(span);
+        if (has_two_addresses(each.instruction))
+          memory.parts_at_first_address = memory.parts.size();
+        llvm::append_range(memory.parts, span.parts);
+        memory.bytes -= span.repeated_bytes;
+      }
+    }
+    for (Pending& each : code_) {
+      if (each.chosen_load == nullptr) continue;
+      if (const auto span = matcher_.take_chosen_load(*each.chosen_load, each.owner)) {
+        each.instruction.memory.source = AddressSource::accesses;
+        each.instruction.memory.parts = span->parts;
+      }
+    }
   }
 
   // An access has addresses only in the block of wave code that makes it. If the back end moved it
   // to another, it goes back, to the nearer end of its own. Its waits stay with its result's users.
-  void place(MachineInstruction& instruction, BlockId owner) {
-    const std::vector<std::uint32_t>& accesses = instruction.memory.accesses;
-    const BlockId home = accesses.empty() ? owner : block_of_access_[accesses.front()];
-    if (home == owner) {
-      kernel_.machine.blocks[owner].instructions.push_back(std::move(instruction));
-    } else {
-      (owner < home ? hoisted_ : sunk_).push_back(std::move(instruction));
+  void place_instructions() {
+    std::vector<program::MachineBlock>& blocks = kernel_.machine.blocks;
+    blocks.resize(kernel_.code.blocks.size());
+    const auto home_of = [&](const Pending& each) {
+      return each.spans.empty() ? each.owner : matcher_.block_of(each.spans.front().anchor);
+    };
+    for (Pending& each : code_) {
+      if (each.owner < home_of(each))
+        blocks[home_of(each)].instructions.push_back(std::move(each.instruction));
+    }
+    for (Pending& each : code_) {
+      if (each.owner == home_of(each))
+        blocks[each.owner].instructions.push_back(std::move(each.instruction));
+    }
+    for (Pending& each : code_) {
+      std::vector<MachineInstruction>& home = blocks[home_of(each)].instructions;
+      if (each.owner > home_of(each)) home.insert(start_of_exit(home), std::move(each.instruction));
     }
   }
 
-  std::vector<MachineInstruction>& code_with_access_of(const MachineInstruction& instruction) {
-    return kernel_.machine.blocks[block_of_access_[instruction.memory.accesses.front()]]
-        .instructions;
+  // Once every byte that the machine code moves is accounted for, the back end must have removed
+  // the rest. coverage_faults() checks that premise.
+  void list_removed_accesses() {
+    for (const program::AccessPart& part : uncovered_parts(kernel_.code, kernel_.machine))
+      kernel_.machine.omitted.push_back({part, program::Omission::removed});
   }
 
   MachineInstruction read_instruction(const MachineInstr& source) {
@@ -149,23 +201,25 @@ class Reader {
         instruction.reads.push_back(*range);
       }
     }
-    const isa::Opcode opcode = isa::opcode_of(instruction.opcode);
-    if (opcode.has(isa::kLoads) || opcode.has(isa::kStores))
-      read_memory(source, opcode, instruction);
     return instruction;
   }
 
-  void read_memory(const MachineInstr& source, const isa::Opcode& opcode,
-                   MachineInstruction& instruction) {
-    program::MemoryOperation& memory = instruction.memory;
+  void read_memory(const MachineInstr& source, const isa::Opcode& opcode, Pending& pending) {
+    const MachineInstruction& instruction = pending.instruction;
+    program::MemoryOperation& memory = pending.instruction.memory;
     memory.kind = opcode.has(isa::kAtomic)   ? program::AccessKind::atomic
                   : opcode.has(isa::kStores) ? program::AccessKind::store
                                              : program::AccessKind::load;
     memory.returns_value = source.getNumExplicitDefs() > 0;
-    memory.source = AddressSource::unknown;
-    for (const llvm::MachineMemOperand* operand : source.memoperands()) {
-      if (operand->getSize().hasValue()) memory.bytes += operand->getSize().getValue();
-      locate(*operand, source, memory);
+    memory.source = is_shuffle(instruction) ? AddressSource::other_lanes : AddressSource::unknown;
+    for (const llvm::MachineMemOperand* operand : source.memoperands())
+      locate(operand, source, pending);
+    if (source.memoperands_empty() && !is_shuffle(instruction)) locate(nullptr, source, pending);
+    if (has_two_addresses(instruction) && pending.spans.size() == 1) {
+      // The two addresses are the halves of one access.
+      pending.spans[0].bytes /= 2;
+      pending.spans.push_back(AccessMatcher::Span(pending.spans[0]));
+      pending.spans[1].offset += pending.spans[1].bytes;
     }
     if (memory.bytes == 0) memory.bytes = 4;
     if (memory.source == AddressSource::arguments && !instruction.writes.empty()) {
@@ -178,28 +232,36 @@ class Reader {
   }
 
   // Finds where the addresses of one memory operand come from: a spill slot, an access of the wave
-  // code, or the argument block.
-  void locate(const llvm::MachineMemOperand& operand, const MachineInstr& source,
-              program::MemoryOperation& memory) const {
-    const auto* slot =
-        llvm::dyn_cast_or_null<llvm::FixedStackPseudoSourceValue>(operand.getPseudoValue());
-    if (slot != nullptr && function_.getFrameInfo().isSpillSlotObjectIndex(slot->getFrameIndex())) {
-      memory.source = AddressSource::spill;
-      memory.offset =
-          function_.getFrameInfo().getObjectOffset(slot->getFrameIndex()) + operand.getOffset();
-      return;
+  // code, or the argument block. An instruction with no operand is known by its tag alone.
+  void locate(const llvm::MachineMemOperand* operand, const MachineInstr& source,
+              Pending& pending) const {
+    program::MemoryOperation& memory = pending.instruction.memory;
+    const auto* slot = llvm::dyn_cast_or_null<llvm::FixedStackPseudoSourceValue>(
+        operand != nullptr ? operand->getPseudoValue() : nullptr);
+    const llvm::MachineFrameInfo& frame = function_.getFrameInfo();
+    const Tag location = tag_of(source.getDebugLoc().get());
+    if (slot == nullptr || !frame.isSpillSlotObjectIndex(slot->getFrameIndex())) {
+      AccessMatcher::Span span = matcher_.span_of(operand, location, pending.owner,
+                                                  memory.kind == program::AccessKind::load);
+      if (span.anchor != kNone) {
+        memory.source = AddressSource::accesses;
+        memory.bytes += span.bytes;
+        pending.spans.push_back(std::move(span));
+        return;
+      }
     }
-    Tag tag = tag_of_scopes(operand.getAAInfo().Scope);
-    if (tag == kNoTag) tag = tag_of(source.getDebugLoc().get());
-    if (const auto found = translation_.accesses.find(tag); found != translation_.accesses.end()) {
-      if (!llvm::is_contained(memory.accesses, found->second.front()))
-        memory.accesses.push_back(found->second.front());
-      memory.source = AddressSource::accesses;
-      const program::Access& access = kernel_.code.accesses[found->second.front()];
-      const bool is_inside =
-          operand.getOffset() > 0 && operand.getOffset() < access.count * access.element_bytes;
-      if (source.getNumMemOperands() == 1 && is_inside) memory.offset = operand.getOffset();
-    } else if (const auto offset = argument_offset(operand); offset && memory.accesses.empty()) {
+    if (operand == nullptr) return;
+    if (operand->getSize().hasValue()) memory.bytes += operand->getSize().getValue();
+    if (!pending.spans.empty()) return;
+    if (operand->getPointerInfo().V.isNull() && memory.kind == program::AccessKind::load &&
+        translation_.values.contains(location))
+      pending.chosen_load = operand;
+    if (operand->getAddrSpace() == kPrivate && operand->getValue() == nullptr) {
+      // Besides spills, the back end puts a vector on the stack to index it.
+      memory.source = AddressSource::spill;
+      memory.offset = (slot != nullptr ? frame.getObjectOffset(slot->getFrameIndex()) : 0) +
+                      operand->getOffset();
+    } else if (const auto offset = argument_offset(*operand)) {
       memory.source = AddressSource::arguments;
       memory.offset = *offset;
     }
@@ -207,8 +269,9 @@ class Reader {
 
   // Its offset in the argument block, if it lies there.
   std::optional<std::uint32_t> argument_offset(const llvm::MachineMemOperand& operand) const {
-    if (operand.getAddrSpace() != kConstant) return std::nullopt;
-    if (operand.getValue() == nullptr) return operand.getOffset();
+    if (operand.getValue() == nullptr)
+      return operand.getAddrSpace() == kConstant ? std::optional(operand.getOffset())
+                                                 : std::nullopt;
     llvm::APInt offset(64, operand.getOffset(), true);
     const llvm::Value* base = operand.getValue()->stripAndAccumulateConstantOffsets(
         function_.getDataLayout(), offset, true);
@@ -221,18 +284,27 @@ class Reader {
         offset += kernel_.hidden_arguments_offset;
         [[fallthrough]];
       case llvm::Intrinsic::amdgcn_kernarg_segment_ptr: return offset.getZExtValue();
-      default: return std::nullopt;
+      default: break;
     }
+    // A struct that is passed by value, or the descriptor of an image.
+    if (!operand.getValue()->hasUseList()) return std::nullopt;
+    for (const llvm::User* user : operand.getValue()->users()) {
+      const auto* load = llvm::dyn_cast<llvm::LoadInst>(user);
+      const auto found = translation_.argument_reads.find(load != nullptr ? tag_of(*load) : kNoTag);
+      if (found != translation_.argument_reads.end()) return found->second + operand.getOffset();
+    }
+    return std::nullopt;
   }
 
-  void count_live_registers(const MachineBasicBlock& block, std::vector<MachineInstruction>& read) {
+  void count_live_registers(const MachineBasicBlock& block, std::span<Pending> read) {
     LiveRegisters live;
     for (const MachineBasicBlock* next : block.successors()) {
       for (const auto& entering : next->liveins_dbg()) {
         if (const auto range = registers_.range_of(entering.PhysReg.id())) live.set(*range, true);
       }
     }
-    for (MachineInstruction& instruction : llvm::reverse(read)) {
+    for (Pending& each : llvm::reverse(read)) {
+      MachineInstruction& instruction = each.instruction;
       live.record(instruction);
       for (const RegisterRange& range : instruction.writes) live.set(range, false);
       for (const RegisterRange& range : instruction.reads) live.set(range, true);
@@ -241,9 +313,10 @@ class Reader {
 
   // An IR instruction's result is whatever its machine instructions write and do not consume
   // themselves.
-  void note_results(const std::vector<MachineInstruction>& read, const std::vector<Tag>& tags) {
+  void note_results(std::span<const Pending> read, const std::vector<Tag>& tags) {
     llvm::DenseMap<Tag, llvm::SmallVector<RegisterRange, 2>> results;
-    for (const auto& [instruction, tag] : llvm::zip(read, tags)) {
+    for (const auto& [each, tag] : llvm::zip(read, tags)) {
+      const MachineInstruction& instruction = each.instruction;
       if (tag == kNoTag || instruction.writes.empty() ||
           instruction.memory.source == AddressSource::spill)
         continue;
@@ -270,10 +343,8 @@ class Reader {
   Locations& locations_;
   const llvm::TargetInstrInfo& instructions_;
   Registers registers_;
-  std::vector<BlockId> block_of_access_;
-  // Accesses that the back end moved to an earlier block, and to a later one.
-  std::vector<MachineInstruction> hoisted_;
-  std::vector<MachineInstruction> sunk_;
+  AccessMatcher matcher_;
+  std::vector<Pending> code_;  // In the order of the listing.
   std::uint32_t next_position_ = 0;
 };
 

@@ -13,13 +13,18 @@ using program::MachineInstruction;
 
 // The stand-in for a direct load is a load into a register, a wait, and a store to the LDS. The
 // load loses its register, and the other two go.
-void fetch_direct(std::vector<MachineInstruction>& instructions, const auto& is_direct) {
+void fetch_direct(program::MachineCode& code, std::vector<MachineInstruction>& instructions,
+                  const auto& is_direct) {
   std::vector<MachineInstruction> kept;
   bool is_between = false;
   for (MachineInstruction& instruction : instructions) {
     if (is_direct(instruction)) {
       is_between = isa::unit_of(instruction) != isa::Unit::lds;
-      if (!is_between) continue;
+      if (!is_between) {
+        for (const program::AccessPart& part : instruction.memory.parts)
+          code.omitted.push_back({part, program::Omission::direct_to_lds});
+        continue;
+      }
       const std::size_t destination = instruction.text.find(' ');
       instruction.text.erase(destination, instruction.text.find(',') + 1 - destination) += " lds";
       instruction.writes.clear();
@@ -55,8 +60,8 @@ void wait_before_barrier(program::MachineCode& code,
 void replace_stand_ins(program::Kernel& kernel) {
   const std::vector<Access>& accesses = kernel.code.accesses;
   const auto access_of = [&](const MachineInstruction& instruction) {
-    return instruction.memory.accesses.empty() ? Access()
-                                               : accesses[instruction.memory.accesses.front()];
+    const std::vector<program::AccessPart>& parts = instruction.memory.parts;
+    return parts.empty() ? Access() : accesses[parts.front().access];
   };
   const bool has_direct = std::ranges::any_of(accesses, &Access::is_direct_to_lds);
   for (program::MachineBlock& block : kernel.machine.blocks) {
@@ -66,7 +71,7 @@ void replace_stand_ins(program::Kernel& kernel) {
       instruction.text += " gds";
     }
     if (!has_direct) continue;
-    fetch_direct(block.instructions, [&](const MachineInstruction& instruction) {
+    fetch_direct(kernel.machine, block.instructions, [&](const MachineInstruction& instruction) {
       return access_of(instruction).is_direct_to_lds;
     });
     wait_before_barrier(kernel.machine, block.instructions);

@@ -19,8 +19,8 @@ std::set<arch::isa::Unit> units_reaching(const program::Kernel& kernel, std::uin
   std::set<arch::isa::Unit> units;
   for (const program::MachineBlock& block : kernel.machine.blocks) {
     for (const program::MachineInstruction& instruction : block.instructions) {
-      for (const std::uint32_t access : instruction.memory.accesses) {
-        if (kernel.code.accesses[access].object == object)
+      for (const program::AccessPart& part : instruction.memory.parts) {
+        if (kernel.code.accesses[part.access].object == object)
           units.insert(arch::isa::unit_of(instruction));
       }
     }

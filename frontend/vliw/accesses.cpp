@@ -193,8 +193,8 @@ class AccessLowering {
                        .returns_value = access_.kind == AccessKind::load,
                        .path = route_.path,
                        .bytes = static_cast<std::uint16_t>(bytes),
-                       .offset = offset,
-                       .accesses = {id_}}};
+                       .parts = {{id_, static_cast<std::uint16_t>(offset),
+                                  static_cast<std::uint16_t>(bytes)}}}};
   }
 
   // Appends a fetch with `count` new results, and adds them to `words`.

@@ -12,6 +12,7 @@
 #include "frontend/vliw/lower.h"
 #include "frontend/vliw/phi_coalescing.h"
 #include "frontend/vliw/spills.h"
+#include "program/access_coverage.h"
 
 namespace clscope::frontend {
 namespace {
@@ -125,6 +126,27 @@ void add_places(Operand operand, const ScheduleAttempt& attempt, std::uint32_t l
   if (place.home != program::Home::unknown) places.push_back(std::move(place));
 }
 
+// Lists the accesses for which lowering made no memory operation, or dropped an unused one. An
+// operation that a later stage lost is not among them.
+void list_omissions(const program::WaveCode& wave, const MemoryPlan& plan, const VliwCode& lowered,
+                    program::MachineCode& machine) {
+  using program::Omission;
+  program::MachineCode selected{.blocks = {{}}};
+  for (const VliwBlock& block : lowered.blocks) {
+    for (const Operation& operation : block.operations) {
+      if (!operation.memory.parts.empty())
+        selected.blocks[0].instructions.push_back({.memory = operation.memory});
+    }
+  }
+  for (const program::AccessPart& part : program::uncovered_parts(wave, selected)) {
+    const AccessRoute::Kind route = plan.routes[part.access].kind;
+    machine.omitted.push_back({part, route == AccessRoute::Kind::registers ? Omission::in_registers
+                                     : route == AccessRoute::Kind::constant_cache
+                                         ? Omission::constant_operand
+                                         : Omission::removed});
+  }
+}
+
 }  // namespace
 
 program::PlacedCode compile_vliw(const program::Kernel& kernel, const program::Target& target) {
@@ -145,6 +167,7 @@ program::PlacedCode compile_vliw(const program::Kernel& kernel, const program::T
   program::PlacedCode placed;
   placed.machine =
       write_machine_code(kernel.code, attempt->code, attempt->issues, attempt->allocation);
+  list_omissions(kernel.code, plan, lowered.code, placed.machine);
   const std::uint32_t spilled_registers = (attempt->spills.size() + kChannels - 1) / kChannels;
   placed.resources = {.vector_registers = attempt->allocation.registers,
                       .lds_bytes = target.local_in_video_memory ? 0 : kernel.local_bytes,

@@ -173,6 +173,7 @@ Parts Translator::load(const llvm::LoadInst& load) {
   const ValueId address = single(load.getPointerOperand());
   const auto fixed = argument_offset(address);
   if (fixed && *fixed + layout_.getTypeStoreSize(load.getType()) <= kernel_.argument_block_bytes) {
+    if (const Tag tag = tag_of(load)) result_.argument_reads[tag] = *fixed;
     return read_arguments(*fixed, load.getType());
   }
   const Access whole{.space = space_of(load.getPointerOperand()),

@@ -207,6 +207,13 @@ Parts Translator::rearrange(const llvm::Operator& user) {
     const llvm::Value* index = user.getOperand(operand);
     return IntegerBuilder(wave_, 32).convert(single(index), bits_of(index->getType()), false);
   };
+  // LLVM's back end may index registers here. The machine reader keeps the count only if it does.
+  const auto count_indices = [&](ValueId index) {
+    const auto* instruction = llvm::dyn_cast<Instruction>(&user);
+    const Tag tag = instruction != nullptr ? tag_of(*instruction) : kNoTag;
+    if (tag != kNoTag && !context_.target.is_vliw && !wave_.constant_of(index))
+      wave_.append(Op::count_indices, Type::i32, {index}, tag, 0);
+  };
   const auto is_index = [&](ValueId index, unsigned position) {
     return wave_.emit(Op::eq, Type::i32, {index, wave_.i32(position)});
   };
@@ -233,6 +240,7 @@ Parts Translator::rearrange(const llvm::Operator& user) {
     }
     case Instruction::ExtractElement: {
       const ValueId is_outside = check_index(user, index_in(1));
+      count_indices(index_in(1));
       Parts made;
       for (unsigned part = 0; part < stride; ++part) {
         Parts choices;
@@ -245,6 +253,7 @@ Parts Translator::rearrange(const llvm::Operator& user) {
     case Instruction::InsertElement: {
       const ValueId index = index_in(2);
       check_index(user, index);
+      count_indices(index);
       const Parts element = parts(user.getOperand(1));
       for (unsigned part = 0; part < first.size(); ++part)
         first[part] = choose(is_index(index, part / stride), element[part % stride], first[part]);

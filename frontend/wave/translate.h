@@ -20,6 +20,8 @@ struct Translation {
   // An IR block is one block of wave code, and one more for each barrier in it.
   llvm::DenseMap<Tag, llvm::SmallVector<program::BlockId, 1>> blocks;
   llvm::DenseMap<Tag, program::BlockId> barriers;  // The block that each one ends.
+  // The loads that became reads of the argument block, with their offsets in it.
+  llvm::DenseMap<Tag, std::uint32_t> argument_reads;
   // From an index into MemoryMarks::objects() to one into Kernel::objects. The key has 64 bits
   // because DenseMap reserves kNone as a 32-bit key.
   llvm::DenseMap<std::uint64_t, std::uint32_t> object_of_mark;

@@ -53,8 +53,14 @@ double Profile::cycles_of(const TimedOp& op, bool contended) const {
   return wait_ticks_of(op, contended) * cycles_per_wave_tick_;
 }
 
-const BlockCount& Profile::visits_of(const TimedInstruction& instruction) const {
-  return totals.blocks[code.ops[instruction.op].block];
+BlockCount Profile::visits_of(const TimedInstruction& instruction) const {
+  const TimedOp& op = code.ops[instruction.op];
+  const BlockCount& visits = totals.blocks[op.block];
+  const std::uint64_t timed = launch.tally.blocks[op.block].waves;
+  if (instruction.machine->index_loop == program::kNone || timed == 0) return visits;
+  // Each lane takes part in one of the trips.
+  const double trips = 1.0 * launch.tally.ops[instruction.op].runs / timed;
+  return {static_cast<std::uint64_t>(std::llround(visits.waves * trips)), visits.lanes};
 }
 
 // Fills in the shares, as ticks of waves.

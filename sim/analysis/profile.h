@@ -38,7 +38,7 @@ class Profile {
   // What waits for the op cost the launch: those that contention caused, or the others.
   double cycles_of(const TimedOp& op, bool contended) const;
   // The waves and lanes that ran the instruction, in the whole launch.
-  const BlockCount& visits_of(const TimedInstruction& instruction) const;
+  BlockCount visits_of(const TimedInstruction& instruction) const;
   const MemoryTally& memory_tally_of(const TimedOp& op) const {
     return launch.tally.memory[op.memory_index];
   }

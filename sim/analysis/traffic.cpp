@@ -44,15 +44,17 @@ struct ObjectTraffic {
   LevelBytes served;
 };
 
-void add_to_object(AccessKind kind, const ScaledTally& scaled, ObjectTraffic& traffic) {
+void add_to_object(AccessKind kind, const ScaledTally& scaled, const timing::ObjectTally& part,
+                   ObjectTraffic& traffic) {
   results::Traffic& object = traffic.record;
-  const std::uint64_t bytes = scaled.whole(scaled.tally.bytes);
+  const std::uint64_t bytes = scaled.whole(part.bytes);
   (kind == AccessKind::load    ? object.reads
    : kind == AccessKind::store ? object.writes
-                               : object.atomics) += scaled.whole(scaled.tally.lanes);
+                               : object.atomics) += scaled.whole(part.lanes);
   if (kind != AccessKind::store) object.read_bytes += bytes;
   if (kind != AccessKind::load) object.written_bytes += bytes;
-  scaled.add_whole(scaled.tally.served, traffic.served);
+  const ScaledTally share{scaled.tally, scaled.scale * part.bytes / scaled.tally.bytes};
+  share.add_whole(scaled.tally.served, traffic.served);
   if (scaled.is_in_lds() && kind != AccessKind::store) traffic.served[Level::lds] += bytes;
 }
 
@@ -94,9 +96,8 @@ void add_traffic(const Profile& profile, LaunchTiming& result, Counters& counter
     scaled.add_whole(tally.passed, passed);
     if (tally.lanes == 0) continue;
     count_lanes(op, scaled, counters, passed);
-    // What is neither a spill nor an access of the source, such as a shuffle, has no object.
-    if (op.memory->source == program::AddressSource::spill || op.operand != program::kNone)
-      add_to_object(op.memory->kind, scaled, objects[tally.object]);
+    for (const timing::ObjectTally& part : profile.launch.tally.objects[op.memory_index])
+      add_to_object(op.memory->kind, scaled, part, objects[part.object]);
   }
   for (auto& [id, traffic] : objects) {
     results::Traffic& record = result.traffic.emplace_back(std::move(traffic.record));

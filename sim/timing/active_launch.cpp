@@ -41,7 +41,12 @@ ActiveLaunch::ActiveLaunch(const arch::Device& device, const Launch& launch,
   }
   tally.ops.resize(this->code->ops.size());
   tally.memory.resize(this->code->memory_ops);
+  tally.objects.resize(this->code->memory_ops);
+  tally.executed_bytes.resize(kernel().objects.size() + 1);
   tally.blocks.resize(this->code->blocks.size());
+  // Groups that are not all resident cannot meet. They go on polling, and the executor reports it.
+  if (kernel().syncs_all_groups && execution.group_count() <= occupancy.resident_groups)
+    global_sync.emplace().reset(execution.group_count(), 0);
   if (records_details) details = std::make_unique<DetailRecorder>(device, *this);
 }
 

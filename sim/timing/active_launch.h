@@ -7,6 +7,7 @@
 #include <string>
 
 #include "arch/occupancy.h"
+#include "sim/timing/cu/barrier.h"
 #include "sim/timing/detail_recorder.h"
 #include "sim/timing/memory/address_range.h"
 #include "sim/timing/tally.h"
@@ -40,6 +41,8 @@ struct ActiveLaunch {
   Tick start = 0;
   Tick first_dispatch = 0;  // When its first group may start.
   Tick end = 0;             // Of the last wave that has ended.
+
+  std::optional<Barrier> global_sync;  // Where the first wave of each group meets the others.
 
   LaunchTally tally;
   std::unique_ptr<DetailRecorder> details;  // Null unless they were asked for.

@@ -79,6 +79,15 @@ struct MemoryTally {
   ComponentTicks busy;
 };
 
+// Of one TimedOp and one object that it accessed. A merged instruction, or a pointer that is chosen
+// at run time, has several.
+struct ObjectTally {
+  std::uint32_t object = program::kNone;
+  std::uint64_t lanes = 0;  // A scalar load has one.
+  std::uint64_t bytes = 0;
+  std::uint64_t executed_bytes = 0;  // Those of the wave code's lanes that it stands for.
+};
+
 // The number of resident waves, and its integral over time.
 class ResidentWaves {
  public:
@@ -99,12 +108,20 @@ class ResidentWaves {
 
 // Of the groups of one launch that the chip has started so far.
 struct LaunchTally {
+  std::size_t entry_of(std::uint32_t object) const {
+    return std::min<std::size_t>(object, executed_bytes.size() - 1);
+  }
+
   std::uint64_t groups = 0;
   std::uint64_t waves = 0;
   std::uint64_t instructions = 0;  // Counted for each wave.
   ResidentWaves resident;
-  std::vector<OpTally> ops;         // By TimedKernel::ops.
-  std::vector<MemoryTally> memory;  // By TimedOp::memory_index.
+  std::vector<OpTally> ops;                       // By TimedKernel::ops.
+  std::vector<MemoryTally> memory;                // By TimedOp::memory_index.
+  std::vector<std::vector<ObjectTally>> objects;  // By the same.
+  // What the executor's accesses moved, less what needs no instruction. It is by Kernel::objects,
+  // and the last entry is for pointers of unknown origin.
+  std::vector<std::uint64_t> executed_bytes;
   std::vector<BlockCount> blocks;
 };
 

@@ -1,5 +1,6 @@
 #include "sim/timing/timed_kernel.h"
 
+#include <optional>
 #include <set>
 #include <span>
 #include <utility>
@@ -36,6 +37,9 @@ class Decoder {
     add(Kind::block_end);
     for (block_ = 0; block_ < kernel_.code.blocks.size(); ++block_) decode_block();
     spare_transcendental_unit();
+    out_.omitted_bytes.resize(kernel_.code.accesses.size());
+    for (const program::OmittedPart& omitted : kernel_.machine.omitted)
+      out_.omitted_bytes[omitted.part.access] += omitted.part.bytes;
   }
 
  private:
@@ -89,6 +93,8 @@ class Decoder {
     TimedOp& end = add(Kind::block_end);
     end.exit = block.exit;
     end.line = block.exit_line;
+    end.syncs_all_groups = std::ranges::any_of(
+        code, [](const MachineInstruction& each) { return each.memory.is_global_sync; });
     if (code.empty()) end.instruction = program::kNone;
     if (block.exit != program::Exit::jump) scoreboard_.pass(clocks(device_.alu.branch_clocks));
   }
@@ -105,6 +111,8 @@ class Decoder {
     }
     if (!is_vliw_) timed.stall = scoreboard_.issue(instruction, timed.cost);
     out_.instructions.push_back(timed);
+    if (instruction.index_loop != program::kNone && !loop_start_ && timed.unit != Unit::branch)
+      loop_start_ = out_.ops.size();
     add_to_fetch(timed, out_.ops.size() == out_.blocks.back().first_op);
     if (instruction.opens_clause == Clause::alu) lock_constants(rest);
 
@@ -114,9 +122,12 @@ class Decoder {
     op.vector_busy += timed.cost.vector_busy;
     op.transcendental_busy += timed.cost.transcendental_busy;
     op.scalar_busy += timed.cost.scalar_busy;
-    if (op.kind == Kind::lds) {
-      for (std::size_t part = 1; part < instruction.memory.accesses.size(); ++part)
-        add_access(Kind::lds, instruction.memory, part).continues_instruction = true;
+    if (const std::size_t first = instruction.memory.parts_at_first_address; first != 0) {
+      op.parts = op.parts.first(first);
+      op.bytes /= 2;
+      TimedOp& second = add_access(Kind::lds, instruction.memory, first);
+      second.bytes /= 2;
+      second.continues_instruction = true;
     }
     add_lds_slots(instruction, timed.cost.vector_busy);
   }
@@ -134,6 +145,7 @@ class Decoder {
       case Unit::wait: add(Kind::wait).wait = instruction.wait; return out_.ops.back();
       case Unit::branch:
         if (is_vliw_) break;  // It costs a clause switch, whether or not it is taken.
+        if (loop_start_) return end_index_loop(instruction);
         add(Kind::branch).operand = instruction.branch_target;
         return out_.ops.back();
       default: break;
@@ -144,8 +156,15 @@ class Decoder {
   // Whether the last op can take one more ALU instruction.
   bool can_fuse() const {
     const TimedOp& last = out_.ops.back();
-    return last.kind == Kind::alu && last.vector_busy < kMostVectorBusy &&
-           last.length < kMostLength;
+    return last.kind == Kind::alu && loop_start_ != out_.ops.size() &&
+           last.vector_busy < kMostVectorBusy && last.length < kMostLength;
+  }
+
+  TimedOp& end_index_loop(const MachineInstruction& branch) {
+    TimedOp& op = add(Kind::index_loop);
+    op.operand = branch.index_loop;
+    op.loop_start = std::exchange(loop_start_, std::nullopt).value_or(0);
+    return op;
   }
 
   TimedOp& add(Kind kind) {
@@ -157,13 +176,14 @@ class Decoder {
     return out_.ops.emplace_back(op);
   }
 
-  // `part` picks one of the accesses that the back end merged into the instruction.
-  TimedOp& add_access(Kind kind, const MemoryOperation& memory, std::size_t part = 0) {
+  TimedOp& add_access(Kind kind, const MemoryOperation& memory, std::size_t first_part = 0) {
     TimedOp& op = add(kind);
     op.memory = &memory;
     op.memory_index = out_.memory_ops++;
-    if (memory.source == AddressSource::accesses && part < memory.accesses.size()) {
-      op.operand = memory.accesses[part];
+    op.parts = std::span(memory.parts).subspan(first_part);
+    op.bytes = memory.bytes;
+    if (!op.parts.empty()) {
+      op.operand = op.parts.front().access;
       const program::Access& access = kernel_.code.accesses.at(op.operand);
       op.is_compare_exchange = access.kind == program::AccessKind::atomic &&
                                access.atomic == program::AtomicOp::compare_exchange;
@@ -211,6 +231,8 @@ class Decoder {
   bool in_fetch_clause_ = false;
   program::BlockId block_ = program::kNone;
   std::vector<std::uint32_t> offsets_;  // Of each instruction, by its position in the listing.
+  std::optional<std::uint32_t>
+      loop_start_;  // The first op, while within a loop of register indexing.
   Scoreboard scoreboard_;
 };
 

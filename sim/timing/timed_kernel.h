@@ -5,6 +5,7 @@
 // The running chip then has to settle only what waves share.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "program/program.h"
@@ -19,6 +20,7 @@ struct TimedOp {
   enum class Kind : std::uint8_t {
     fetch,  // Of the code from here to the next such op.
     wait,
+    index_loop,  // The branch that ends a loop of register indexing.
     branch,
     alu,
     vector_memory,
@@ -32,9 +34,10 @@ struct TimedOp {
   bool uses_shared_hardware() const { return kind > Kind::branch; }
 
   Kind kind = Kind::alu;
-  bool continues_instruction = false;  // A further access of the previous op's LDS instruction.
+  bool continues_instruction = false;  // The second address of the previous op's LDS instruction.
   bool is_compare_exchange = false;
   bool is_texture = false;
+  bool syncs_all_groups = false;             // Of the end of a block that has a global wave sync.
   program::Exit exit = program::Exit::jump;  // Of a block's end.
   program::WaitCounts wait;
   std::uint32_t length = 0;  // The ticks that it takes a wave that is alone.
@@ -44,10 +47,14 @@ struct TimedOp {
   std::uint32_t transcendental_busy = 0;
   std::uint32_t scalar_busy = 0;
   // By its kind: one of WaveCode::accesses, the block that a branch leads to, the byte offset of
-  // a line of constants, or one of TimedKernel::fetches.
+  // a line of constants, one of TimedKernel::fetches, or one of BlockVisit::index_counts.
   std::uint32_t operand = program::kNone;
+  std::uint32_t loop_start = 0;                 // The op to which an `index_loop` goes back.
   std::uint32_t memory_index = program::kNone;  // Among the ops that have `memory`.
   const program::MemoryOperation* memory = nullptr;
+  // All of `memory`, or the half that is at one of its two addresses.
+  std::span<const program::AccessPart> parts;
+  std::uint16_t bytes = 0;
   program::BlockId block = program::kNone;
   std::uint32_t instruction = program::kNone;  // The one that its waits are charged to.
   std::uint32_t line = 0;
@@ -57,6 +64,7 @@ struct TimedOp {
 inline Cause cause_of(const TimedOp& op, bool is_contended) {
   switch (op.kind) {
     case TimedOp::Kind::fetch: return Cause::instruction_fetch;
+    case TimedOp::Kind::index_loop:
     case TimedOp::Kind::branch: return Cause::branch;
     case TimedOp::Kind::scalar_memory:
     case TimedOp::Kind::constants: return Cause::scalar_memory;
@@ -105,6 +113,7 @@ struct TimedKernel {
   std::vector<TimedInstruction> instructions;
   std::vector<TimedBlock> blocks;  // By the wave code's blocks.
   std::vector<CodeRange> fetches;
+  std::vector<std::uint16_t> omitted_bytes;  // By access: those that need no instruction.
   std::uint32_t code_bytes = 0;
   std::uint64_t serial = 0;  // Among the kernels of its card. It gives the code its address.
   std::uint32_t memory_ops = 0;

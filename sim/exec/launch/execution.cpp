@@ -78,7 +78,7 @@ class Stepper final : public GroupRun {
       state_.deadlocks.report_stop();
     }
     return stepped_->visits[index] = {block_of_step[first.step], first.lanes, next,
-                                      wave.log->records()};
+                                      wave.log->records(), wave.log->index_counts};
   }
 
  private:

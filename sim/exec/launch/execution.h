@@ -41,6 +41,7 @@ struct BlockVisit {
   std::uint64_t lanes = 0;
   program::BlockId next = program::kNone;  // The block it runs next; kNone once it has finished.
   std::span<const AccessRecord> accesses;  // In the order of the wave code, so by rising `access`.
+  std::span<const std::uint8_t> index_counts;  // What each `count_indices` found, in order.
 };
 
 // One work-group, stepped by its caller. A wave whose block ended in a barrier must not be stepped

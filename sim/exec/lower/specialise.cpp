@@ -205,7 +205,8 @@ class Specialiser {
       in.erase(in.begin());
       in.insert(in.begin(), address.begin(), address.end());
     }
-    if (is_access(op) || crosses_lanes(op) || op == Op::extract || op == Op::report)
+    if (is_access(op) || crosses_lanes(op) || op == Op::extract || op == Op::report ||
+        op == Op::count_indices)
       return wave_.append(op, type, in, immediate, instruction.result_count);
     if (const ValueId quick = divide_by_constant(op, type, in); quick != kNone) return quick;
     switch (in.size()) {

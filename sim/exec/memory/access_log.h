@@ -14,6 +14,7 @@ class AccessLog {
  public:
   void clear() {
     records_.clear();
+    index_counts.clear();
     lists_used_ = 0;
     shared_count_ = 0;
   }
@@ -52,6 +53,7 @@ class AccessLog {
   std::span<const AccessRecord> records() const { return records_; }
 
   Observer* observer = nullptr;  // When set, it is told at once, and nothing is kept.
+  std::vector<std::uint8_t> index_counts;
 
  private:
   struct Shared {

@@ -266,4 +266,15 @@ void log_access(const MemoryStep& step, Wave& wave, Mask active, const Region& r
   if (observer != nullptr) observer->before_access(step, wave, region, record);
 }
 
+void log_indices(const std::byte* indices, Wave& wave, Mask active) {
+  if (wave.log->observer != nullptr) return;
+  std::array<std::uint32_t, kLanes> seen{};
+  std::uint8_t count = 0;
+  for (; active != 0; active &= active - 1) {
+    std::memcpy(&seen[count], indices + sizeof seen[0] * std::countr_zero(active), sizeof seen[0]);
+    if (std::count(seen.begin(), seen.begin() + count, seen[count]) == 0) ++count;
+  }
+  wave.log->index_counts.push_back(count);
+}
+
 }  // namespace clscope::sim

@@ -27,4 +27,7 @@ void report_outside_image(const MemoryStep& step, Wave& wave, Mask lanes, std::u
 // For a report instruction. Its line is the high half of the step's `immediate`.
 void report_lanes(const Step& step, Wave& wave, Mask lanes);
 
+// Tells the wave's listener how many distinct values the active lanes have in an array of 32 bits.
+void log_indices(const std::byte* indices, Wave& wave, Mask active);
+
 }  // namespace clscope::sim

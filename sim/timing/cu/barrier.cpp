@@ -14,6 +14,11 @@ void Barrier::leave(Tick time, EventQueue& events) {
   open_if_complete(time, events);
 }
 
+void Barrier::give_up(Tick time, EventQueue& events) {
+  running_ = waiting_.size();
+  open_if_complete(time, events);
+}
+
 void Barrier::open_if_complete(Tick time, EventQueue& events) {
   if (waiting_.size() != running_) return;
   for (const Wave* wave : waiting_) time = std::max(time, wave->time);

@@ -1,5 +1,6 @@
 // A work-group's barrier. It holds each wave that arrives until all the others have arrived too or
-// have finished, and lets them go `alu.barrier_clocks` after the last.
+// have finished, and lets them go `alu.barrier_clocks` after the last. The GDS's global wave
+// sync is the same for one wave of each group of a launch.
 #pragma once
 
 #include <vector>
@@ -22,6 +23,8 @@ class Barrier {
   void arrive(Wave& wave, EventQueue& events);
   // A wave has run its last block, so nobody waits for it any more.
   void leave(Tick time, EventQueue& events);
+  // Lets the waiting waves go, since the launch has been abandoned.
+  void give_up(Tick time, EventQueue& events);
 
  private:
   void open_if_complete(Tick time, EventQueue& events);

@@ -14,13 +14,25 @@ class BranchUnit {
   void execute(Wave& wave, const TimedOp& op, OpTally& tally) const {
     const bool is_taken =
         !wave.has_branched && op.operand != program::kNone && op.operand == wave.visit->next;
-    const Tick length = is_taken ? std::max<Tick>(taken_, op.length) : op.length;
     wave.has_branched |= is_taken;
+    issue(wave, op, tally, is_taken);
+  }
+
+  // Gives whether the loop goes round again: it has a trip for each distinct index.
+  bool repeats_index_loop(Wave& wave, const TimedOp& op, OpTally& tally) const {
+    const bool is_taken = ++wave.index_trips < wave.visit->index_counts[op.operand];
+    if (!is_taken) wave.index_trips = 0;
+    issue(wave, op, tally, is_taken);
+    return is_taken;
+  }
+
+ private:
+  void issue(Wave& wave, const TimedOp& op, OpTally& tally, bool is_taken) const {
+    const Tick length = is_taken ? std::max<Tick>(taken_, op.length) : op.length;
     tally.waited += length - op.length;
     wave.advance_to(wave.time + length, Cause::branch, op.line);
   }
 
- private:
   Tick taken_;
 };
 

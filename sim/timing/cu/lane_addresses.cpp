@@ -18,6 +18,13 @@ const AccessRecord* find_record(const BlockVisit& visit, std::uint32_t access) {
   return found->lanes != 0 ? &*found : nullptr;
 }
 
+ObjectTally& tally_of(std::vector<ObjectTally>& objects, std::uint32_t object) {
+  for (ObjectTally& each : objects) {
+    if (each.object == object) return each;
+  }
+  return objects.emplace_back(ObjectTally{object});
+}
+
 }  // namespace
 
 LaneAddresses::LaneAddresses(const Wave& wave, const TimedOp& op, std::uint32_t wave_size) {
@@ -29,29 +36,46 @@ LaneAddresses::LaneAddresses(const Wave& wave, const TimedOp& op, std::uint32_t 
               .base = wave.launch->kernel().private_bytes + operation.offset};
     return;
   }
-  const AccessRecord* found =
-      op.operand != program::kNone ? find_record(*wave.visit, op.operand) : nullptr;
-  if (found == nullptr) return;
-  const bool is_merged = operation.accesses.size() > 1;
-  // Each access of a merged LDS instruction has an op of its own.
-  if (found->space == program::Space::image || (is_merged && op.kind == TimedOp::Kind::lds)) {
-    record = *found;
+  for (const program::AccessPart& part : op.parts) {
+    first_ = find_record(*wave.visit, part.access);
+    if (first_ == nullptr) continue;
+    record = *first_;
+    if (record.space == program::Space::image) return;
+    record.bytes = op.bytes;
+    // RecentLdsReads knows a list of addresses by where it is, so the LDS keeps the executor's.
+    if (record.addresses == nullptr || op.kind == TimedOp::Kind::lds) {
+      record.base += part.offset;
+    } else if (part.offset != 0) {
+      shift(part.offset, wave_size);
+    }
     return;
   }
-  if (is_merged) {
-    // Merged accesses of memory lie side by side, so the instruction starts at the lowest.
-    for (const std::uint32_t access : operation.accesses) {
-      const AccessRecord* other = find_record(*wave.visit, access);
-      if (other != nullptr && first_address(*other) < first_address(*found)) found = other;
-    }
+}
+
+MemoryTally& LaneAddresses::count(const Wave& wave, const TimedOp& op, unsigned lanes) const {
+  LaunchTally& launch = wave.launch->tally;
+  std::vector<ObjectTally>& objects = launch.objects[op.memory_index];
+  if (op.memory->source == program::AddressSource::spill) {
+    ObjectTally& spills = tally_of(objects, program::kNone);
+    spills.lanes += lanes;
+    spills.bytes += lanes * record.bytes;
   }
-  record = *found;
-  if (operation.bytes != 0) record.bytes = operation.bytes;
-  if (record.addresses == nullptr) {
-    record.base += operation.offset;
-  } else if (operation.offset != 0) {
-    shift(operation.offset, wave_size);
+  for (const program::AccessPart& part : op.parts) {
+    if (first_ == nullptr) break;
+    const AccessRecord* executed =
+        part.access == first_->access ? first_ : find_record(*wave.visit, part.access);
+    if (executed == nullptr) continue;
+    const unsigned bytes = executed->space == program::Space::image ? executed->bytes : part.bytes;
+    ObjectTally& object = tally_of(objects, executed->object);
+    object.lanes += lanes;
+    object.bytes += lanes * bytes;
+    object.executed_bytes += std::popcount(executed->lanes) * bytes;
   }
+  MemoryTally& tally = launch.memory[op.memory_index];
+  tally.object = record.object;
+  tally.lanes += lanes;
+  tally.bytes += lanes * record.bytes;
+  return tally;
 }
 
 void LaneAddresses::shift(std::uint64_t bytes, std::uint32_t wave_size) {

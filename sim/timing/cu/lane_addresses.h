@@ -26,18 +26,13 @@ class LaneAddresses {
   // Whether the record's list of addresses is this object's, and not the executor's.
   bool owns_list() const { return record.addresses == shifted_.data(); }
 
-  // Counts the lanes and their bytes in the op's tally, and gives that.
-  MemoryTally& count(const Wave& wave, const TimedOp& op, unsigned lanes) const {
-    MemoryTally& tally = wave.launch->tally.memory[op.memory_index];
-    tally.object = record.object;
-    tally.lanes += lanes;
-    tally.bytes += lanes * record.bytes;
-    return tally;
-  }
+  // Counts the lanes and their bytes in the op's tallies, and gives the one for all its objects.
+  MemoryTally& count(const Wave& wave, const TimedOp& op, unsigned lanes) const;
 
   AccessRecord record;  // It has no lanes when the executor knows of no such access.
 
  private:
+  const AccessRecord* first_ = nullptr;  // The executor's, for the op's first part that has lanes.
   std::array<std::uint64_t, 64> shifted_;
 };
 

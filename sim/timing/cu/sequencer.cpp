@@ -17,6 +17,16 @@ void take_issue_slot(Wave& wave, const TimedOp& op) {
   wave.advance_to(wave.time + op.length, Cause::alu, op.line);
 }
 
+// For sim/analysis/audit.h, which holds them against the bytes that were timed.
+void count_executed_bytes(ActiveLaunch& launch, const BlockVisit& visit) {
+  for (const AccessRecord& record : visit.accesses) {
+    // The record of an image has the bytes of a texel, which may be fewer than its access has.
+    const unsigned omitted = std::min(record.bytes, launch.code->omitted_bytes[record.access]);
+    launch.tally.executed_bytes[launch.tally.entry_of(record.object)] +=
+        std::popcount(record.lanes) * (record.bytes - omitted);
+  }
+}
+
 }  // namespace
 
 Sequencer::Sequencer(const arch::Device& device, EventQueue& events)
@@ -37,6 +47,7 @@ void Sequencer::run(Wave& wave) {
       return;
     }
     OpTally& tally = tallies[&op - ops];
+    const TimedOp* next = &op + 1;
     switch (op.kind) {
       case Kind::block_end:
         if (end_block(wave, op, tally)) continue;
@@ -46,6 +57,9 @@ void Sequencer::run(Wave& wave) {
         break;
       case Kind::fetch:
         if (!fetch_code(wave, op, horizon)) return;
+        break;
+      case Kind::index_loop:
+        if (branch_unit_.repeats_index_loop(wave, op, tally)) next = ops + op.loop_start;
         break;
       case Kind::branch: branch_unit_.execute(wave, op, tally); break;
       case Kind::wait:
@@ -65,7 +79,7 @@ void Sequencer::run(Wave& wave) {
     }
     ++tally.runs;
     tally.elapsed += wave.time - from;
-    ++wave.op;
+    wave.op = next;
   }
 }
 
@@ -167,6 +181,12 @@ inline bool Sequencer::end_block(Wave& wave, const TimedOp& op, OpTally& tally) 
     wave.group->barrier.arrive(wave, events_);
     return false;
   }
+  if (op.syncs_all_groups && wave.launch->global_sync) {
+    // The last to arrive lets the others go, as soon as the GDS has answered it.
+    wave.wait_for(program::WaitCounts{.lds = 0});
+    wave.launch->global_sync->arrive(wave, events_);
+    return false;
+  }
   ++tally.runs;
   // A loop of no instructions must take some time, or no other wave would ever run.
   const bool is_empty_block = op.instruction == program::kNone && op.block != program::kNone;
@@ -184,6 +204,13 @@ void Sequencer::end_wave(Wave& wave, OpTally& tally) {
   wave.op = nullptr;
   events_.push(wave, wave.time);
   wave.group->barrier.leave(from, events_);
+  if (std::optional<Barrier>& sync = wave.launch->global_sync) {
+    if (wave.launch->execution.abandoned()) {
+      sync->give_up(from, events_);
+    } else if (wave.index_in_group == 0) {
+      sync->leave(from, events_);
+    }
+  }
 }
 
 inline void Sequencer::enter_next_block(Wave& wave) {
@@ -193,6 +220,7 @@ inline void Sequencer::enter_next_block(Wave& wave) {
   ++launch.tally.blocks[visit.block].waves;
   launch.tally.blocks[visit.block].lanes += std::popcount(visit.lanes);
   launch.tally.instructions += block.instructions;
+  count_executed_bytes(launch, visit);
 
   wave.visit = &visit;
   wave.op = &launch.code->ops[block.first_op];

@@ -16,10 +16,10 @@ namespace clscope::sim::timing {
 // A work-group whose waves are on the chip.
 struct ResidentGroup {
   std::unique_ptr<GroupRun> execution;  // Says which blocks its waves run.
-  std::uint64_t number = 0;  // In its launch.
+  std::uint64_t number = 0;             // In its launch.
   Tick started = 0;
-  std::uint32_t processor = 0;          // The number of its GroupProcessor.
-  std::uint32_t slot = 0;               // No other group on the chip has the same.
+  std::uint32_t processor = 0;  // The number of its GroupProcessor.
+  std::uint32_t slot = 0;       // No other group on the chip has the same.
   std::uint32_t waves = 0;
   std::uint32_t resident_waves = 0;  // That still hold their slots.
   Barrier barrier;
@@ -35,6 +35,7 @@ struct Wave : Event {
     group = &in_group;
     index_in_group = index;
     is_waiting_for_alu = false;
+    index_trips = 0;
     alu_claim = {};
     last_scalar_load = {};
     lds_counter.clear();
@@ -88,7 +89,8 @@ struct Wave : Event {
   std::uint32_t traced_as = program::kNone;  // Its number in the launch's DetailRecorder.
   // Its ALU op is queued, but waves of higher priority may still put it off.
   bool is_waiting_for_alu = false;
-  bool has_branched = false;      // Whether it has taken a branch in this block.
+  bool has_branched = false;     // Whether it has taken a branch in this block.
+  std::uint8_t index_trips = 0;  // That it has made of the loop of register indexing that it is in.
   std::uint64_t start_order = 0;  // Lower is older.
   Tick alu_op_end = 0;            // When its ALU op ends, as far as is known.
   AluClaim alu_claim;

@@ -78,6 +78,12 @@ void report(const Step* step, std::byte* registers, Wave* wave, Mask active) {
   CLSCOPE_NEXT;
 }
 
+void count_indices(const Step* step, std::byte* registers, Wave* wave, Mask active) {
+  if (wave->log != nullptr) [[unlikely]]
+    log_indices(registers + step->a, *wave, active);
+  CLSCOPE_NEXT;
+}
+
 // Step::b is the number of choices.
 template <class T, bool IndexVaries, bool ChoicesVary>
 void extract(const Step* step, std::byte* registers, Wave* wave, Mask active) {
@@ -114,6 +120,7 @@ Handler across_lanes(Op op, program::Type type, unsigned varying) {
     case Op::local_id: return varying != 0 ? local_id : shared_local_id;
     case Op::ballot: return ballot;
     case Op::report: return report;
+    case Op::count_indices: return count_indices;
     case Op::lanes_below: return varying != 0 ? lanes_below<true> : lanes_below<false>;
     case Op::read_first_lane: return read_first_lane;
     case Op::read_lane: return (varying & 2) != 0 ? shuffle : read_one_lane;
