@@ -39,6 +39,12 @@ def buffer(data):
 """
 
 
+def consistent(record):
+    """Fails on any launch in which the model's checks of itself found a fault."""
+    assert not record.get("inconsistencies"), record["inconsistencies"]
+    return record
+
+
 class Clscope:
     source = SOURCE
     build = BUILD
@@ -49,6 +55,7 @@ class Clscope:
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith("CLSCOPE_")}
         self.environment |= {
             "CLSCOPE_CACHE": str(BUILD / "test-cache"),
+            "CLSCOPE_VERIFY_ACCESSES": "1",
             "PYTHONDONTWRITEBYTECODE": "1",
         }
 
@@ -66,12 +73,13 @@ class Clscope:
         with self.start(*words, **options) as process:
             out, err = process.communicate()
         assert process.returncode == status, (out + err)[-4000:]
+        assert "contradicts itself" not in out + err, (out + err)[-4000:]
         return subprocess.CompletedProcess(words, status, out, err)
 
     def json(self, command, *words, **options):
         path = self.folder / "results.json"
         self(command, "--json", path, *words, **options)
-        return json.loads(path.read_text())
+        return json.loads(path.read_text(), object_hook=consistent)
 
     def write(self, name, text):
         (self.folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())

@@ -151,6 +151,9 @@ std::string kernel_section(const KernelSummary& summary, const Run& run) {
   std::string text = paragraph(headline(summary)) + facts(summary) +
                      variables_table({launch.kernel, launch.variables}, kMostVariables);
   if (!launch.timing) return text;
+  for (const std::string& fault : launch.timing->inconsistencies)
+    text += paragraph("warning: clscope's model contradicts itself, so this time may be wrong. " +
+                      fault);
   return text + findings_table(*launch.timing) + traffic_table(launch) +
          hottest_lines(*launch.timing, SourceLines(run.sources[kernel.source_index].text));
 }

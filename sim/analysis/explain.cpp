@@ -1,5 +1,6 @@
 #include "sim/analysis/explain.h"
 
+#include "sim/analysis/audit.h"
 #include "sim/analysis/bound.h"
 #include "sim/analysis/findings.h"
 #include "sim/analysis/instructions.h"
@@ -33,6 +34,7 @@ LaunchTiming explain(const arch::Device& device, const timing::ActiveLaunch& lau
   result.findings = find_problems(profile);
   add_bound(profile, result);
   add_time_range(device, totals, result);
+  audit(device, launch, result);
   if (launch.details) launch.details->copy_to(result);
   return result;
 }

@@ -15,7 +15,8 @@ program::BuildResult build(const program::BuildRequest& request, const std::stri
   const int input = memfd_create("request", 0);
   if (pwrite(input, bytes.data(), bytes.size(), 0) != std::ssize(bytes))
     throw std::runtime_error("cannot write the request");
-  const std::string command = environment + " '" HELPER "' </dev/fd/" + std::to_string(input);
+  const std::string command =
+      environment + " CLSCOPE_VERIFY_ACCESSES=1 '" HELPER "' </dev/fd/" + std::to_string(input);
   FILE* output = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor)
   std::string answer;
   std::array<char, 1 << 16> piece{};

@@ -14,7 +14,8 @@ namespace clscope::tests {
 inline const std::vector<std::string> kFamilies = {"Radeon HD 5870", "Radeon HD 7970",
                                                    "Radeon RX 5700 XT"};
 
-// `environment` is put before the helper's name in a shell command.
+// `environment` is put before the helper's name in a shell command. The build fails if its machine
+// code does not cover each access once.
 program::BuildResult build(const program::BuildRequest& request,
                            const std::string& environment = "");
 program::BuildRequest request_for(const std::string& source, const std::string& card,

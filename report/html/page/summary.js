@@ -144,6 +144,13 @@ export function summaryView(subject) {
         {},
         `clscope does not know the cost of ${kernel.unknown_opcodes.join(", ")}, so this kernel's time may be wrong.`,
       ),
+    ...(launch.inconsistencies ?? []).map((fault) =>
+      html(
+        "p.error",
+        {},
+        `clscope's model contradicts itself, so this time may be wrong. ${fault}`,
+      ),
+    ),
     run.kernels_left_out > 0 &&
       note(
         `${count(run.kernels_left_out)} shorter kernels are left out of this page; --json has all.`,

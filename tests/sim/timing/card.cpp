@@ -48,6 +48,7 @@ sim::LaunchTiming Card::time(const sim::Launch& launch, const sim::TimingOptions
   sim::FinishedJob job = machine.advance().value();
   if (!job.execution.errors.empty()) throw std::runtime_error(job.execution.errors[0].message);
   now_ns_ = job.end_ns;
+  if (!job.timing.inconsistencies.empty()) throw std::runtime_error(job.timing.inconsistencies[0]);
   return std::move(job.timing);
 }
 
