@@ -89,7 +89,7 @@ constexpr std::array kKeys = {
   NUMBER(vliw.max_indexed_array_bytes, kT, 0, 2048, "bytes", "the largest private array that stays in indexed registers"),
   CHOICE(vliw.has_complete_path, kT, "an atomic or a store under 32 bits moves the kernel's global accesses to the CompletePath"),
   CHOICE(vliw.caches_all_reads, kT, "every global read goes through L1 and L2"),
-  CHOICE(vliw.caches_read_only_buffers, kT, "reads of `const restrict` and `__constant` buffers go through L1 and L2"),
+  CHOICE(vliw.caches_read_only_buffers, kT, "reads of buffers that are `const restrict`, or that the kernel never writes, go through L1 and L2"),
 
   NUMBER(registers.vector_kib_per_simd, kAll, 8, 4096, "KiB", "the vector register file of a SIMD"),
   NUMBER(registers.vector_granule, kAll, 1, 64, "registers", "a wave's registers are rounded up to this; on RDNA, in wave32"),

@@ -115,6 +115,7 @@ class MemoryPlanner {
     bool narrow = false;
     // Some access is not aligned to 16 bytes, the size of a GPR.
     bool unaligned = false;
+    bool written = false;
     // The paths that its accesses take. AMD's guide has three for __constant data: `direct`, as an
     // ALU operand; `same_index` in all lanes, through L1; and a varying index, like global memory.
     bool direct = false;
@@ -155,9 +156,11 @@ class MemoryPlanner {
     }
     if (access.object == kNone) {
       unknown_private_ |= access.space == Space::private_ || access.space == Space::generic;
+      unknown_global_written_ |= is_global(access) && access.kind != AccessKind::load;
       return;
     }
     ObjectUses& uses = uses_[access.object];
+    uses.written |= access.kind != AccessKind::load;
     uses.narrow |= access.element_bytes < 4 || access.alignment < 4;
     uses.unaligned |= access.alignment < 16;
   }
@@ -221,11 +224,14 @@ class MemoryPlanner {
     }
   }
 
+  // The caches never see writes. AMD's later compilers take buffers not to overlap, and so cache any
+  // that the kernel does not write, unless the CompletePath has made it treat them all as one.
   bool is_read_only_buffer(const Access& access) const {
     if (access.object == kNone || kernel_.objects[access.object].kind != ObjectKind::parameter)
       return false;
     const program::Parameter& parameter = kernel_.parameters[kernel_.objects[access.object].index];
-    return parameter.is_const && parameter.is_restrict && !access.is_volatile;
+    const bool is_unwritten = !uses_[access.object].written && !unknown_global_written_ && complete_because_.empty();
+    return !access.is_volatile && ((parameter.is_const && parameter.is_restrict) || (is_unwritten && is_global(access)));
   }
 
   AccessRoute route(const Access& access, program::ValueId address, bool varies,
@@ -327,8 +333,8 @@ class MemoryPlanner {
           "an index that differs between lanes is read like global memory, uncached");
     } else if (target_.vliw.has_complete_path) {
       add(uses.uncached,
-          "accesses take the FastPath, uncached; only reads of a `const restrict` buffer use L1 "
-          "and L2");
+          "accesses take the FastPath, uncached; only a buffer that the kernel never writes is read "
+          "through L1 and L2");
     } else {
       add(uses.uncached, "accesses go straight to video memory, past the caches");
     }
@@ -343,6 +349,7 @@ class MemoryPlanner {
   std::string complete_because_;
   // Some access may be to private memory, and its object is not known.
   bool unknown_private_ = false;
+  bool unknown_global_written_ = false;  // The same for a write to global memory.
   MemoryPlan plan_;
 };
 
