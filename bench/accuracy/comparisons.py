@@ -7,17 +7,22 @@ import re
 import statistics
 import subprocess
 import sys
+import tempfile
+import tomllib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 HERE = Path(__file__).resolve().parent
 Row = dict[str, str]
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 
+BANDWIDTH = "global_bandwidth"
 CLPEAK_TESTS = {
-    "Global memory bandwidth": "global_bandwidth",
+    "Global memory bandwidth": BANDWIDTH,
     "Single-precision": "sp_compute",
     "Half-precision": "hp_compute",
     "Double-precision": "dp_compute",
@@ -43,6 +48,7 @@ class Point:
     variant: str
     measured: float
     predicted: float
+    bound_by: str = ""  # Of the launch, for ReLU.
 
     @property
     def error(self) -> float:
@@ -53,53 +59,77 @@ def mean_error(points: Iterable[Point]) -> float:
     return statistics.mean(abs(point.error) for point in points)
 
 
+def by(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def read_table(name: str) -> list[Row]:
+    with (HERE / "measured" / f"{name}.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
 class Simulator:
     def __init__(self, build: Path, cards: list[str], settings: list[str]) -> None:
         self.build = build
+        self.command = str(build / "bin/clscope")
         self.cards = cards
         self.settings = settings
         self.clpeak_seconds: dict[str, float] = {}
+        self.cores: dict[str, str] = {}
+
+    def is_chosen(self, device: str) -> bool:
+        return not self.cards or any(card in device for card in self.cards)
+
+    def core(self, device: str) -> str:
+        """The card's family: terascale, gcn or rdna."""
+        if device not in self.cores:
+            keys = subprocess.check_output([self.command, "devices", "--toml", device], text=True)
+            self.cores[device] = tomllib.loads(keys)["core"]
+        return self.cores[device]
 
     def rows(self, table: str, *also_by: str) -> list[list[Row]]:
         """The measurements of the chosen cards, in one list for each run."""
-        with (HERE / "measured" / f"{table}.csv").open(newline="") as file:
-            rows = [
-                row
-                for row in csv.DictReader(file)
-                if not self.cards or any(card in row["device"] for card in self.cards)
-            ]
+        rows = [row for row in read_table(table) if self.is_chosen(row["device"])]
         return [
             list(run)
             for _, run in groupby(rows, lambda row: [row[key] for key in ("device", *also_by)])
         ]
 
-    def run(self, command: list[str], row: Row, mode: str, settings: Iterable[str] = ()) -> str:
+    def run(self, command: list[str], row: Row, mode: str, results: Path | None = None) -> str:
         clock = [f"clock_mhz={row['clock_mhz']}"] if row.get("clock_mhz") else []
         environment = {
             "OCL_ICD_VENDORS": str(self.build / "icd/clscope.icd"),
             "CLSCOPE_DEVICE": row["device"],
-            "CLSCOPE_SET": ";".join([*clock, *self.settings, *settings]),
+            "CLSCOPE_SET": ";".join([*clock, *self.settings]),
             "CLSCOPE_MODE": mode,
             "CLSCOPE_QUIET": "1",
             "PYOPENCL_NO_CACHE": "1",
         }
+        if results:
+            environment["CLSCOPE_JSON"] = str(results)
         return subprocess.run(
             command, env=os.environ | environment, stdout=subprocess.PIPE, text=True, check=True
         ).stdout
 
     def experiment(
-        self, name: str, row: Row, arguments: list[list[Any]], mode: str = "timed"
+        self,
+        name: str,
+        row: Row,
+        arguments: list[list[Any]],
+        mode: str = "timed",
+        results: Path | None = None,
     ) -> list[float]:
         command = [sys.executable, "-B", str(HERE / "experiments.py"), name, json.dumps(arguments)]
-        return list(json.loads(self.run(command, row, mode)))
+        return list(json.loads(self.run(command, row, mode, results)))
 
-    def clpeak(
-        self, rows: list[Row], options: list[str], settings: Iterable[str] = ()
-    ) -> list[Point]:
+    def clpeak(self, rows: list[Row], options: list[str]) -> list[Point]:
         figures = {}
         test = ""
         for line in self.run(
-            ["clpeak", "--use-event-timer", *options], rows[0], "estimate", settings
+            ["clpeak", "--use-event-timer", *options], rows[0], "estimate"
         ).splitlines():
             test = next((name for title, name in CLPEAK_TESTS.items() if title in line), test)
             if figure := re.fullmatch(r"\s+((?:float|half|double|int)\d*)\s+: (\S+)", line):
@@ -150,10 +180,14 @@ def latency(simulator: Simulator) -> list[Point]:
 def relu(simulator: Simulator) -> list[Point]:
     points = []
     for rows in simulator.rows("relu"):
-        times = simulator.experiment("relu", rows[0], [[int(row["elements"])] for row in rows])
+        sizes = [[int(row["elements"])] for row in rows]
+        with tempfile.TemporaryDirectory() as folder:
+            results = Path(folder) / "results.json"
+            times = simulator.experiment("relu", rows[0], sizes, results=results)
+            bounds = [launch["bound_by"] for launch in json.loads(results.read_text())["launches"]]
         points += [
-            Point(row["device"], "us", row["elements"], float(row["microseconds"]), us)
-            for row, us in zip(rows, times, strict=False)
+            Point(row["device"], "us", row["elements"], float(row["microseconds"]), us, bound)
+            for row, us, bound in zip(rows, times, bounds, strict=True)
         ]
     return points
 

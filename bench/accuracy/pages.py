@@ -1,24 +1,12 @@
 """Turns the comparisons into Markdown tables and plots."""
 
-import statistics
-import subprocess
-import tomllib
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path
 
-from comparisons import Point, Simulator, mean_error
+from comparisons import BANDWIDTH, Point, by, mean_error
 
 Results = dict[str, list[Point]]
 BEGIN, END = "<!-- bench/accuracy/run.py --docs writes from here -->", "<!-- to here -->"
-BANDWIDTH = "global_bandwidth"
-
-
-def by(points: Iterable[Point], key: Callable[[Point], str]) -> Results:
-    groups: Results = {}
-    for point in points:
-        groups.setdefault(key(point), []).append(point)
-    return groups
 
 
 def table(heads: list[str], rows: Iterable[list[str]]) -> str:
@@ -29,34 +17,8 @@ def percent(points: list[Point]) -> str:
     return f"{mean_error(points):.1%}" if points else ""
 
 
-def with_each_card_left_out(points: list[Point], simulator: Simulator) -> list[Point]:
-    """Fits memory.efficiency without each card in turn, and scales that card's bandwidths to it."""
-    memories = {}
-    for card in by(points, lambda point: point.device):
-        command = [str(simulator.build / "bin/clscope"), "devices", "--toml", card]
-        memories[card] = tomllib.loads(subprocess.check_output(command, text=True))["memory"]
-    implied = {
-        card: memories[card]["efficiency"]
-        * statistics.median(p.measured / p.predicted for p in rows)
-        for card, rows in by((p for p in points if p.test == BANDWIDTH), lambda p: p.device).items()
-    }
-
-    def scale(card: str) -> float:
-        others = [other for other in implied if other != card] or [card]
-        alike = [other for other in others if memories[other]["type"] == memories[card]["type"]]
-        return float(
-            statistics.mean(implied[other] for other in alike or others)
-            / memories[card]["efficiency"]
-        )
-
-    return [
-        replace(p, predicted=p.predicted * scale(p.device)) if p.test == BANDWIDTH else p
-        for p in points
-    ]
-
-
-def clpeak_table(points: list[Point], simulator: Simulator) -> str:
-    def row(card: str, rows: list[Point], left_out: list[Point]) -> list[str]:
+def clpeak_table(points: list[Point]) -> str:
+    def row(card: str, rows: list[Point]) -> list[str]:
         worst = max(rows, key=lambda point: abs(point.error))
         parts = ([p for p in rows if (p.test == BANDWIDTH) == wanted] for wanted in (True, False))
         return [
@@ -64,36 +26,31 @@ def clpeak_table(points: list[Point], simulator: Simulator) -> str:
             str(len(rows)),
             *map(percent, parts),
             percent(rows),
-            percent(left_out),
             f"{worst.test} {worst.variant}: {worst.error:+.0%}",
         ]
 
-    left_out = with_each_card_left_out(points, simulator)
-    rows = [
-        row(card, own, [p for p in left_out if p.device == card])
-        for card, own in by(points, lambda point: point.device).items()
-    ]
-    heads = ["clpeak", "Rows", "Bandwidth", "Compute", "All", "Left out", "Worst row"]
-    return table(heads, [*rows, row("**All cards**", points, left_out)])
+    cards = by(points, lambda point: point.device) | {"**All cards**": points}
+    heads = ["clpeak", "Rows", "Bandwidth", "Compute", "All", "Worst row"]
+    return table(heads, (row(card, own) for card, own in cards.items()))
 
 
-def tables(results: Results, simulator: Simulator) -> str:
-    parts = [clpeak_table(results["clpeak"], simulator)] if "clpeak" in results else []
+def tables(results: Results) -> list[str]:
+    parts = [clpeak_table(results["clpeak"])] if results["clpeak"] else []
     for name, title in (("latency", "Latency curve"), ("relu", "ReLU")):
-        if name in results:
+        if results[name]:
             cards = by(results[name], lambda point: point.device) | {"**All cards**": results[name]}
             rows = (
                 [card, str(len(own)), percent(own), f"{max((p.error for p in own), key=abs):+.0%}"]
                 for card, own in cards.items()
             )
             parts.append(table([title, "Points", "Mean error", "Worst"], rows))
-    if "copy" in results:
+    if results["copy"]:
         rows = (
             [f"`{p.test}`, {p.variant}", f"{p.measured:g}", f"{p.predicted:.1f}", f"{p.error:+.0%}"]
             for p in results["copy"]
         )
         parts.append(table(["Copy on the HD 5870", "Measured GB/s", "Predicted", "Error"], rows))
-    return "\n".join(parts)
+    return parts
 
 
 def rewrite(page: Path, text: str) -> None:
