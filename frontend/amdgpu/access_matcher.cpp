@@ -98,24 +98,35 @@ std::uint32_t AccessMatcher::first_access_of(Tag tag, bool is_load) const {
   return kNone;
 }
 
+// Among the accesses that use the pointer: the one with that tag, or else the nearest to the block.
+std::uint32_t AccessMatcher::nearest_access_through(const llvm::Value& pointer, Tag tag,
+                                                    program::BlockId block, bool is_load) const {
+  const auto distance = [&](std::uint32_t access) {
+    return std::max(blocks_[access], block) - std::min(blocks_[access], block);
+  };
+  std::uint32_t nearest = kNone;
+  for (const llvm::User* user : pointer.users()) {
+    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
+    if (instruction == nullptr || address_of(*instruction) != &pointer) continue;
+    const std::uint32_t access = first_access_of(tag_of(*instruction), is_load);
+    if (access == kNone) continue;
+    if (tag_of(*instruction) == tag) return access;
+    if (nearest == kNone || distance(access) < distance(nearest)) nearest = access;
+  }
+  return nearest;
+}
+
 AccessMatcher::Span AccessMatcher::span_of(const llvm::MachineMemOperand* operand, Tag location,
                                            program::BlockId block, bool is_load) const {
   Span span{.tag = operand != nullptr ? tag_of_scopes(operand->getAAInfo().Scope) : kNoTag};
   span.anchor = first_access_of(span.tag, is_load);
-  // Merging drops the scopes, but keeps the pointer of the lowest access.
+  // The operand's offset counts from its pointer. Merging keeps the pointer of the lowest access
+  // and drops the scopes. Where two loads overlap, the bytes that they share may get the scope of
+  // one and the pointer of the other.
   const llvm::Value* pointer = operand != nullptr ? operand->getValue() : nullptr;
-  if (span.anchor == kNone && pointer != nullptr && pointer->hasUseList()) {
-    span.tag = kNoTag;
-    const auto distance = [&](std::uint32_t access) {
-      return std::max(blocks_[access], block) - std::min(blocks_[access], block);
-    };
-    for (const llvm::User* user : pointer->users()) {
-      const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
-      if (instruction == nullptr || address_of(*instruction) != pointer) continue;
-      const std::uint32_t access = first_access_of(tag_of(*instruction), is_load);
-      if (access != kNone && (span.anchor == kNone || distance(access) < distance(span.anchor)))
-        span.anchor = access;
-    }
+  if (pointer != nullptr && pointer->hasUseList()) {
+    const std::uint32_t nearest = nearest_access_through(*pointer, span.tag, block, is_load);
+    if (nearest != kNone && nearest != span.anchor) span = {.anchor = nearest};
   }
   const std::uint32_t located = first_access_of(location, is_load);
   const bool is_guess = span.tag == kNoTag;

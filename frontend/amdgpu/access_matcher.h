@@ -12,7 +12,8 @@
 
 namespace llvm {
 class MachineMemOperand;
-}
+class Value;
+}  // namespace llvm
 
 namespace clscope::frontend {
 
@@ -56,6 +57,8 @@ class AccessMatcher {
   static std::vector<Address> addresses_of(const program::WaveCode& code);
   Neighbourhood neighbourhood_of(std::uint32_t access) const;
   std::uint32_t first_access_of(Tag tag, bool is_load) const;
+  std::uint32_t nearest_access_through(const llvm::Value& pointer, Tag tag, program::BlockId block,
+                                       bool is_load) const;
   void take(Span& span, std::uint32_t access);
   std::int64_t start_of(const program::AccessPart& part) const {
     return addresses_[part.access].constant + part.offset;

@@ -230,9 +230,8 @@ class Decoder {
   bool is_vliw_;
   bool in_fetch_clause_ = false;
   program::BlockId block_ = program::kNone;
-  std::vector<std::uint32_t> offsets_;  // Of each instruction, by its position in the listing.
-  std::optional<std::uint32_t>
-      loop_start_;  // The first op, while within a loop of register indexing.
+  std::vector<std::uint32_t> offsets_;       // Of each instruction, by its position in the listing.
+  std::optional<std::uint32_t> loop_start_;  // The first op of an open loop of register indexing.
   Scoreboard scoreboard_;
 };
 

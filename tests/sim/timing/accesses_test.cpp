@@ -63,6 +63,24 @@ TEST_CASE("Merged and split accesses are timed byte for byte, under their own ob
   }
 }
 
+TEST_CASE("The bytes that overlapping loads share are timed once") {
+  Card card("Radeon HD 7970");
+  const sim::LaunchTiming timing = card.time(R"(
+    kernel void k(global float4* out) {
+      local uchar row[264];
+      const int id = get_local_id(0);
+      ((local uint*)row)[id] = id;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      local uchar* middle = row + 4 * id + 2;
+      float4 sum = convert_float4(vload4(0, middle));
+      for (int i = 1; i <= 2; i++)
+        sum += convert_float4(vload4(0, middle - i)) * convert_float4(vload4(0, middle + i));
+      out[id] = sum;
+    })",
+                                             64, 64, {card.words(256)});
+  CHECK(traffic_of(timing, "row").read_bytes == 64 * 8);
+}
+
 TEST_CASE("A choice among loads that the back end made into one load is timed") {
   Card card("Radeon HD 7970");
   const sim::LaunchTiming timing = card.time(R"(
@@ -71,7 +89,8 @@ TEST_CASE("A choice among loads that the back end made into one load is timed") 
       int table[4];
       for (int i = 0; i < 4; i++) table[i] = in[i * 64 + id];
       out[id] = table[id & 3];
-    })", 64, 64, {card.words(64), card.words(256)});
+    })",
+                                             64, 64, {card.words(64), card.words(256)});
   CHECK(traffic_of(timing, "in").reads >= 64);
 }
 
@@ -166,7 +185,8 @@ TEST_CASE("Registers are indexed once for each distinct index among the lanes") 
   Card card(GENERATE("Radeon HD 7970", "Radeon RX Vega 64", "Radeon RX 5700 XT"));
   CAPTURE(card.device.product);
   std::uint64_t loop = 0;
-  for (const program::MachineBlock& block : card.compile(kIndexed, options).kernel().machine.blocks) {
+  for (const program::MachineBlock& block :
+       card.compile(kIndexed, options).kernel().machine.blocks) {
     for (const program::MachineInstruction& each : block.instructions)
       loop += each.index_loop != program::kNone ? 1 : 0;
   }
