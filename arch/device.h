@@ -61,6 +61,7 @@ struct Lds {
   std::uint32_t max_group_kib = 0;  // CL_DEVICE_LOCAL_MEM_SIZE.
   std::uint32_t granule_bytes = 0;
   std::uint32_t banks = 0;
+  std::uint32_t lanes_per_clock = 64;
   std::uint32_t latency_clocks = 0;
   bool holds_local = true;  // When false, __local is in video memory: CL_GLOBAL.
 };
@@ -110,6 +111,7 @@ struct Memory {
   std::uint32_t channel_bits = 0;
   std::uint32_t interleave_bytes = 256;
   bool hashed_channels = false;
+  bool hashed_banks = false;
   std::uint32_t banks = 0;
   std::uint32_t bank_groups = 1;
   std::uint32_t bank_interleave_bytes = 256;

@@ -40,7 +40,7 @@ std::vector<Resource> resources() {
           {"L2 size", {"l2.size_kib"}},
           {"L2 bandwidth", {"l2.bytes_per_clock"}},
           {"Infinity Cache size", {"infinity_cache.size_kib"}},
-          {"launch cost", {"dispatch.launch_ns"}, 0.5}};
+          {"launch cost", {"dispatch.launch_ns", "dispatch.queued_launch_ns"}, 0.5}};
 }
 
 // Nothing if the card lacks the resource.

@@ -1,5 +1,5 @@
 // A compute unit's local data share (LDS), and its way to the chip's global data share (GDS). Each
-// serves one access at a time, for as many clocks as its banks need, and a fixed latency follows.
+// serves one access at a time, for as many clocks as its addresses or its banks need, and a fixed latency follows.
 // Where the vector ALU executes LDS operations itself, clocks beyond the bundle's own stall the
 // SIMD.
 #pragma once
@@ -21,6 +21,7 @@ class Lds {
 
   LdsBanks banks_;
   bool is_in_alu_pipeline_;
+  Tick least_service_;  // For taking the addresses.
   Tick lds_latency_;
   Tick gds_latency_;
   Server lds_;

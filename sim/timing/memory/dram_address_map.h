@@ -22,7 +22,7 @@ class DramAddressMap {
         turn_shift_(std::countr_zero(std::max(
             std::min(memory.bank_interleave_bytes, memory.row_bytes), memory.interleave_bytes))),
         row_shift_(std::countr_zero(memory.row_bytes)),
-        is_hashed_(memory.hashed_channels) {}
+        is_hashed_(memory.hashed_channels || memory.hashed_banks) {}
 
   DramLocation locate(std::uint64_t address) const {
     const auto [channel, round] = channels_.target_of(address);

@@ -38,6 +38,7 @@ const Mode& mode_of(bool is_estimate) { return is_estimate ? kEstimate : kTimed;
 
 constexpr double kLongRoundWork = 1.5e6;  // An estimate makes do with one round of so much work.
 constexpr std::uint64_t kLongWaveInstructions = 2500;
+constexpr double kSlight = 0.02;
 constexpr std::uint64_t kManyRounds = 12;
 constexpr std::uint64_t kMostProbes = 1024;
 
@@ -46,6 +47,18 @@ double work_of(const LaunchTally& tally) {
   for (const MemoryTally& each : tally.memory)
     work += each.busy[Component::lds] == 0 ? each.cost : 0;
   return work;
+}
+
+// Of the time that waves have spent so far.
+double share_of_fetching(const ActiveLaunch& launch) {
+  double fetching = 0;
+  double all = 1;
+  for (const TimedOp& op : launch.code->ops) {
+    const Tick elapsed = launch.tally.ops[launch.index_of(op)].elapsed;
+    all += elapsed;
+    if (op.kind == TimedOp::Kind::fetch) fetching += elapsed;
+  }
+  return fetching / all;
 }
 
 }  // namespace
@@ -145,7 +158,7 @@ void GroupSampler::consider_sampling(Tick now) {
   if (has_long_rounds) wanted = groups_.shortest_window();
   // Long waves hardly notice cold caches, so the first round can be the whole sample.
   const bool has_long_waves = has_long_rounds && groups_.total >= kManyRounds * groups_.round &&
-                              tally.instructions >= kLongWaveInstructions * tally.waves;
+                              tally.instructions >= kLongWaveInstructions * tally.waves && share_of_fetching(launch_) < kSlight;
   // Rows of groups share their edges, which the first row of a window has to fetch alone.
   if (!is_estimate_ && groups_.has_rows())
     wanted = std::max(wanted, std::min(2 * kRowsInWindow * groups_.row, groups_.total / 4));
