@@ -2,7 +2,7 @@
 
 #include <llvm/ADT/Hashing.h>
 #include <llvm/CodeGen/MachineMemOperand.h>
-#include <llvm/IR/Instruction.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "frontend/ir_support.h"
 #include "program/access_coverage.h"
@@ -16,6 +16,16 @@ unsigned bytes_taken(const AccessMatcher::Span& span) {
   unsigned bytes = 0;
   for (const program::AccessPart& part : span.parts) bytes += part.bytes;
   return bytes;
+}
+
+// Where an IR instruction loads from or stores to. Null if it does neither.
+const llvm::Value* pointer_of(const llvm::Instruction& instruction, bool is_load) {
+  if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction);
+      copy != nullptr && is_load)
+    return copy->getRawSource();
+  if (const auto* fill = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction))
+    return fill->getRawDest();
+  return address_of(instruction);
 }
 
 // Whether an instruction on that address space may perform an access of this space.
@@ -98,43 +108,42 @@ std::uint32_t AccessMatcher::first_access_of(Tag tag, bool is_load) const {
   return kNone;
 }
 
-// Among the accesses that use the pointer: the one with that tag, or else the nearest to the block.
-std::uint32_t AccessMatcher::nearest_access_through(const llvm::Value& pointer, Tag tag,
-                                                    program::BlockId block, bool is_load) const {
-  const auto distance = [&](std::uint32_t access) {
-    return std::max(blocks_[access], block) - std::min(blocks_[access], block);
-  };
-  std::uint32_t nearest = kNone;
+// Among the IR instructions that access memory through the pointer: `expected`, or else the nearest
+// to the block.
+Tag AccessMatcher::nearest_user_of(const llvm::Value& pointer, Tag expected, program::BlockId block,
+                                   bool is_load) const {
+  Tag nearest = kNoTag;
+  program::BlockId least_distance = kNone;
   for (const llvm::User* user : pointer.users()) {
     const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
-    if (instruction == nullptr || address_of(*instruction) != &pointer) continue;
-    const std::uint32_t access = first_access_of(tag_of(*instruction), is_load);
+    if (instruction == nullptr || pointer_of(*instruction, is_load) != &pointer) continue;
+    const Tag tag = tag_of(*instruction);
+    const std::uint32_t access = first_access_of(tag, is_load);
     if (access == kNone) continue;
-    if (tag_of(*instruction) == tag) return access;
-    if (nearest == kNone || distance(access) < distance(nearest)) nearest = access;
+    if (tag == expected) return tag;
+    const program::BlockId distance =
+        std::max(blocks_[access], block) - std::min(blocks_[access], block);
+    if (distance >= least_distance) continue;
+    least_distance = distance;
+    nearest = tag;
   }
   return nearest;
 }
 
+// The operand's offset counts from its pointer, so that has the last word. Merging keeps the
+// pointer of the lowest access and drops the scopes. Where two loads overlap, the bytes that they
+// share may get the scope of one and the pointer of the other.
 AccessMatcher::Span AccessMatcher::span_of(const llvm::MachineMemOperand* operand, Tag location,
                                            program::BlockId block, bool is_load) const {
-  Span span{.tag = operand != nullptr ? tag_of_scopes(operand->getAAInfo().Scope) : kNoTag};
-  span.anchor = first_access_of(span.tag, is_load);
-  // The operand's offset counts from its pointer. Merging keeps the pointer of the lowest access
-  // and drops the scopes. Where two loads overlap, the bytes that they share may get the scope of
-  // one and the pointer of the other.
+  const Tag scope = operand != nullptr ? tag_of_scopes(operand->getAAInfo().Scope) : kNoTag;
+  const Tag expected = first_access_of(scope, is_load) != kNone ? scope : location;
   const llvm::Value* pointer = operand != nullptr ? operand->getValue() : nullptr;
-  if (pointer != nullptr && pointer->hasUseList()) {
-    const std::uint32_t nearest = nearest_access_through(*pointer, span.tag, block, is_load);
-    if (nearest != kNone && nearest != span.anchor) span = {.anchor = nearest};
-  }
-  const std::uint32_t located = first_access_of(location, is_load);
-  const bool is_guess = span.tag == kNoTag;
-  if (located != kNone && (span.anchor == kNone || (is_guess && blocks_[span.anchor] != block &&
-                                                    blocks_[located] == block))) {
-    span.anchor = located;
-    span.tag = location;
-  }
+  const Tag user = pointer != nullptr && pointer->hasUseList()
+                       ? nearest_user_of(*pointer, expected, block, is_load)
+                       : kNoTag;
+  Span span{.tag = user != kNoTag ? user : expected};
+  span.anchor = first_access_of(span.tag, is_load);
+  span.is_guess = span.tag != expected;
   if (span.anchor == kNone) return span;
   // Wave code moves a whole texel, whichever channels the instruction asks for.
   const program::Access& access = code_.accesses[span.anchor];
@@ -164,23 +173,31 @@ void AccessMatcher::take(Span& span, std::uint32_t access) {
 }
 
 void AccessMatcher::take_own_bytes(Span& span) {
-  if (span.tag == kNoTag) return;
+  if (span.is_guess) return;
+  for (const std::uint32_t access : translation_.accesses.at(span.tag)) {
+    if (neighbourhood_of(access) == neighbourhood_of(span.anchor)) take(span, access);
+  }
+}
+
+// How many of the span's bytes lie in the accesses of its own IR instruction.
+unsigned AccessMatcher::own_bytes_of(const Span& span) const {
   const std::int64_t start = addresses_[span.anchor].constant + span.offset;
-  std::int64_t own_bytes = 0;
+  unsigned bytes = 0;
   for (const std::uint32_t access : translation_.accesses.at(span.tag)) {
     if (neighbourhood_of(access) != neighbourhood_of(span.anchor)) continue;
-    take(span, access);
     const std::int64_t first = addresses_[access].constant;
     const std::int64_t end = std::min(start + span.bytes, first + std::ssize(is_taken_[access]));
-    own_bytes += std::max<std::int64_t>(end - std::max(start, first), 0);
+    bytes += std::max<std::int64_t>(end - std::max(start, first), 0);
   }
-  if (!span.parts.empty()) span.repeated_bytes = own_bytes - bytes_taken(span);
+  return bytes;
 }
 
 void AccessMatcher::take_other_bytes(Span& span) {
-  if (bytes_taken(span) + span.repeated_bytes < span.bytes) {
+  if (bytes_taken(span) < span.bytes) {
     for (const std::uint32_t access : neighbours_.at(neighbourhood_of(span.anchor)))
       take(span, access);
+    const bool is_copy = translation_.accesses.at(span.tag).size() > 1;
+    if (is_copy) span.repeated_bytes = std::min(own_bytes_of(span), span.bytes - bytes_taken(span));
   }
   std::ranges::sort(span.parts, {}, [&](const auto& part) { return start_of(part); });
   // It still needs addresses.

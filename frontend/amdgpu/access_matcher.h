@@ -25,7 +25,8 @@ class AccessMatcher {
     std::int64_t offset = 0;                // From the anchor's address.
     std::uint32_t bytes = 0;
     std::uint32_t repeated_bytes = 0;  // The last piece of a copy may overlap the one before.
-    Tag tag = kNoTag;  // Of the anchor, unless that is a guess among accesses of one address.
+    Tag tag = kNoTag;                  // Of the anchor.
+    bool is_guess = false;  // The anchor is only one of the accesses that have its pointer.
     std::vector<program::AccessPart> parts;
   };
 
@@ -57,8 +58,9 @@ class AccessMatcher {
   static std::vector<Address> addresses_of(const program::WaveCode& code);
   Neighbourhood neighbourhood_of(std::uint32_t access) const;
   std::uint32_t first_access_of(Tag tag, bool is_load) const;
-  std::uint32_t nearest_access_through(const llvm::Value& pointer, Tag tag, program::BlockId block,
-                                       bool is_load) const;
+  Tag nearest_user_of(const llvm::Value& pointer, Tag expected, program::BlockId block,
+                      bool is_load) const;
+  unsigned own_bytes_of(const Span& span) const;
   void take(Span& span, std::uint32_t access);
   std::int64_t start_of(const program::AccessPart& part) const {
     return addresses_[part.access].constant + part.offset;

@@ -215,7 +215,8 @@ class Reader {
     for (const llvm::MachineMemOperand* operand : source.memoperands())
       locate(operand, source, pending);
     if (source.memoperands_empty() && !is_shuffle(instruction)) locate(nullptr, source, pending);
-    if (has_two_addresses(instruction) && pending.spans.size() == 1) {
+    if (has_two_addresses(instruction) && source.getNumMemOperands() <= 1 &&
+        !pending.spans.empty()) {
       // The two addresses are the halves of one access.
       pending.spans[0].bytes /= 2;
       pending.spans.push_back(AccessMatcher::Span(pending.spans[0]));

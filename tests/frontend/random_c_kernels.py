@@ -14,6 +14,7 @@ from random_kernels import BUILD, CARDS
 
 ITEMS, BATCH, UNOPTIMISED_ONE_IN = 2 * GROUP, 25, 5
 WORDS = np.random.default_rng(0).integers(0, 2**32, ITEMS + 8, np.uint32)
+SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "CLSCOPE_VERIFY_ACCESSES": "1"}
 MODES = [["--mode", "fast"], ["--mode", "timed", "--check"]]
 
 
@@ -79,7 +80,7 @@ def disagreements(all_seeds):
                     options = ["-q", "-d", card, *mode, "--cache", folder, "--time-limit", "20"]
                     run = subprocess.run(
                         [BUILD / "bin/clscope", "run", *options, "--", *program],
-                        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+                        env=os.environ | SETTINGS,
                         capture_output=True,
                         text=True,
                         check=False,

@@ -152,7 +152,7 @@ def checksums(all_seeds):
 
 def disagreements(seeds):
     ours = {"OCL_ICD_VENDORS": str(BUILD / "icd/clscope.icd"), "CLSCOPE_MODE": "fast"}
-    ours |= {"CLSCOPE_QUIET": "1", "CLSCOPE_CACHE": "off"}
+    ours |= {"CLSCOPE_QUIET": "1", "CLSCOPE_CACHE": "off", "CLSCOPE_VERIFY_ACCESSES": "1"}
     engines = {card: ours | {"CLSCOPE_DEVICE": card} for card in CARDS}
     engines["PoCL"] = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd", "POCL_KERNEL_CACHE": "0"}
     # Unoptimised, PoCL is quicker to compile, and shares no fault of LLVM's optimiser with clscope.

@@ -41,7 +41,8 @@ LaneAddresses::LaneAddresses(const Wave& wave, const TimedOp& op, std::uint32_t 
     if (first_ == nullptr) continue;
     record = *first_;
     if (record.space == program::Space::image) return;
-    record.bytes = op.bytes;
+    // A piece of a copy that only repeats what another moved has no bytes of its own.
+    record.bytes = op.bytes != 0 ? op.bytes : 4;
     // RecentLdsReads knows a list of addresses by where it is, so the LDS keeps the executor's.
     if (record.addresses == nullptr || op.kind == TimedOp::Kind::lds) {
       record.base += part.offset;

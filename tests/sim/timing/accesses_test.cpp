@@ -81,6 +81,19 @@ TEST_CASE("The bytes that overlapping loads share are timed once") {
   CHECK(traffic_of(timing, "row").read_bytes == 64 * 8);
 }
 
+TEST_CASE("A copy that the back end makes in overlapping pieces moves each byte once") {
+  Card card(GENERATE("Radeon HD 7970", "Radeon RX 5700 XT", "Radeon RX 7900 XTX"));
+  CAPTURE(card.device.product);
+  const sim::LaunchTiming timing = card.time(R"(
+    typedef struct { char bytes[22]; } Record;
+    kernel void k(global Record* out, global Record* in) {
+      out[get_global_id(0)] = in[get_global_id(0)];
+    })",
+                                             64, 64, {card.words(352), card.words(352)});
+  CHECK(traffic_of(timing, "in").read_bytes == 64 * 22);
+  CHECK(traffic_of(timing, "out").written_bytes == 64 * 22);
+}
+
 TEST_CASE("A choice among loads that the back end made into one load is timed") {
   Card card("Radeon HD 7970");
   const sim::LaunchTiming timing = card.time(R"(
