@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "arch/catalogue.h"
+#include "program/access_coverage.h"
 
 namespace clscope::tests {
 
@@ -15,8 +16,7 @@ program::BuildResult build(const program::BuildRequest& request, const std::stri
   const int input = memfd_create("request", 0);
   if (pwrite(input, bytes.data(), bytes.size(), 0) != std::ssize(bytes))
     throw std::runtime_error("cannot write the request");
-  const std::string command =
-      environment + " CLSCOPE_VERIFY_ACCESSES=1 '" HELPER "' </dev/fd/" + std::to_string(input);
+  const std::string command = environment + " '" HELPER "' </dev/fd/" + std::to_string(input);
   FILE* output = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor)
   std::string answer;
   std::array<char, 1 << 16> piece{};
@@ -26,7 +26,13 @@ program::BuildResult build(const program::BuildRequest& request, const std::stri
   close(input);
   if (status != 0)
     throw std::runtime_error("the helper ended with status " + std::to_string(status));
-  return program::decode_result(answer);
+  program::BuildResult result = program::decode_result(answer);
+  for (const program::Kernel& kernel : result.program.kernels) {
+    if (kernel.machine.blocks.empty()) continue;
+    const std::vector<std::string> faults = coverage_faults(kernel.code, kernel.machine);
+    if (!faults.empty()) throw std::logic_error(kernel.name + ": " + faults.front());
+  }
+  return result;
 }
 
 program::BuildRequest request_for(const std::string& source, const std::string& card,

@@ -14,7 +14,7 @@ namespace clscope::tests {
 inline const std::vector<std::string> kFamilies = {"Radeon HD 5870", "Radeon HD 7970",
                                                    "Radeon RX 5700 XT"};
 
-// `environment` is put before the helper's name in a shell command. The build fails if its machine
+// `environment` is put before the helper's name in a shell command. It throws if a kernel's machine
 // code does not cover each access once.
 program::BuildResult build(const program::BuildRequest& request,
                            const std::string& environment = "");

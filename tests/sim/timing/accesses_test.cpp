@@ -155,7 +155,7 @@ TEST_CASE("An instruction in the wrong block is caught, before and while the ker
     return each.memory.kind == program::AccessKind::store;
   });
   REQUIRE(store != last.end());
-  const program::MachineInstruction copy = *store;
+  program::MachineInstruction copy = *store;
   const auto [fault, structural, timed] = GENERATE(table<std::string, const char*, const char*>(
       {{"moved", "is not in the block of its access", "4096 bytes of out, but 0 were timed"},
        {"lost", "Bytes 0 to 3 of an access of line 10 have no instruction", "but 0 were timed"},
@@ -165,7 +165,7 @@ TEST_CASE("An instruction in the wrong block is caught, before and while the ker
   } else {
     last.erase(store);
   }
-  if (fault == "moved") kernel.machine.blocks.front().instructions.push_back(copy);
+  if (fault == "moved") kernel.machine.blocks.front().instructions.push_back(std::move(copy));
   const std::vector<std::string> faults = coverage_faults(kernel.code, kernel.machine);
   REQUIRE(faults.size() == 1);
   CHECK_THAT(faults[0], Catch::Contains(structural));
