@@ -37,8 +37,6 @@ Profile::Profile(const arch::Device& device, const timing::ActiveLaunch& launch,
 }
 
 double Profile::scale_of(const TimedOp& op) const {
-  // Code that fits in the instruction cache is fetched once, however many groups there are.
-  if (op.kind == TimedOp::Kind::fetch && code.code_bytes <= device.instruction_cache.size_kib * 1024) return 1;
   const bool is_once_per_wave = op.block == program::kNone;
   const std::uint64_t timed =
       is_once_per_wave ? launch.tally.waves : launch.tally.blocks[op.block].waves;

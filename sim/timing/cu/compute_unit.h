@@ -20,7 +20,7 @@ struct ComputeUnit {
         scalar_alus(device.scalar_alus_per_cu()),
         lds(device, gds),
         load_store(device, memory, coalescer, lds, number),
-        mshr_queue(memory.caches.mshrs_of(number)),
+        mshr_queue(memory.caches.mshrs_of(number), load_store.pipeline()),
         scalar_memory(device, memory, number) {
     for (std::size_t i = 0; i < simds.size(); ++i) {
       simds[i].cu = this;

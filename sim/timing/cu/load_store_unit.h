@@ -19,6 +19,7 @@ class LoadStoreUnit {
       : device_(device), memory_(memory), coalescer_(coalescer), lds_(lds), cu_(cu) {}
 
   PendingAccess execute(Wave& wave, const TimedOp& op);
+  const Server& pipeline() const { return pipeline_; }
 
  private:
   Tick pipeline_time(const TimedOp& op, const AccessRecord& access) const;

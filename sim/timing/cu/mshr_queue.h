@@ -1,5 +1,5 @@
 // The loads of a compute unit that wait for an MSHR. While all its MSHRs are in use no load issues,
-// and when one comes free the oldest wave goes first. Old waves thus use their lines again before
+// and when one comes free, and the load/store unit is about to be, the oldest wave goes first. Old waves thus use their lines again before
 // young ones push those out of the cache.
 #pragma once
 
@@ -14,7 +14,7 @@ namespace clscope::sim::timing {
 
 class MshrQueue {
  public:
-  explicit MshrQueue(const Mshrs& mshrs) : mshrs_(mshrs) {}
+  MshrQueue(const Mshrs& mshrs, const Server& pipeline) : mshrs_(mshrs), pipeline_(pipeline) {}
 
   bool can_pass(const Wave& wave) const {
     return called_ == nullptr && mshrs_.next_free() <= wave.time;
@@ -28,13 +28,21 @@ class MshrQueue {
 
   // A wave that has been called issues its load, and then has the next one called.
   bool has_called(const Wave& wave) const { return called_ == &wave; }
+  // An older wave may have joined since the call, and then takes the turn.
+  bool gives_way(Wave& called, EventQueue& events) {
+    if (waiting_.empty() || waiting_.front()->start_order > called.start_order) return false;
+    called_ = nullptr;
+    join(called, events);
+    return true;
+  }
   void call_next(EventQueue& events) {
     called_ = nullptr;
     if (waiting_.empty()) return;
     std::ranges::pop_heap(waiting_, std::greater{}, &Wave::start_order);
     called_ = waiting_.back();
     waiting_.pop_back();
-    events.push(*called_, std::max(called_->time, mshrs_.next_free()));
+    const Tick has_room = pipeline_.free - std::min(pipeline_.free, kPipelineSlack);
+    events.push(*called_, std::max({called_->time, mshrs_.next_free(), has_room}));
   }
 
   void clear() {
@@ -43,7 +51,10 @@ class MshrQueue {
   }
 
  private:
+  static constexpr Tick kPipelineSlack = 16 * kClock;  // The work that may wait in front of it.
+
   const Mshrs& mshrs_;
+  const Server& pipeline_;
   Wave* called_ = nullptr;
   std::vector<Wave*> waiting_;  // A heap, with the oldest on top.
 };

@@ -128,6 +128,7 @@ inline bool Sequencer::issue_alu(Wave& wave, const TimedOp& op, OpTally& tally) 
 inline bool Sequencer::issue_load(Wave& wave, const TimedOp& op) {
   MshrQueue& queue = wave.simd->cu->mshr_queue;
   if (queue.has_called(wave)) {
+    if (queue.gives_way(wave, events_)) return false;
     wave.wait_for(
         PendingAccess{.done = events_.now(), .op = wave.launch->index_of(op), .contended = 1});
     issue_vector_memory(wave, op);

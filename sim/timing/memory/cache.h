@@ -17,9 +17,9 @@ class Cache {
 
     Tick ready = 0;  // When its data arrives. A hit before then waits for it.
     std::uint32_t last_use = 0;
-    // In L2: a bit for each sector that the launch of this number has written and passed on.
+    // In L2: a bit for each sector that the last launch to use the line has written and passed on.
     std::uint16_t written_sectors = 0;
-    std::uint16_t written_in_launch : 14 = 0;
+    std::uint16_t last_launch : 14 = 0;
     // In the Infinity Cache.
     bool is_dirty : 1 = false;
     bool replaced_stand_in : 1 = false;

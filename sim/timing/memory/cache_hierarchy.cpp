@@ -66,13 +66,25 @@ inline CacheHierarchy::Progress CacheHierarchy::pass_through(Node& cache, Reques
   return so_far;
 }
 
+// Looks a line up. L2 and the Infinity Cache also count what sampling needs to know of them.
+inline Cache::Lookup CacheHierarchy::touch(Node& cache, std::uint64_t address, MemoryTally& tally) {
+  const Cache::Lookup found = cache.tags.touch(address);
+  if (cache.level < Level::l2 || found.line.last_launch == launch_number_) return found;
+  found.line.last_launch = launch_number_;
+  found.line.written_sectors = 0;
+  const unsigned index = &cache == l2_ ? kL2 : kInfinityCache;
+  tally.met_bytes[index] += cache.tags.line_bytes();
+  if (!found.hit) tally.filled_bytes[index] += cache.tags.line_bytes();
+  return found;
+}
+
 // Reads bytes that lie within one line of the cache.
 CacheHierarchy::Reply CacheHierarchy::fetch_line(Node& cache, RequestBatch& batch,
                                                  std::uint64_t address, std::uint32_t bytes,
                                                  Progress so_far) {
   so_far = pass_through(cache, batch, address, bytes, so_far);
   if (&cache == l2_) so_far.latency += tlb_.translate(address);
-  const auto [line, is_present, victim] = cache.tags.touch(address);
+  const auto [line, is_present, victim] = touch(cache, address, batch.tally);
   const bool hit =
       is_present && !(cache.passes_pending_reads && line.ready > so_far.served + so_far.latency);
   ++batch.tally.counters[hit ? cache.hits : cache.misses];
@@ -81,8 +93,6 @@ CacheHierarchy::Reply CacheHierarchy::fetch_line(Node& cache, RequestBatch& batc
     return {std::max(so_far.served + so_far.latency, line.ready), cache.level};
   }
   const std::uint32_t line_bytes = cache.tags.line_bytes();
-  if (&cache == l2_ || &cache == infinity_cache_)
-    batch.tally.filled_bytes[&cache == l2_ ? kL2 : kInfinityCache] += line_bytes;
   const bool is_first_cache = cache.slices.empty();
   Tick* mshr_free = is_first_cache ? &ports_[batch.cu].mshrs.allocate() : nullptr;
   if (mshr_free != nullptr) so_far.served = std::max(so_far.served, *mshr_free);
@@ -156,8 +166,6 @@ void CacheHierarchy::read_constants(RequestBatch& batch, std::uint64_t offset,
 // is paid for once in a launch, when it is first written.
 Tick CacheHierarchy::write_back(RequestBatch& batch, Cache::Line& line, std::uint64_t address,
                                 unsigned sectors) {
-  if (line.written_in_launch != launch_number_) line.written_sectors = 0;
-  line.written_in_launch = launch_number_;
   const std::uint32_t line_bytes = l2_->tags.line_bytes();
   const std::uint32_t offset = address & (line_bytes - 1);
   sectors <<= offset / kSectorBytes;
@@ -187,8 +195,7 @@ Tick CacheHierarchy::write_infinity_cache(RequestBatch& batch, std::uint64_t add
                                           std::uint32_t bytes) {
   Cache& tags = infinity_cache_->tags;
   const Tick served = pass_through(*infinity_cache_, batch, address, bytes, {}).served;
-  auto [line, hit, victim] = tags.touch(address);
-  if (!hit) batch.tally.filled_bytes[kInfinityCache] += tags.line_bytes();
+  auto [line, hit, victim] = touch(*infinity_cache_, address, batch.tally);
   if (line.replaced_stand_in && !line.is_dirty) victim = address + tags.bytes();
   line.is_dirty = true;
   if (victim == Cache::kNoVictim) return served;
@@ -206,8 +213,7 @@ void CacheHierarchy::write(RequestBatch& batch, const Request& request,
       is_in_one_half && segment_bytes > 64 ? segment_bytes / 2 : segment_bytes;
   const Progress so_far = pass_through(*l2_, batch, request.address, bytes * request.copies,
                                        {batch.sent, latency_before_l2_});
-  const auto [line, hit, victim] = l2_->tags.touch(request.address);
-  if (!hit) batch.tally.filled_bytes[kL2] += l2_->tags.line_bytes();
+  Cache::Line& line = touch(*l2_, request.address, batch.tally).line;
   const Tick served =
       std::max(so_far.served, write_back(batch, line, request.address, request.sectors));
   batch.add_request(served, served + so_far.latency);

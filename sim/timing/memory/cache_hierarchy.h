@@ -84,6 +84,7 @@ class CacheHierarchy {
                   Counter misses, Node* next);
   static Progress pass_through(Node& cache, RequestBatch& batch, std::uint64_t address,
                                std::uint32_t bytes, Progress so_far);
+  Cache::Lookup touch(Node& cache, std::uint64_t address, MemoryTally& tally);
   Reply fetch(Node* cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes,
               Progress so_far);
   Reply fetch_line(Node& cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes,
@@ -99,7 +100,7 @@ class CacheHierarchy {
   std::vector<Port> ports_;  // By compute unit.
   Tlb tlb_;
   Tick latency_before_l2_ = 0;
-  std::uint16_t launch_number_ = 0;  // Never 0 during a launch, which is what unwritten lines have.
+  std::uint16_t launch_number_ = 0;  // Never 0 during a launch, which is what new lines have.
 };
 
 }  // namespace clscope::sim::timing

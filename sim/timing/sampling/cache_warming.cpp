@@ -1,5 +1,7 @@
 #include "sim/timing/sampling/cache_warming.h"
 
+#include <utility>
+
 namespace clscope::sim::timing {
 namespace {
 
@@ -8,25 +10,28 @@ constexpr double kPartialLinesBytes = 1024;
 
 }  // namespace
 
-CacheWarming::Fills CacheWarming::fills_so_far() const {
-  Fills bytes(launch_.kernel().objects.size() + 1);
+CacheWarming::Bytes CacheWarming::so_far(const Flow& flow) const {
+  Bytes bytes(launch_.kernel().objects.size() + 1);
   for (const MemoryTally& tally : launch_.tally.memory) {
     auto& of_object = bytes[std::min<std::size_t>(tally.object, bytes.size() - 1)];
-    for (unsigned i = 0; i < kChipCaches; ++i) of_object[i] += tally.filled_bytes[i];
+    for (unsigned i = 0; i < kChipCaches; ++i) of_object[i] += (tally.*flow.count)[i];
   }
   return bytes;
 }
 
 void CacheWarming::update_rates(std::uint64_t started) {
-  const Fills so_far = fills_so_far();
-  for (Fills* each : {&measured_, &rates_, &skipped_}) each->resize(so_far.size());
-  // A rate over less than a round would depend on where in their code the groups are.
-  if (started - measured_at_ < launch_.occupancy.resident_groups / 2 + 1) return;
-  for (std::size_t object = 0; object < so_far.size(); ++object) {
-    for (unsigned i = 0; i < kChipCaches; ++i)
-      rates_[object][i] = (so_far[object][i] - measured_[object][i]) / (started - measured_at_);
+  const std::size_t objects = launch_.kernel().objects.size() + 1;
+  for (Bytes* each : {&filled_.measured, &filled_.rates, &met_.measured, &met_.rates, &skipped_})
+    each->resize(objects);
+  // A rate over far less than a round would depend on where in their code the groups are.
+  if (started - measured_at_ <= launch_.occupancy.resident_groups / 2) return;
+  for (Flow* flow : {&filled_, &met_}) {
+    const Bytes before = std::exchange(flow->measured, so_far(*flow));
+    for (std::size_t object = 0; object < objects; ++object) {
+      for (unsigned i = 0; i < kChipCaches; ++i)
+        flow->rates[object][i] = (flow->measured[object][i] - before[object][i]) / (started - measured_at_);
+    }
   }
-  measured_ = so_far;
   measured_at_ = started;
 }
 
@@ -35,16 +40,16 @@ void CacheWarming::update_rates(std::uint64_t started) {
 // such a rate must fall, if the cache can hold those buffers.
 CacheWarming::State CacheWarming::measure(std::uint64_t started) {
   // The rate of the first measurement includes the start, when groups have not yet asked for much.
-  State state = measured_.empty() ? State::warming : State::warm;
+  State state = measured_at_ == 0 ? State::warming : State::warm;
   update_rates(started);
   for (unsigned i = 0; i < kChipCaches && caches_.chip_cache(i) != nullptr; ++i) {
     double filled = 0;
     double forecast = 0;
     double impossible = 0;
     double reused = 0;
-    for (std::uint32_t object = 0; object < measured_.size(); ++object) {
-      const double bytes = measured_[object][i] + rates_[object][i] * (launch_.execution.group_count() - started);
-      filled += measured_[object][i];
+    for (std::uint32_t object = 0; object < skipped_.size(); ++object) {
+      const double bytes = filled_.measured[object][i] + filled_.rates[object][i] * (launch_.execution.group_count() - started);
+      filled += filled_.measured[object][i];
       forecast += bytes;
       const auto range = launch_.range_of(object);
       if (const double excess = range ? bytes - 1.15 * range->bytes - kPartialLinesBytes : 0; range && excess > 0) {
@@ -64,15 +69,15 @@ void CacheWarming::skip(std::uint64_t groups, std::uint64_t started) {
   update_rates(started);
   for (unsigned i = 0; i < kChipCaches && caches_.chip_cache(i) != nullptr; ++i) {
     double bytes = 0;
-    for (std::size_t object = 0; object < rates_.size(); ++object) {
-      skipped_[object][i] += rates_[object][i] * groups;
-      bytes += rates_[object][i] * groups;
+    for (std::size_t object = 0; object < skipped_.size(); ++object) {
+      skipped_[object][i] += met_.rates[object][i] * groups;
+      bytes += filled_.rates[object][i] * groups;
     }
     if (bytes > 0) caches_.chip_cache(i)->age(bytes);
   }
 }
 
-// A buffer is streamed if the launch brought at least half of it into the cache. They are gone
+// A buffer is streamed if the launch has used at least half of it. They are gone
 // through side by side, as a kernel would.
 void CacheWarming::leave_streamed_buffers(unsigned index) {
   struct Stream {
@@ -80,12 +85,12 @@ void CacheWarming::leave_streamed_buffers(unsigned index) {
     bool is_written;
   };
   Cache& cache = *caches_.chip_cache(index);
-  const Fills filled = fills_so_far();
+  const Bytes met = so_far(met_);
   std::vector<Stream> streams;
   double bytes = 0;
-  for (std::uint32_t object = 0; object < filled.size(); ++object) {
+  for (std::uint32_t object = 0; object < met.size(); ++object) {
     const auto range = launch_.range_of(object);
-    if (!range || filled[object][index] + skipped_[object][index] < range->bytes / 2.0) continue;
+    if (!range || met[object][index] + skipped_[object][index] < range->bytes / 2.0) continue;
     const bool is_written = std::ranges::any_of(launch_.code->ops, [&](const TimedOp& op) {
       return op.memory != nullptr && op.memory->kind != program::AccessKind::load &&
              launch_.tally.memory[op.memory_index].object == object;

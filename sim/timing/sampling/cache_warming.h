@@ -29,19 +29,26 @@ class CacheWarming {
   void leave_as_after_whole_launch(std::uint64_t groups);
 
  private:
-  // Bytes brought into each cache, by Kernel::objects. One more entry is for accesses of no object.
-  using Fills = std::vector<std::array<double, kChipCaches>>;
+  // Bytes of the lines of each cache, by Kernel::objects. One more entry is for accesses of no
+  // object.
+  using Bytes = std::vector<std::array<double, kChipCaches>>;
+  // One of MemoryTally's counts of such bytes.
+  struct Flow {
+    std::array<std::uint64_t, kChipCaches> MemoryTally::* count;
+    Bytes measured;
+    Bytes rates;  // For each group.
+  };
 
-  Fills fills_so_far() const;
+  Bytes so_far(const Flow& flow) const;
   void update_rates(std::uint64_t started);
   void leave_streamed_buffers(unsigned index);
 
   const ActiveLaunch& launch_;
   CacheHierarchy& caches_;
   std::uint64_t measured_at_ = 0;  // In groups started.
-  Fills measured_;
-  Fills rates_;    // For each group.
-  Fills skipped_;  // What the groups that were left out would have brought in.
+  Flow filled_{&MemoryTally::filled_bytes};
+  Flow met_{&MemoryTally::met_bytes};
+  Bytes skipped_;  // What the groups that were left out would have met.
 };
 
 }  // namespace clscope::sim::timing

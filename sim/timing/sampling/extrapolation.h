@@ -16,6 +16,7 @@ struct TallySnapshot {
   Tick time = 0;
   double wave_ticks = 0;
   std::vector<OpTally> ops;
+  std::vector<MemoryTally> memory;
 };
 
 TallySnapshot take_snapshot(ActiveLaunch& launch, std::span<const Wave* const> unfinished_waves,
@@ -27,9 +28,10 @@ struct SteadyState {
   struct Op {
     double runs = 0;
     double elapsed = 0;
+    std::vector<double> counts;  // Those that depend on the state of the chip.
   };
 
-  void add(const TallySnapshot& from, const TallySnapshot& to, double weight);
+  void add(const TimedKernel& code, const TallySnapshot& from, const TallySnapshot& to, double weight);
 
   double duration = 0;
   double wave_ticks = 0;
@@ -39,5 +41,10 @@ struct SteadyState {
 // `totals` must have its `blocks` and `waves`. This sets `untimed`, and adds to `wave_ticks`.
 void extrapolate(const arch::Device& device, const ActiveLaunch& launch, const SteadyState& steady,
                  LaunchTotals& totals);
+
+// Makes the waits, hits and misses of each op what they are, for each of its runs, over the whole
+// launch. The groups before the steady state, which met cold caches, then weigh no more than they
+// should when the tally is scaled up.
+void weigh_tally(const SteadyState& steady, ActiveLaunch& launch);
 
 }  // namespace clscope::sim::timing

@@ -129,7 +129,7 @@ void GroupSampler::end_stretch(Tick now) {
   const double timed = launch_.tally.groups + 1 - timed_before_stretch_;
   const double passed = (has_more() ? next_ : groups_.total) - stretch_first_;
   TallySnapshot end = snapshot(now);
-  steady_.add(stretch_start_, end, std::max(passed - timed, 1.0) / std::max(timed, 1.0));
+  steady_.add(*launch_.code, stretch_start_, end, std::max(passed - timed, 1.0) / std::max(timed, 1.0));
   stretch_start_ = std::move(end);
   stretch_first_ = next_;
   timed_before_stretch_ = launch_.tally.groups + 1;
@@ -198,7 +198,7 @@ void GroupSampler::start_sampling(Tick now, std::uint64_t wanted, bool has_long_
                               .keeps_phase = !is_estimate_});
   } else if (has_long_waves) {
     windows_ = {{0, next_ + 1}};
-    stretch_start_ = {launch_.first_dispatch, 0, std::vector<OpTally>(launch_.tally.ops.size())};
+    stretch_start_ = {launch_.first_dispatch, 0, std::vector<OpTally>(launch_.tally.ops.size()), std::vector<MemoryTally>(launch_.tally.memory.size())};
     stretch_first_ = timed_before_stretch_ = 0;
   }
 }
@@ -244,6 +244,7 @@ LaunchTotals GroupSampler::finish(ExecutionResult& result) {
   wait_for_slow_groups(launch_, result.costly_groups, totals);
   totals.may_hide_slow_groups = is_estimate_ && (may_hide_slow_groups_ || probes_.is_uneven) && windows_.size() > 1;
   caches_.leave_as_after_whole_launch(groups_.total - windows_.back().end);
+  weigh_tally(steady_, launch_);
   return totals;
 }
 
