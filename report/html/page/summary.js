@@ -144,7 +144,7 @@ export function summaryView(subject) {
         {},
         `clscope does not know the cost of ${kernel.unknown_opcodes.join(", ")}, so this kernel's time may be wrong.`,
       ),
-    ...(launch.inconsistencies ?? []).map((fault) =>
+    ...(launch?.inconsistencies ?? []).map((fault) =>
       html(
         "p.error",
         {},
