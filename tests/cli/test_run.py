@@ -293,3 +293,13 @@ def test_check_finds_a_race_and_changes_no_cycles(clscope):
     clscope("run", racy)
     (error,) = clscope.json("run", "--check", racy, status=3)["errors"]
     assert (error["kind"], error["line"]) == ("race", 2)
+
+
+def test_an_inconsistency_is_shown_as_a_warning(clscope):
+    run = clscope.json("run", clscope.scale())
+    run["summary"][0]["example"]["inconsistencies"] = ["A planted fault."]
+    saved = clscope.write("planted.json", json.dumps(run))
+    with clscope.start("report", saved) as process:
+        words = " ".join(process.communicate()[0].split())
+    assert "warning: clscope's model contradicts itself" in words
+    assert "A planted fault." in words
