@@ -114,13 +114,13 @@ def run(case: Case, card: str, options: argparse.Namespace, *words: str) -> dict
 
 
 def compare(label: str, sampled: dict[str, Any], true_ns: float) -> Sample:
-    low_ns, high_ns = sampled.get("time_range_ns", [sampled["time_ns"]] * 2)
+    low_ns, high_ns = sampled["time_range_ns"]
     return Sample(
         label,
         timed_share=sampled["simulated_fraction"],
         error=sampled["time_ns"] / true_ns - 1,
         is_inside_range=low_ns <= true_ns <= high_ns,
-        is_unsure=sampled.get("unsure", False),
+        is_unsure=sampled["unsure"],
     )
 
 

@@ -84,7 +84,7 @@ def run_program(simulator: Simulator, rows: list[Row]) -> list[Timing]:
         if case["microseconds"] <= 0:
             sys.exit(f"{row['case']} on the {device} came to {case['microseconds']} us")
         longest = max(launches[slice(*case["launches"])], key=itemgetter("time_ns"))
-        low_ns, high_ns = longest.get("time_range_ns", [longest["time_ns"]] * 2)
+        low_ns, high_ns = longest["time_range_ns"]
         timings.append(
             Timing(
                 suite=row["suite"],

@@ -224,14 +224,16 @@ class MemoryPlanner {
     }
   }
 
-  // The caches never see writes. AMD's later compilers take buffers not to overlap, and so cache any
-  // that the kernel does not write, unless the CompletePath has made it treat them all as one.
+  // The caches never see writes. AMD's later compilers take buffers not to overlap, and so cache
+  // any that the kernel does not write, unless the CompletePath has made it treat them all as one.
   bool is_read_only_buffer(const Access& access) const {
     if (access.object == kNone || kernel_.objects[access.object].kind != ObjectKind::parameter)
       return false;
     const program::Parameter& parameter = kernel_.parameters[kernel_.objects[access.object].index];
-    const bool is_unwritten = !uses_[access.object].written && !unknown_global_written_ && complete_because_.empty();
-    return !access.is_volatile && ((parameter.is_const && parameter.is_restrict) || (is_unwritten && is_global(access)));
+    const bool is_unwritten =
+        !uses_[access.object].written && !unknown_global_written_ && complete_because_.empty();
+    return !access.is_volatile &&
+           ((parameter.is_const && parameter.is_restrict) || (is_unwritten && is_global(access)));
   }
 
   AccessRoute route(const Access& access, program::ValueId address, bool varies,
@@ -333,7 +335,8 @@ class MemoryPlanner {
           "an index that differs between lanes is read like global memory, uncached");
     } else if (target_.vliw.has_complete_path) {
       add(uses.uncached,
-          "accesses take the FastPath, uncached; only a buffer that the kernel never writes is read "
+          "accesses take the FastPath, uncached; only a buffer that the kernel never writes is "
+          "read "
           "through L1 and L2");
     } else {
       add(uses.uncached, "accesses go straight to video memory, past the caches");

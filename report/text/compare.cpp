@@ -7,9 +7,9 @@
 #include <map>
 #include <set>
 
-#include "report/text/time_range.h"
 #include "report/text/kernel.h"
 #include "report/text/text.h"
+#include "report/text/time_range.h"
 #include "support/wording.h"
 
 namespace clscope::report {

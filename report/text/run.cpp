@@ -3,9 +3,9 @@
 //   Occupancy  24 of 32 waves per CU, limited by lds
 #include <fmt/format.h>
 
-#include "report/text/time_range.h"
 #include "report/text/kernel.h"
 #include "report/text/text.h"
+#include "report/text/time_range.h"
 #include "support/ranking.h"
 #include "support/text.h"
 #include "support/wording.h"

@@ -21,9 +21,11 @@ struct KindOfBound {
 // family has fewer than ten measurements of a kind, they also cover those of all families.
 constexpr std::array<KindOfBound, 6> kMeasured = {{
     {{"launch", "dispatcher"}, {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
-    {{"vector-alu", "transcendental-unit", "scalar-alu", "alu-latency"}, {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
+    {{"vector-alu", "transcendental-unit", "scalar-alu", "alu-latency"},
+     {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
     {{"lds", "lds-latency", "barrier"}, {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
-    {{"load-store", "constant-cache", "l1", "l2", "infinity-cache"}, {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
+    {{"load-store", "constant-cache", "l1", "l2", "infinity-cache"},
+     {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
     {{"vram", "fast-path", "complete-path", "store-bus"}, {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
     {{"memory-latency"}, {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
 }};

@@ -73,7 +73,8 @@ struct MemoryTally {
   Tick channel_wait = 0;             // Spent queueing for memory channels.
   Tick balanced_wait = 0;            // The same, had all channels shared the work evenly.
   std::array<std::uint64_t, kChipCaches> filled_bytes{};  // Of the lines that it allocated.
-  std::array<std::uint64_t, kChipCaches> met_bytes{};  // Of those that it was the launch's first to use.
+  std::array<std::uint64_t, kChipCaches>
+      met_bytes{};  // Of those that it was the launch's first to use.
   Counters counters;
   LevelBytes served;  // The bytes that lanes read, by the level that had them.
   LevelBytes passed;  // The bytes that went through each level.

@@ -7,7 +7,8 @@ Lds::Lds(const arch::Device& device, Server& gds)
              .wave_size = device.wave_size,
              .has_operand_bus = !device.rules().memory.lds_is_in_alu_pipeline},
       is_in_alu_pipeline_(device.rules().memory.lds_is_in_alu_pipeline),
-      least_service_(is_in_alu_pipeline_ ? 0 : kClock * device.wave_size / device.lds.lanes_per_clock),
+      least_service_(is_in_alu_pipeline_ ? 0
+                                         : kClock * device.wave_size / device.lds.lanes_per_clock),
       lds_latency_(device.lds.latency_clocks * kClock),
       // The GDS lies as far from a compute unit as L2.
       gds_latency_(lds_latency_ + device.l2.latency_clocks * kClock),
@@ -44,7 +45,8 @@ PendingAccess Lds::access(Wave& wave, const TimedOp& op, const LaneAddresses& ad
   if (!in_gds) tally.busy[Component::lds] += service;
   if (launch.details) launch.details->add_access(op, record, cost.clocks, cost.ideal_clocks, true);
 
-  const float conflicts = 1 - static_cast<float>(std::max(cost.ideal_clocks * kClock, least_service_)) / service;
+  const float conflicts =
+      1 - static_cast<float>(std::max(cost.ideal_clocks * kClock, least_service_)) / service;
   if (is_in_alu_pipeline_ && !in_gds) {
     const Tick stall = service - std::min<Tick>(service, op.vector_busy);
     if (stall == 0) return {};

@@ -1,7 +1,7 @@
 // A compute unit's local data share (LDS), and its way to the chip's global data share (GDS). Each
-// serves one access at a time, for as many clocks as its addresses or its banks need, and a fixed latency follows.
-// Where the vector ALU executes LDS operations itself, clocks beyond the bundle's own stall the
-// SIMD.
+// serves one access at a time, for as many clocks as its addresses or its banks need, and a fixed
+// latency follows. Where the vector ALU executes LDS operations itself, clocks beyond the bundle's
+// own stall the SIMD.
 #pragma once
 
 #include "sim/timing/cu/lane_addresses.h"

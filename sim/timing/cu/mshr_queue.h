@@ -1,6 +1,6 @@
 // The loads of a compute unit that wait for an MSHR. While all its MSHRs are in use no load issues,
-// and when one comes free, and the load/store unit is about to be, the oldest wave goes first. Old waves thus use their lines again before
-// young ones push those out of the cache.
+// and when one comes free, and the load/store unit is about to be, the oldest wave goes first. Old
+// waves thus use their lines again before young ones push those out of the cache.
 #pragma once
 
 #include <algorithm>

@@ -29,7 +29,8 @@ void CacheWarming::update_rates(std::uint64_t started) {
     const Bytes before = std::exchange(flow->measured, so_far(*flow));
     for (std::size_t object = 0; object < objects; ++object) {
       for (unsigned i = 0; i < kChipCaches; ++i)
-        flow->rates[object][i] = (flow->measured[object][i] - before[object][i]) / (started - measured_at_);
+        flow->rates[object][i] =
+            (flow->measured[object][i] - before[object][i]) / (started - measured_at_);
     }
   }
   measured_at_ = started;
@@ -48,11 +49,13 @@ CacheWarming::State CacheWarming::measure(std::uint64_t started) {
     double impossible = 0;
     double reused = 0;
     for (std::uint32_t object = 0; object < skipped_.size(); ++object) {
-      const double bytes = filled_.measured[object][i] + filled_.rates[object][i] * (launch_.execution.group_count() - started);
+      const double bytes = filled_.measured[object][i] +
+                           filled_.rates[object][i] * (launch_.execution.group_count() - started);
       filled += filled_.measured[object][i];
       forecast += bytes;
       const auto range = launch_.range_of(object);
-      if (const double excess = range ? bytes - 1.15 * range->bytes - kPartialLinesBytes : 0; range && excess > 0) {
+      if (const double excess = range ? bytes - 1.15 * range->bytes - kPartialLinesBytes : 0;
+          range && excess > 0) {
         impossible += excess;
         reused += range->bytes;
       }
@@ -67,13 +70,23 @@ CacheWarming::State CacheWarming::measure(std::uint64_t started) {
 void CacheWarming::skip(std::uint64_t groups, std::uint64_t started) {
   if (groups == 0) return;
   update_rates(started);
+  double all_buffers = 0;
+  for (std::uint32_t object = 0; object < skipped_.size(); ++object)
+    all_buffers += launch_.range_of(object).value_or(AddressRange{}).bytes;
   for (unsigned i = 0; i < kChipCaches && caches_.chip_cache(i) != nullptr; ++i) {
     double bytes = 0;
+    double filled = 0;
     for (std::size_t object = 0; object < skipped_.size(); ++object) {
       skipped_[object][i] += met_.rates[object][i] * groups;
       bytes += filled_.rates[object][i] * groups;
+      filled += filled_.measured[object][i];
     }
-    if (bytes > 0) caches_.chip_cache(i)->age(bytes);
+    Cache& cache = *caches_.chip_cache(i);
+    // Buffers that fit in the cache together never push each other out.
+    if (all_buffers <= cache.bytes()) bytes = std::min(bytes, all_buffers - filled - aged_[i]);
+    if (bytes <= 0) continue;
+    cache.age(bytes);
+    aged_[i] += bytes;
   }
 }
 
@@ -104,7 +117,8 @@ void CacheWarming::leave_streamed_buffers(unsigned index) {
     for (const auto& [range, is_written] : streams) {
       const double kept = range.bytes * std::min(1.0, cache.bytes() / bytes);
       const auto start_of = [&](unsigned number) {
-        return range.first + range.bytes - static_cast<std::uint64_t>(kept * (kSlices - number) / kSlices);
+        return range.first + range.bytes -
+               static_cast<std::uint64_t>(kept * (kSlices - number) / kSlices);
       };
       for (std::uint64_t at = start_of(slice); at < start_of(slice + 1); at += cache.line_bytes())
         cache.touch(at).line.is_dirty |= is_written && index == kInfinityCache;

@@ -48,6 +48,7 @@ class CacheWarming {
   std::uint64_t measured_at_ = 0;  // In groups started.
   Flow filled_{&MemoryTally::filled_bytes};
   Flow met_{&MemoryTally::met_bytes};
+  std::array<double, kChipCaches> aged_{};
   Bytes skipped_;  // What the groups that were left out would have met.
 };
 

@@ -9,42 +9,52 @@ constexpr std::uint32_t kLineBytes = 64;
 constexpr std::size_t kRecentLines = 1 << 15;
 constexpr std::uint64_t kMostAccesses = 1024;  // Of a group. Its first ones stand for the rest.
 
-// Groups are even while the standard deviation is at most this share of the mean.
-constexpr double kEvenSpread = 0.1;
-// What depends on addresses is averaged over so many neighbours first, since chance moves it much.
+// Chance moves what depends on addresses from one group to the next, and any window averages that
+// out. So only differences between sets of so many neighbours count.
 constexpr std::size_t kNeighbours = 8;
 
-// `floor` is added to the mean, so that differences which are too small to matter do not count.
-bool is_spread(std::span<const Demand> demands, double Demand::* part, std::size_t neighbours,
-               double floor) {
-  const std::size_t count = demands.size() / neighbours;
-  double sum = 0;
-  double squares = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    double mean = 0;
-    for (const Demand& each : demands.subspan(i * neighbours, neighbours)) mean += each.*part / neighbours;
-    sum += mean;
-    squares += mean * mean;
+struct Moments {
+  double mean = 0;
+  double variance = 0;
+};
+
+Moments moments_of(std::span<const Demand> demands, double Demand::* part) {
+  Moments moments;
+  for (const Demand& each : demands) moments.mean += each.*part / demands.size();
+  for (const Demand& each : demands)
+    moments.variance +=
+        std::pow(each.*part - moments.mean, 2) / std::max<std::size_t>(demands.size() - 1, 1);
+  return moments;
+}
+
+// The variance between sets of neighbours, less twice what the variance within them would explain.
+double variance_between_parts(std::span<const Demand> demands, double Demand::* part) {
+  std::vector<Demand> means(demands.size() / kNeighbours);
+  double within = 0;
+  for (std::size_t i = 0; i < means.size(); ++i) {
+    const Moments set = moments_of(demands.subspan(i * kNeighbours, kNeighbours), part);
+    means[i].*part = set.mean;
+    within += set.variance / means.size();
   }
-  if (count < 2) return false;
-  const double mean = sum / count;
-  return squares / count - mean * mean > std::pow(kEvenSpread * (mean + floor), 2);
+  return moments_of(means, part).variance - 2 * within / kNeighbours;
 }
 
 }  // namespace
 
-bool are_uneven(std::span<const Demand> demands) {
-  double instructions = 0;
-  double requests = 0;
-  for (const Demand& each : demands) {
-    instructions += each.instructions / demands.size();
-    requests += each.requests / demands.size();
-  }
-  return is_spread(demands, &Demand::instructions, 1, 0) ||
-         is_spread(demands, &Demand::requests, kNeighbours, instructions / 32) ||
-         is_spread(demands, &Demand::fresh_requests, kNeighbours, requests / 4 + instructions / 32) ||
-         is_spread(demands, &Demand::fullest_channel, kNeighbours, requests / 8 + instructions / 8 + 8) ||
-         is_spread(demands, &Demand::serial_clocks, kNeighbours, instructions / 4);
+bool are_uneven(std::span<const Demand> demands, double tolerated) {
+  const auto [instructions, of_instructions] = moments_of(demands, &Demand::instructions);
+  const double requests = moments_of(demands, &Demand::requests).mean;
+  // `floor` is added to the mean, so that a demand which is too small to matter does not count.
+  const auto is_spread = [&](double Demand::* part, double floor) {
+    return variance_between_parts(demands, part) >
+           std::pow(tolerated * (moments_of(demands, part).mean + floor), 2);
+  };
+  return of_instructions > std::pow(tolerated * instructions, 2) ||
+         is_spread(&Demand::requests, instructions / 32) ||
+         is_spread(&Demand::fresh_requests, requests + instructions / 32) ||
+         is_spread(&Demand::fullest_channel, requests / 8 + instructions / 8) ||
+         is_spread(&Demand::scatter, 8 * requests + instructions / 4) ||
+         is_spread(&Demand::serial_clocks, instructions / 4);
 }
 
 DemandMeter::DemandMeter(const arch::Device& device)
@@ -68,7 +78,11 @@ void DemandMeter::measure(const AccessRecord& access, program::AccessKind kind) 
     demand_.serial_clocks += cost.clocks - cost.ideal_clocks;
     return;
   }
-  for (const Request& request : coalescer_.merge(access, kLineBytes, banks_.wave_size)) {
+  const std::span<const Request> requests = coalescer_.merge(access, kLineBytes, banks_.wave_size);
+  if (requests.empty()) return;
+  const auto [lowest, highest] = std::ranges::minmax(requests, {}, &Request::address);
+  demand_.scatter += std::sqrt(highest.address - lowest.address + kLineBytes);
+  for (const Request& request : requests) {
     ++demand_.requests;
     if (kind == program::AccessKind::atomic)
       demand_.serial_clocks += most_on_one_address(access, request, kLineBytes) - 1;
@@ -85,7 +99,7 @@ Demand DemandMeter::take() {
   std::ranges::fill(by_channel_, 0);
   const double scale = std::max(1.0, 1.0 * std::exchange(accesses_, 0) / kMostAccesses);
   for (const auto part : {&Demand::requests, &Demand::fresh_requests, &Demand::fullest_channel,
-                          &Demand::serial_clocks})
+                          &Demand::scatter, &Demand::serial_clocks})
     demand.*part *= scale;
   return demand;
 }

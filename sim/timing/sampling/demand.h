@@ -16,12 +16,15 @@ struct Demand {
   double requests = 0;         // To memory, after coalescing.
   double fresh_requests = 0;   // Those of them for lines that no recent request had.
   double fullest_channel = 0;  // Those of these that go to the channel that gets the most.
-  double serial_clocks = 0;    // That bank conflicts, and atomics on one address, add.
+  // The square roots of the distances that its accesses span, in bytes. Rows of DRAM and caches
+  // both do worse as these grow.
+  double scatter = 0;
+  double serial_clocks = 0;  // That bank conflicts, and atomics on one address, add.
 };
 
-// Whether the demands, in the order of their groups, differ by more than chance within a kind of
-// group would explain.
-bool are_uneven(std::span<const Demand> demands);
+// Whether the demands, in the order of their groups, have a standard deviation of more than
+// `tolerated` of their mean.
+bool are_uneven(std::span<const Demand> demands, double tolerated);
 
 class DemandMeter {
  public:

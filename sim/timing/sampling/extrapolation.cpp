@@ -26,14 +26,16 @@ void for_each_count(const TimedKernel& code, std::size_t op, Tally& tally, const
 TallySnapshot take_snapshot(ActiveLaunch& launch, std::span<const Wave* const> unfinished_waves,
                             Tick now) {
   launch.tally.resident.add(now, 0);
-  TallySnapshot snapshot{now, launch.tally.resident.wave_ticks(), launch.tally.ops, launch.tally.memory};
+  TallySnapshot snapshot{now, launch.tally.resident.wave_ticks(), launch.tally.ops,
+                         launch.tally.memory};
   // A wave that is in a queue has not yet been charged for its wait.
   for (const Wave* wave : unfinished_waves)
     snapshot.ops[launch.index_of(*wave->op)].elapsed += now - std::min(now, wave->time);
   return snapshot;
 }
 
-void SteadyState::add(const TimedKernel& code, const TallySnapshot& from, const TallySnapshot& to, double weight) {
+void SteadyState::add(const TimedKernel& code, const TallySnapshot& from, const TallySnapshot& to,
+                      double weight) {
   duration += weight * (to.time - from.time);
   wave_ticks += weight * (to.wave_ticks - from.wave_ticks);
   ops.resize(to.ops.size());
@@ -57,7 +59,8 @@ void weigh_tally(const SteadyState& steady, ActiveLaunch& launch) {
     const double runs = launch.tally.ops[i].runs;
     std::size_t at = 0;
     for_each_count(*launch.code, i, launch.tally, [&](std::uint64_t& count) {
-      count = std::llround(std::max(count + others.counts[at++], 0.0) * runs / (runs + others.runs));
+      count =
+          std::llround(std::max(count + others.counts[at++], 0.0) * runs / (runs + others.runs));
     });
   }
 }

@@ -31,7 +31,8 @@ struct SteadyState {
     std::vector<double> counts;  // Those that depend on the state of the chip.
   };
 
-  void add(const TimedKernel& code, const TallySnapshot& from, const TallySnapshot& to, double weight);
+  void add(const TimedKernel& code, const TallySnapshot& from, const TallySnapshot& to,
+           double weight);
 
   double duration = 0;
   double wave_ticks = 0;

@@ -74,6 +74,7 @@ GroupSampler::GroupSampler(const arch::Device& device, Chip& chip, ActiveLaunch&
               .row = std::max<std::uint64_t>(
                   launch.launch.global_size[0] / launch.launch.group_size[0], 1)},
       caches_(launch, chip.memory().caches),
+      lost_reuse_(launch),
       // Groups that wait for each other could wait for one that is left out.
       checkpoint_(options.sampling && !launch.kernel().may_wait_for_other_groups
                       ? groups_.round + groups_.round / 4
@@ -92,33 +93,47 @@ std::uint64_t GroupSampler::next_group(Tick now, bool is_alone) {
 }
 
 std::uint64_t GroupSampler::leave_window(Tick now) {
-  if (window_ + 1 < windows_.size()) tighten_windows(now);
+  if (window_ + 1 < windows_.size()) enlarge_sample(now);
   if (++window_ == windows_.size()) return next_;
   const auto [first, end] = windows_[window_];
   caches_.skip(first - next_, launch_.tally.groups);
-  // The last round is quicker, because the chip empties during it. So are the probes' holes left out.
-  const SampleWindow measured{first, std::min(end, groups_.total - std::min(groups_.round, groups_.total))};
+  // The last round is quicker, because the chip empties during it. So are the probes' holes left
+  // out.
+  const SampleWindow measured{
+      first, std::min(end, groups_.total - std::min(groups_.round, groups_.total))};
   if (measured.end >= first + groups_.round / 2) {
     const auto holes = std::ranges::lower_bound(probes_.groups, measured.end) -
                        std::ranges::lower_bound(probes_.groups, first);
-    spread_.add_window(measured, (measured.end - first - holes) * launch_.occupancy.waves_per_group);
+    spread_.add_window(measured,
+                       (measured.end - first - holes) * launch_.occupancy.waves_per_group);
   }
   return first;
 }
 
-// With n windows whose neighbours differ by d, the error is about d / 2 / sqrt(n).
-void GroupSampler::tighten_windows(Tick now) {
+void GroupSampler::enlarge_sample(Tick now) {
   const Mode& mode = mode_of(is_estimate_);
-  const double needed = std::pow(spread_.between_neighbours() / 2 / mode.tolerated_error, 2);
   const SampleWindow& ahead = windows_[window_ + 1];
-  const double share_left = 1 - 1.0 * next_ / groups_.total;
   const std::uint64_t length = ahead.end - ahead.first;
-  const auto count = static_cast<std::uint64_t>(
-      share_left * std::min(needed, 1.0 * largest_sample() / length));
-  if (count < 2 * (windows_.size() - window_ - 1)) return;
+  const std::uint64_t windows_left = windows_.size() - window_ - 1;
+  const double share_left = 1 - 1.0 * next_ / groups_.total;
+  const auto affordable = static_cast<std::uint64_t>(share_left * largest_sample());
+  if (affordable < 2 * windows_left * length) return;
+  // With n windows whose neighbours differ by d, the error is about d / 2 / sqrt(n).
+  const double needed =
+      share_left * std::pow(spread_.between_neighbours() / 2 / mode.tolerated_error, 2);
+  if (needed >= 2 * windows_left) {
+    const auto count = static_cast<std::uint64_t>(std::min(needed, 1.0 * affordable / length));
+    replace_windows(now, {.groups = count * length, .most_windows = count, .is_uneven = true});
+  } else if (lost_reuse_.share_of_time() > 2 * mode.tolerated_error) {
+    replace_windows(now, {.groups = affordable, .most_windows = windows_left});
+  }
+}
+
+// Those after the one that has just ended.
+void GroupSampler::replace_windows(Tick now, SampleSize size) {
   end_stretch(now);
-  const std::vector<SampleWindow> rest = place_windows(
-      groups_, next_, {.groups = count * length, .most_windows = count, .is_uneven = true, .keeps_phase = !is_estimate_});
+  size.keeps_phase = !is_estimate_;
+  const std::vector<SampleWindow> rest = place_windows(groups_, next_, size);
   windows_.resize(window_ + 1);
   windows_.push_back({next_, rest.front().end});
   windows_.insert(windows_.end(), rest.begin() + 1, rest.end());
@@ -129,7 +144,8 @@ void GroupSampler::end_stretch(Tick now) {
   const double timed = launch_.tally.groups + 1 - timed_before_stretch_;
   const double passed = (has_more() ? next_ : groups_.total) - stretch_first_;
   TallySnapshot end = snapshot(now);
-  steady_.add(*launch_.code, stretch_start_, end, std::max(passed - timed, 1.0) / std::max(timed, 1.0));
+  steady_.add(*launch_.code, stretch_start_, end,
+              std::max(passed - timed, 1.0) / std::max(timed, 1.0));
   stretch_start_ = std::move(end);
   stretch_first_ = next_;
   timed_before_stretch_ = launch_.tally.groups + 1;
@@ -137,8 +153,10 @@ void GroupSampler::end_stretch(Tick now) {
 
 std::uint64_t GroupSampler::largest_sample() const {
   const LaunchTally& tally = launch_.tally;
-  const double instructions = std::max(probes_.mean_instructions, 1.0 * tally.instructions / tally.groups);
-  const double work_per_group = instructions * work_of(tally) / std::max<std::uint64_t>(tally.instructions, 1);
+  const double instructions =
+      std::max(probes_.mean_instructions, 1.0 * tally.instructions / tally.groups);
+  const double work_per_group =
+      instructions * work_of(tally) / std::max<std::uint64_t>(tally.instructions, 1);
   return mode_of(is_estimate_).uneven.groups_to_time(groups_, work_per_group);
 }
 
@@ -158,14 +176,19 @@ void GroupSampler::consider_sampling(Tick now) {
   if (has_long_rounds) wanted = groups_.shortest_window();
   // Long waves hardly notice cold caches, so the first round can be the whole sample.
   const bool has_long_waves = has_long_rounds && groups_.total >= kManyRounds * groups_.round &&
-                              tally.instructions >= kLongWaveInstructions * tally.waves && share_of_fetching(launch_) < kSlight;
+                              tally.instructions >= kLongWaveInstructions * tally.waves &&
+                              share_of_fetching(launch_) < kSlight;
   // Rows of groups share their edges, which the first row of a window has to fetch alone.
   if (!is_estimate_ && groups_.has_rows())
     wanted = std::max(wanted, std::min(2 * kRowsInWindow * groups_.row, groups_.total / 4));
-  if (!is_worth_sampling(groups_, next_, wanted)) return;
+  // A sample that is not much smaller than the launch saves too little for what it risks.
+  if (!is_worth_sampling(groups_, next_, wanted) ||
+      (!is_estimate_ && lost_reuse_.has_reuse() && next_ + wanted > groups_.total / 4))
+    return;
 
   const CacheWarming::State state = caches_.measure(next_);
-  const double patience = state == CacheWarming::State::will_hold_data ? kPatienceWithFittingData : 1;
+  const double patience =
+      state == CacheWarming::State::will_hold_data ? kPatienceWithFittingData : 1;
   const bool waits_for_caches = state != CacheWarming::State::warm && !has_long_waves &&
                                 work < patience * mode.most_warming_work;
   if (next_ < wanted / 4 || waits_for_caches) return;
@@ -180,6 +203,7 @@ void GroupSampler::start_sampling(Tick now, std::uint64_t wanted, bool has_long_
   const Mode& mode = mode_of(is_estimate_);
   is_sampling_ = true;
   checkpoint_ = kNever;
+  lost_reuse_.note_first_gap();
   stretch_start_ = snapshot(now);
   stretch_first_ = timed_before_stretch_ = next_;
   windows_ = place_windows(
@@ -187,9 +211,13 @@ void GroupSampler::start_sampling(Tick now, std::uint64_t wanted, bool has_long_
       {.groups = wanted, .most_windows = mode.even.most_windows, .keeps_phase = !is_estimate_});
   const std::uint64_t probes =
       std::min(is_estimate_ ? wanted / (has_long_waves ? 8 : 4) : wanted, groups_.total / 32);
-  probes_ = probe_groups(device_, launch_, windows_, std::clamp<std::uint64_t>(probes, 1, kMostProbes),
-                         lone_block_costs(launch_));
-  may_hide_slow_groups_ |= has_unseen_loop(launch_.kernel().code, launch_.tally.blocks, probes_.blocks);
+  // The fewer the windows, the less they can average out.
+  const double tolerated_spread = 2 * mode.tolerated_error * std::sqrt(windows_.size());
+  probes_ =
+      probe_groups(device_, launch_, windows_, std::clamp<std::uint64_t>(probes, 1, kMostProbes),
+                   lone_block_costs(launch_), tolerated_spread);
+  may_hide_slow_groups_ |=
+      has_unseen_loop(launch_.kernel().code, launch_.tally.blocks, probes_.blocks);
   if (probes_.is_uneven || (may_hide_slow_groups_ && !is_estimate_)) {
     windows_ = place_windows(groups_, next_,
                              {.groups = largest_sample(),
@@ -198,7 +226,8 @@ void GroupSampler::start_sampling(Tick now, std::uint64_t wanted, bool has_long_
                               .keeps_phase = !is_estimate_});
   } else if (has_long_waves) {
     windows_ = {{0, next_ + 1}};
-    stretch_start_ = {launch_.first_dispatch, 0, std::vector<OpTally>(launch_.tally.ops.size()), std::vector<MemoryTally>(launch_.tally.memory.size())};
+    stretch_start_ = {launch_.first_dispatch, 0, std::vector<OpTally>(launch_.tally.ops.size()),
+                      std::vector<MemoryTally>(launch_.tally.memory.size())};
     stretch_first_ = timed_before_stretch_ = 0;
   }
 }
@@ -225,8 +254,11 @@ void GroupSampler::execute_other_groups(std::span<const std::uint64_t> block_cos
   std::ranges::sort(executed);
   executed.erase(std::ranges::unique(executed).begin(), executed.end());
   const double of_usual_group = launch_.tally.resident.wave_ticks() / launch_.tally.groups;
-  launch_.execution.run({.repeatable = true, .skip = executed, .resident_groups = groups_.round,
-                         .block_costs = block_costs, .costly = static_cast<std::uint64_t>(2 * of_usual_group)});
+  launch_.execution.run({.repeatable = true,
+                         .skip = executed,
+                         .resident_groups = groups_.round,
+                         .block_costs = block_costs,
+                         .costly = static_cast<std::uint64_t>(2 * of_usual_group)});
 }
 
 LaunchTotals GroupSampler::finish(ExecutionResult& result) {
@@ -239,10 +271,14 @@ LaunchTotals GroupSampler::finish(ExecutionResult& result) {
   totals.blocks = is_estimate_ ? estimate_all_blocks() : result.blocks;
   totals.waves = std::llround(1.0 * timed.waves / timed.groups * groups_.total);
   extrapolate(device_, launch_, steady_, totals);
-  totals.sampling_error = spread_.error(groups_.total);
-  result.costly_groups.insert(result.costly_groups.end(), probes_.costs.begin(), probes_.costs.end());
+  totals.sampling_error =
+      spread_.error(groups_.total) +
+      lost_reuse_.share_of_time() * (1 - 1.0 * timed.groups / groups_.total) / 2;
+  result.costly_groups.insert(result.costly_groups.end(), probes_.costs.begin(),
+                              probes_.costs.end());
   wait_for_slow_groups(launch_, result.costly_groups, totals);
-  totals.may_hide_slow_groups = is_estimate_ && (may_hide_slow_groups_ || probes_.is_uneven) && windows_.size() > 1;
+  totals.may_hide_slow_groups =
+      is_estimate_ && (may_hide_slow_groups_ || probes_.is_uneven) && windows_.size() > 1;
   caches_.leave_as_after_whole_launch(groups_.total - windows_.back().end);
   weigh_tally(steady_, launch_);
   return totals;

@@ -4,7 +4,8 @@
 // the launch is then still to come, a few groups are probed, and only some windows of the rest are
 // timed: far more of them if the probes were uneven, or the kernel has a loop that could make
 // them so. Whenever the windows so far differ too much from each other, the rest are put closer
-// together. The other groups are executed afterwards, and their time is extrapolated.
+// together, and they are made longer if the gaps cost them hits. The other groups are executed
+// afterwards, and their time is extrapolated.
 #pragma once
 
 #include <vector>
@@ -13,6 +14,7 @@
 #include "sim/timing/group_source.h"
 #include "sim/timing/sampling/cache_warming.h"
 #include "sim/timing/sampling/extrapolation.h"
+#include "sim/timing/sampling/lost_reuse.h"
 #include "sim/timing/sampling/probes.h"
 #include "sim/timing/sampling/spread.h"
 #include "sim/timing/timing_options.h"
@@ -28,7 +30,9 @@ class GroupSampler final : public GroupSource {
   // Another launch's groups would be taken for part of the sample.
   bool needs_whole_chip() const override { return is_sampling_; }
   std::uint64_t next_group(Tick now, bool is_alone) override;
-  void note_ended_wave(std::uint64_t group, Tick lifetime) override { spread_.add_wave(group, lifetime); }
+  void note_ended_wave(std::uint64_t group, Tick lifetime) override {
+    spread_.add_wave(group, lifetime);
+  }
 
   // Once the timed groups have ended: executes the others, unless this is an estimate, and leaves
   // the caches as the whole launch would.
@@ -41,7 +45,8 @@ class GroupSampler final : public GroupSource {
   std::uint64_t largest_sample() const;
   // Gives the first group of the next window, and lets the caches age by the groups before it.
   std::uint64_t leave_window(Tick now);
-  void tighten_windows(Tick now);
+  void enlarge_sample(Tick now);
+  void replace_windows(Tick now, SampleSize size);
   void end_stretch(Tick now);
   TallySnapshot snapshot(Tick now) const;
   std::vector<BlockCount> estimate_all_blocks() const;
@@ -53,6 +58,7 @@ class GroupSampler final : public GroupSource {
   bool is_estimate_;
   GroupCounts groups_;
   CacheWarming caches_;
+  LostReuse lost_reuse_;
 
   std::vector<SampleWindow> windows_;  // Until sampling starts, one that is the whole launch.
   std::size_t window_ = 0;

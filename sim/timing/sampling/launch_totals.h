@@ -12,8 +12,8 @@ struct LaunchTotals {
   bool is_sampled = false;
   std::vector<BlockCount> blocks;
   std::uint64_t waves = 0;
-  double wave_ticks = 0;  // The lifetimes of all waves, summed.
-  Tick untimed = 0;       // What the groups that were not timed add to the launch's time.
+  double wave_ticks = 0;      // The lifetimes of all waves, summed.
+  Tick untimed = 0;           // What the groups that were not timed add to the launch's time.
   double sampling_error = 0;  // About a standard deviation, as a share of the time.
   bool may_hide_slow_groups = false;  // Among those that an estimate never executed.
 };

@@ -18,14 +18,18 @@ BlockId loop_closed_by(const program::WaveCode& code, BlockId id) {
 // address does. A phi that joins the arms of a branch does once any earlier branch does.
 std::vector<bool> find_varying(const program::WaveCode& code) {
   std::vector<bool> varying(code.values.size());
-  const auto varies = [&](program::ValueId value) { return value != program::kNone && varying[value]; };
+  const auto varies = [&](program::ValueId value) {
+    return value != program::kNone && varying[value];
+  };
   for (bool changed = true; changed;) {
     changed = false;
     bool has_varying_branch = false;
     for (BlockId id = 0; id < code.blocks.size(); ++id) {
       const program::Block& block = code.blocks[id];
       for (const program::Phi& phi : block.phis) {
-        const auto any = [&](const auto& holds) { return std::ranges::any_of(phi.incoming, holds); };
+        const auto any = [&](const auto& holds) {
+          return std::ranges::any_of(phi.incoming, holds);
+        };
         const bool heads_loop = any([&](auto& in) { return in.from >= id; });
         const bool chooses = any([&](auto& in) { return in.value != phi.incoming.front().value; });
         if (varying[phi.result] || !(any([&](auto& in) { return varies(in.value); }) ||
@@ -36,9 +40,9 @@ std::vector<bool> find_varying(const program::WaveCode& code) {
       }
       for (const program::Instruction& each : block.instructions) {
         // Local and private memory hold what the group itself put there.
-        const bool reads_own_data =
-            each.op == Op::load && code.accesses[each.immediate].space != program::Space::global &&
-            code.accesses[each.immediate].space != program::Space::constant;
+        const bool reads_own_data = each.op == Op::load &&
+                                    code.accesses[each.immediate].space != program::Space::global &&
+                                    code.accesses[each.immediate].space != program::Space::constant;
         if (each.op != Op::group_id && each.op != Op::atomic && !reads_own_data &&
             std::ranges::none_of(each.operands, varies))
           continue;

@@ -31,7 +31,7 @@ void execute_group(Execution& execution, std::uint64_t number, const Listener& o
 
 Probes probe_groups(const arch::Device& device, ActiveLaunch& launch,
                     std::span<const SampleWindow> windows, std::uint64_t count,
-                    std::span<const std::uint64_t> block_costs) {
+                    std::span<const std::uint64_t> block_costs, double tolerated_spread) {
   Probes probes{.blocks = std::vector<BlockCount>(launch.code->blocks.size())};
   std::uint64_t outside = launch.execution.group_count();
   for (const auto [first, end] : windows) outside -= end - first;
@@ -61,7 +61,7 @@ Probes probe_groups(const arch::Device& device, ActiveLaunch& launch,
     demands[i] = meter.take();
     probes.mean_instructions += demands[i].instructions / count;
   }
-  probes.is_uneven = are_uneven(demands);
+  probes.is_uneven = are_uneven(demands, tolerated_spread);
   return probes;
 }
 

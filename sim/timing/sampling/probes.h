@@ -22,6 +22,6 @@ struct Probes {
 // its groups reach memory. There are none if fewer than `count` groups lie outside.
 Probes probe_groups(const arch::Device& device, ActiveLaunch& launch,
                     std::span<const SampleWindow> windows, std::uint64_t count,
-                    std::span<const std::uint64_t> block_costs);
+                    std::span<const std::uint64_t> block_costs, double tolerated_spread);
 
 }  // namespace clscope::sim::timing

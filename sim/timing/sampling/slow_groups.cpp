@@ -31,7 +31,8 @@ void wait_for_slow_groups(const ActiveLaunch& launch, std::span<const GroupCost>
   const double delay = soonest - length;
   totals.untimed += std::llround(delay);
   // Other waves slow the group down, by an amount that is not known either.
-  totals.sampling_error += (std::max(latest - soonest, 0.0) + delay / 4) / std::max(soonest, 1.0) / 2;
+  totals.sampling_error +=
+      (std::max(latest - soonest, 0.0) + delay / 4) / std::max(soonest, 1.0) / 2;
 }
 
 }  // namespace clscope::sim::timing

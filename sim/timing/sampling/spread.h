@@ -1,6 +1,6 @@
-// A sample's measure of its own error. While the chip is full, the mean lifetime of a window's waves
-// is proportional to the time that its groups add to the launch. Between two windows the groups
-// are taken to be like them, which can be wrong by half of the difference between the two.
+// A sample's measure of its own error. While the chip is full, the mean lifetime of a window's
+// waves is proportional to the time that its groups add to the launch. Between two windows the
+// groups are taken to be like them, which can be wrong by half of the difference between the two.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,8 @@ class Spread {
   // Windows are added in rising order. `waves` of this one's will be reported.
   void add_window(SampleWindow window, std::uint64_t waves) { windows_.push_back({window, waves}); }
   void add_wave(std::uint64_t group, Tick lifetime) {
-    const auto after = std::ranges::upper_bound(windows_, group, {}, [](const Measured& each) { return each.groups.first; });
+    const auto after = std::ranges::upper_bound(
+        windows_, group, {}, [](const Measured& each) { return each.groups.first; });
     if (after == windows_.begin() || group >= after[-1].groups.end) return;
     ++after[-1].ended;
     after[-1].lifetimes += lifetime;
@@ -25,7 +26,8 @@ class Spread {
 
   // The root mean square of the differences between neighbouring windows, as a share of their mean.
   double between_neighbours() const {
-    return std::sqrt(sum_of_squares([](std::uint64_t) { return 1.0; }) / std::max<double>(finished() - 1.0, 1));
+    return std::sqrt(sum_of_squares([](std::uint64_t) { return 1.0; }) /
+                     std::max<double>(finished() - 1.0, 1));
   }
   // The likely error of the time of so many groups, as a share of it.
   double error(std::uint64_t total) const {
@@ -44,7 +46,9 @@ class Spread {
 
   // How many windows, from the first on, have had nearly all their waves end.
   std::size_t finished() const {
-    return std::ranges::find_if(windows_, [](const Measured& each) { return each.ended <= each.waves * 0.9; }) - windows_.begin();
+    return std::ranges::find_if(
+               windows_, [](const Measured& each) { return each.ended <= each.waves * 0.9; }) -
+           windows_.begin();
   }
 
   template <class Weight>
@@ -55,7 +59,8 @@ class Spread {
     double sum = 0;
     for (std::size_t i = 1; i < measured.size() && mean > 0; ++i) {
       sum += std::pow(weight_of_gap(measured[i].groups.first - measured[i - 1].groups.end) *
-                          (measured[i].mean() - measured[i - 1].mean()) / mean, 2);
+                          (measured[i].mean() - measured[i - 1].mean()) / mean,
+                      2);
     }
     return sum;
   }

@@ -1,0 +1,63 @@
+// Where groups use lines that earlier groups brought in, a window that follows a gap finds them
+// missing. All windows suffer alike, so their spread does not show it. What does is that more of
+// their requests go beyond L2 than did those of the groups before the first gap.
+#pragma once
+
+#include "sim/timing/active_launch.h"
+
+namespace clscope::sim::timing {
+
+class LostReuse {
+ public:
+  explicit LostReuse(const ActiveLaunch& launch) : launch_(launch) {}
+
+  // Whether L2 has served much from lines that it had already.
+  bool has_reuse() const {
+    const Traffic so_far = traffic();
+    return so_far.beyond_l2 < 0.8 * so_far.at_l2;
+  }
+  void note_first_gap() { before_ = traffic(); }
+
+  // About how much longer the groups since then have taken for it, as a share of their time.
+  double share_of_time() const {
+    const Traffic now = traffic();
+    if (before_.at_l2 == 0 || now.at_l2 == before_.at_l2) return 0;
+    double lost = 0;
+    for (const auto beyond : {&Traffic::beyond_l2, &Traffic::read_from_vram}) {
+      const double since = (now.*beyond - before_.*beyond) / (now.at_l2 - before_.at_l2);
+      if (since > 0) lost = std::max(lost, 1 - before_.*beyond / before_.at_l2 / since);
+    }
+    return lost * (now.waiting - before_.waiting) / std::max(now.elapsed - before_.elapsed, 1.0);
+  }
+
+ private:
+  // In bytes, and in ticks of waves.
+  struct Traffic {
+    double at_l2 = 0;
+    double beyond_l2 = 0;
+    double read_from_vram = 0;
+    double waiting = 0;
+    double elapsed = 0;
+  };
+
+  Traffic traffic() const {
+    Traffic sum;
+    for (const TimedOp& op : launch_.code->ops) {
+      const OpTally& time = launch_.tally.ops[launch_.index_of(op)];
+      sum.elapsed += time.elapsed;
+      if (op.kind != TimedOp::Kind::vector_memory) continue;
+      const MemoryTally& tally = launch_.tally.memory[op.memory_index];
+      const std::uint64_t at_infinity_cache = tally.passed[Level::infinity_cache];
+      sum.at_l2 += tally.passed[Level::l2];
+      sum.beyond_l2 += at_infinity_cache != 0 ? at_infinity_cache : tally.passed[Level::vram];
+      sum.read_from_vram += tally.counters[Counter::vram_read_bytes];
+      sum.waiting += time.waited + time.contended;
+    }
+    return sum;
+  }
+
+  const ActiveLaunch& launch_;
+  Traffic before_;
+};
+
+}  // namespace clscope::sim::timing
