@@ -12,7 +12,7 @@ std::deque<ComputeUnit> Chip::make_compute_units() {
   std::deque<ComputeUnit> cus;
   for (std::uint32_t number = 0; number < device_.compute_units; ++number) {
     if (number % device_.instruction_cache.shared_by_cus == 0)
-      instruction_caches_.emplace_back(device_, memory_.caches, number);
+      instruction_caches_.emplace_back(device_, memory_.caches);
     cus.emplace_back(device_, number, memory_, gds_, coalescer_, instruction_caches_.back());
   }
   return cus;

@@ -57,7 +57,8 @@ class Decoder {
   // Makes the instruction part of the last fetch, or of a new one if it lies elsewhere or that one
   // is long enough. A run of ALU instructions is not cut for the second reason.
   void add_to_fetch(const TimedInstruction& timed, bool starts_block) {
-    if (device_.instruction_cache.size_kib == 0) return;
+    const std::uint32_t cache_bytes = device_.instruction_cache.size_kib * 1024;
+    if (cache_bytes == 0 || out_.code_bytes <= cache_bytes) return;
     const std::uint32_t offset = offsets_[timed.machine->position];
     if (starts_block || offset != out_.fetches.back().end ||
         (offset - out_.fetches.back().first >= kFetchBytes && !can_fuse())) {

@@ -18,7 +18,6 @@ namespace clscope::sim::timing {
 // wait or branch, the fetch of some code, or the end of a block.
 struct TimedOp {
   enum class Kind : std::uint8_t {
-    fetch,  // Of the code from here to the next such op.
     wait,
     index_loop,  // The branch that ends a loop of register indexing.
     branch,
@@ -27,6 +26,7 @@ struct TimedOp {
     scalar_memory,
     constants,  // A TeraScale ALU clause locks one line of constants into the constant cache.
     lds,
+    fetch,  // Of the code up to the next such op, in a kernel too large for the instruction cache.
     block_end,
   };
 

@@ -10,51 +10,40 @@ constexpr std::uint64_t kCodeBase = 1ULL << 62;
 
 }  // namespace
 
-InstructionCache::InstructionCache(const arch::Device& device, CacheHierarchy& caches,
-                                   std::uint32_t first_cu)
+InstructionCache::InstructionCache(const arch::Device& device, CacheHierarchy& caches)
     : caches_(caches),
       tags_(device.instruction_cache.size_kib * 1024ULL, kLineBytes, kWays),
-      lines_in_flight_(device.instruction_cache.lines_in_flight),
-      first_cu_(first_cu) {}
+      lines_in_flight_(device.instruction_cache.lines_in_flight) {}
 
 PendingAccess InstructionCache::fetch(const Wave& wave, const TimedOp& op) {
   ActiveLaunch& launch = *wave.launch;
-  const TimedKernel& code = *launch.code;
-  if (code.serial != settled_kernel_) {
-    settled_kernel_ = code.serial;
-    is_settled_.assign(code.fetches.size(), 0);
-  }
-  const CodeRange& range = code.fetches[op.operand];
-  const std::uint64_t base = kCodeBase + (code.serial << 32);
+  const CodeRange& range = launch.code->fetches[op.operand];
   const std::uint32_t first = range.first / kLineBytes;
   const std::uint32_t end = (range.end + kLineBytes - 1) / kLineBytes;
-  const std::uint32_t code_lines = (code.code_bytes + kLineBytes - 1) / kLineBytes;
+  const auto address_of = [&](std::uint64_t line) {
+    return kCodeBase + (launch.code->serial << 32) + line * kLineBytes;
+  };
+  MemoryTally& tally = launch.tally.memory[op.memory_index];
+  RequestBatch batch{.issued = wave.time, .tally = tally, .sent = wave.time};
+  const auto fill = [&](Cache::Line& line, std::uint32_t number) {
+    ++tally.counters[Counter::instruction_cache_misses];
+    return line.ready = caches_.read_code(batch, address_of(number), kLineBytes);
+  };
 
-  MemoryTally of_code;     // The counters of a launch's traffic are for its data alone.
   Tick start = wave.time;  // Of the code, had it to run without a gap.
-  Tick asked = wave.time;
   for (std::uint32_t line = first; line < end; ++line) {
-    const Cache::Lookup found = tags_.touch(base + std::uint64_t{line} * kLineBytes);
+    const Cache::Lookup found = tags_.touch(address_of(line));
+    const Tick ready = found.hit ? found.line.ready : fill(found.line, line);
     if (!found.hit) {
-      RequestBatch batch{.cu = first_cu_, .issued = wave.time, .tally = of_code, .sent = asked};
-      const auto fill = [&](Cache::Line& filled, std::uint32_t number) {
-        filled.ready =
-            caches_.read_code(batch, base + std::uint64_t{number} * kLineBytes, kLineBytes);
-        ++launch.tally.memory[op.memory_index].counters[Counter::instruction_cache_misses];
-      };
-      fill(found.line, line);
-      for (std::uint32_t ahead = line + 1; ahead < std::min(line + lines_in_flight_, code_lines);
-           ++ahead) {
-        const Cache::Lookup next = tags_.touch(base + std::uint64_t{ahead} * kLineBytes);
-        if (!next.hit) fill(next.line, ahead);
+      for (std::uint32_t ahead = line + 1; ahead < line + lines_in_flight_; ++ahead) {
+        if (const Cache::Lookup next = tags_.touch(address_of(ahead)); !next.hit)
+          fill(next.line, ahead);
       }
-      asked = found.line.ready;
+      batch.sent = ready;
     }
     const Tick before = range.length * (line - first) / (end - first);
-    start = std::max(start + before, found.line.ready) - before;
+    start = std::max(start + before, ready) - before;
   }
-  const bool fits = code.code_bytes <= tags_.bytes();
-  is_settled_[op.operand] = fits && start == wave.time && asked == wave.time ? 1 : 0;
   return {start, launch.index_of(op)};
 }
 

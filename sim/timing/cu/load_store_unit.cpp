@@ -7,9 +7,7 @@ using program::AccessKind;
 using program::MemoryPath;
 using program::Space;
 
-// Device addresses that no buffer has: for scratch, and for __local on a card that keeps it in
-// video memory.
-constexpr std::uint64_t kScratchBase = 1ULL << 60;
+// Device addresses that no buffer has, for __local on a card that keeps it in video memory.
 constexpr std::uint64_t kLocalBase = 1ULL << 59;
 constexpr unsigned kTexelsPerClock = 4;
 
@@ -164,7 +162,7 @@ std::uint32_t LoadStoreUnit::send_scratch(RequestBatch& batch, const Wave& wave,
   // An odd number of rows spreads the waves over the channels.
   const std::uint64_t rows = (kernel.private_bytes + kernel.resources.scratch_bytes) / element | 1;
   const auto address_in_lane_0 = [&](std::uint64_t offset) {
-    return kScratchBase + (wave.slot * rows + offset / element) * row + offset % element;
+    return kScratch.first + (wave.slot * rows + offset / element) * row + offset % element;
   };
   std::array<std::uint64_t, 64> addresses;
   std::uint32_t requests = 0;

@@ -55,9 +55,7 @@ void Sequencer::run(Wave& wave) {
       case Kind::alu:
         if (!issue_alu(wave, op, tally)) return;
         break;
-      case Kind::fetch:
-        if (!fetch_code(wave, op, horizon)) return;
-        break;
+      case Kind::fetch: wave.wait_for(wave.simd->cu->instruction_cache.fetch(wave, op)); break;
       case Kind::index_loop:
         if (branch_unit_.repeats_index_loop(wave, op, tally)) next = ops + op.loop_start;
         break;
@@ -81,17 +79,6 @@ void Sequencer::run(Wave& wave) {
     tally.elapsed += wave.time - from;
     wave.op = next;
   }
-}
-
-inline bool Sequencer::fetch_code(Wave& wave, const TimedOp& op, Tick horizon) {
-  InstructionCache& cache = wave.simd->cu->instruction_cache;
-  if (cache.has_settled(*wave.launch->code, op)) return true;
-  if (wave.time > horizon) {
-    events_.push(wave, wave.time);
-    return false;
-  }
-  wave.wait_for(cache.fetch(wave, op));
-  return true;
 }
 
 // The op ends when it has had its own length, and every ALU that it needs has done its work. While

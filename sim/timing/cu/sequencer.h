@@ -22,7 +22,6 @@ class Sequencer {
 
  private:
   // Those that give a bool give whether the wave can go on at once.
-  bool fetch_code(Wave& wave, const TimedOp& op, Tick horizon);
   bool issue_alu(Wave& wave, const TimedOp& op, OpTally& tally);
   bool issue_load(Wave& wave, const TimedOp& op);
   void issue_vector_memory(Wave& wave, const TimedOp& op) const;

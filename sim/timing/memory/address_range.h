@@ -10,4 +10,7 @@ struct AddressRange {
   std::uint64_t bytes = 0;
 };
 
+// Device addresses that no buffer has, for the scratch of all waves.
+inline constexpr AddressRange kScratch{1ULL << 60, 1ULL << 59};
+
 }  // namespace clscope::sim::timing

@@ -32,7 +32,8 @@ inline unsigned Cache::oldest_way(std::size_t first) const {
   return static_cast<std::uint32_t>(oldest);
 }
 
-void Cache::age(double bytes) {
+void Cache::age(double bytes, std::vector<AddressRange> spared) {
+  spared_ = std::move(spared);
   stand_ins_.resize(sets_);
   stand_ins_due_ += std::min<double>(bytes / line_bytes() / sets_, ways_);
 }
@@ -41,10 +42,22 @@ void Cache::add_stand_ins(std::size_t set) {
   // A fraction of a line goes to that share of the sets.
   const auto due = static_cast<std::uint32_t>(stand_ins_due_ + scramble(set / 4) / 0x1p32);
   const std::uint32_t missing = due - std::exchange(stand_ins_[set], due);
-  for (std::uint32_t i = 0; i < std::min(missing, ways_); ++i) {
-    const std::size_t way = set * ways_ + (missing >= ways_ ? i : oldest_way(set * ways_));
+  if (missing == 0) return;
+  const std::size_t first = set * ways_;
+  const std::uint32_t last_use = ++uses_;  // Younger than all but what is spared.
+  std::uint32_t kept = 0;
+  for (std::size_t way = first; way < first + ways_ && !spared_.empty(); ++way) {
+    const std::uint64_t address = (tags_[way] - 1) << line_shift_;
+    if (std::ranges::none_of(
+            spared_, [&](AddressRange range) { return address - range.first < range.bytes; }))
+      continue;
+    lines_[way].last_use = ++uses_;
+    ++kept;
+  }
+  for (std::uint32_t i = 0; i < std::min(missing, ways_ - kept); ++i) {
+    const std::size_t way = first + (missing >= ways_ && kept == 0 ? i : oldest_way(first));
     tags_[way] = kStandIn;
-    lines_[way] = {.last_use = ++uses_};
+    lines_[way] = {.last_use = last_use};
   }
 }
 

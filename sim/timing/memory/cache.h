@@ -40,8 +40,8 @@ class Cache {
   Lookup touch(std::uint64_t address);
   void invalidate(AddressRange range);
   // Pushes old lines out as if so many other bytes had passed through. Lines that nothing will ask
-  // for stand in for those.
-  void age(double bytes);
+  // for stand in for those. The `spared` ranges stay, as if they were in use all the while.
+  void age(double bytes, std::vector<AddressRange> spared = {});
   void drop_stand_ins();  // Leaves their ways empty.
 
  private:
@@ -59,6 +59,7 @@ class Cache {
   std::vector<Line> lines_;
   // How many stand-ins each set should have had, and has had. A set catches up when it is used.
   double stand_ins_due_ = 0;
+  std::vector<AddressRange> spared_;
   std::vector<std::uint32_t> stand_ins_;
 };
 

@@ -146,8 +146,9 @@ void CacheHierarchy::read_scalar(RequestBatch& batch, std::uint64_t address, std
 }
 
 Tick CacheHierarchy::read_code(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes) {
-  const Node& beside = *ports_[batch.cu].scalar_cache;
-  return fetch(beside.next, batch, address, bytes, {batch.sent, beside.latency}).done;
+  const Progress so_far =
+      pass_through(*l2_, batch, address, bytes, {batch.sent, ports_[0].scalar_cache->latency});
+  return so_far.served + so_far.latency;
 }
 
 void CacheHierarchy::read_constants(RequestBatch& batch, std::uint64_t offset,

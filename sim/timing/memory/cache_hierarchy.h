@@ -27,7 +27,8 @@ class CacheHierarchy {
   // A request for one line of the first cache.
   void read(RequestBatch& batch, const Request& request, bool starts_at_l2);
   void read_scalar(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes);
-  // For an instruction cache's miss. Gives the time at which the bytes arrive.
+  // For an instruction cache's miss, which L2 always serves. Gives the time at which the bytes
+  // arrive.
   Tick read_code(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes);
   // Reads a kernel's arguments, or TeraScale's constant buffers. The driver leaves these in L2.
   void read_constants(RequestBatch& batch, std::uint64_t offset, std::uint32_t bytes);

@@ -10,17 +10,44 @@ constexpr double kPartialLinesBytes = 1024;
 
 }  // namespace
 
-CacheWarming::Bytes CacheWarming::so_far(const Flow& flow) const {
-  Bytes bytes(launch_.kernel().objects.size() + 1);
+std::size_t CacheWarming::entry_of(const MemoryTally& tally) const {
+  return tally.is_scratch ? entries() - 1 : std::min<std::size_t>(tally.object, entries() - 2);
+}
+
+std::optional<AddressRange> CacheWarming::range_of(std::size_t entry) const {
+  if (entry + 1 < entries()) return launch_.range_of(entry);
+  const program::Kernel& kernel = launch_.kernel();
+  const arch::Occupancy& occupancy = launch_.occupancy;
+  return AddressRange{kScratch.first, std::uint64_t{kernel.resources.scratch_bytes} *
+                                          device_.wave_size * occupancy.resident_groups *
+                                          occupancy.waves_per_group};
+}
+
+// Each new wave takes over the scratch of an old one. A small buffer counts once its lines have
+// been used several times over.
+bool CacheWarming::is_in_constant_use(std::size_t entry, unsigned index) const {
+  const auto range = range_of(entry);
+  const std::uint64_t capacity = caches_.chip_cache(index)->bytes();
+  if (entry + 1 == entries()) return range && range->bytes != 0 && range->bytes <= capacity;
+  double passed = 0;
   for (const MemoryTally& tally : launch_.tally.memory) {
-    auto& of_object = bytes[std::min<std::size_t>(tally.object, bytes.size() - 1)];
+    if (entry_of(tally) == entry)
+      passed += tally.passed[index == kL2 ? Level::l2 : Level::infinity_cache];
+  }
+  return range && range->bytes <= capacity / 2 && passed > 4 * met_.measured[entry][index];
+}
+
+CacheWarming::Bytes CacheWarming::so_far(const Flow& flow) const {
+  Bytes bytes(entries());
+  for (const MemoryTally& tally : launch_.tally.memory) {
+    auto& of_object = bytes[entry_of(tally)];
     for (unsigned i = 0; i < kChipCaches; ++i) of_object[i] += (tally.*flow.count)[i];
   }
   return bytes;
 }
 
 void CacheWarming::update_rates(std::uint64_t started) {
-  const std::size_t objects = launch_.kernel().objects.size() + 1;
+  const std::size_t objects = entries();
   for (Bytes* each : {&filled_.measured, &filled_.rates, &met_.measured, &met_.rates, &skipped_})
     each->resize(objects);
   // A rate over far less than a round would depend on where in their code the groups are.
@@ -53,7 +80,7 @@ CacheWarming::State CacheWarming::measure(std::uint64_t started) {
                            filled_.rates[object][i] * (launch_.execution.group_count() - started);
       filled += filled_.measured[object][i];
       forecast += bytes;
-      const auto range = launch_.range_of(object);
+      const auto range = range_of(object);
       if (const double excess = range ? bytes - 1.15 * range->bytes - kPartialLinesBytes : 0;
           range && excess > 0) {
         impossible += excess;
@@ -72,20 +99,25 @@ void CacheWarming::skip(std::uint64_t groups, std::uint64_t started) {
   update_rates(started);
   double all_buffers = 0;
   for (std::uint32_t object = 0; object < skipped_.size(); ++object)
-    all_buffers += launch_.range_of(object).value_or(AddressRange{}).bytes;
+    all_buffers += range_of(object).value_or(AddressRange{}).bytes;
   for (unsigned i = 0; i < kChipCaches && caches_.chip_cache(i) != nullptr; ++i) {
     double bytes = 0;
     double filled = 0;
+    std::vector<AddressRange> spared;
     for (std::size_t object = 0; object < skipped_.size(); ++object) {
       skipped_[object][i] += met_.rates[object][i] * groups;
-      bytes += filled_.rates[object][i] * groups;
       filled += filled_.measured[object][i];
+      if (!is_in_constant_use(object, i)) {
+        bytes += filled_.rates[object][i] * groups;
+      } else {
+        spared.push_back(launch_.range_of(object).value_or(kScratch));
+      }
     }
     Cache& cache = *caches_.chip_cache(i);
     // Buffers that fit in the cache together never push each other out.
     if (all_buffers <= cache.bytes()) bytes = std::min(bytes, all_buffers - filled - aged_[i]);
     if (bytes <= 0) continue;
-    cache.age(bytes);
+    cache.age(bytes, std::move(spared));
     aged_[i] += bytes;
   }
 }

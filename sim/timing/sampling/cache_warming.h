@@ -13,8 +13,8 @@ namespace clscope::sim::timing {
 
 class CacheWarming {
  public:
-  CacheWarming(const ActiveLaunch& launch, CacheHierarchy& caches)
-      : launch_(launch), caches_(caches) {}
+  CacheWarming(const arch::Device& device, const ActiveLaunch& launch, CacheHierarchy& caches)
+      : device_(device), launch_(launch), caches_(caches) {}
 
   enum class State : std::uint8_t { warm, warming, will_hold_data };
 
@@ -29,8 +29,8 @@ class CacheWarming {
   void leave_as_after_whole_launch(std::uint64_t groups);
 
  private:
-  // Bytes of the lines of each cache, by Kernel::objects. One more entry is for accesses of no
-  // object.
+  // Bytes of the lines of each cache, by Kernel::objects. Two more entries are for accesses of no
+  // object, and for scratch.
   using Bytes = std::vector<std::array<double, kChipCaches>>;
   // One of MemoryTally's counts of such bytes.
   struct Flow {
@@ -39,10 +39,16 @@ class CacheWarming {
     Bytes rates;  // For each group.
   };
 
+  std::size_t entries() const { return launch_.kernel().objects.size() + 2; }
+  std::size_t entry_of(const MemoryTally& tally) const;
+  std::optional<AddressRange> range_of(std::size_t entry) const;
+  // Whether the launch goes on using all that it has met of it, in the cache of this index.
+  bool is_in_constant_use(std::size_t entry, unsigned index) const;
   Bytes so_far(const Flow& flow) const;
   void update_rates(std::uint64_t started);
   void leave_streamed_buffers(unsigned index);
 
+  const arch::Device& device_;
   const ActiveLaunch& launch_;
   CacheHierarchy& caches_;
   std::uint64_t measured_at_ = 0;  // In groups started.

@@ -29,7 +29,7 @@ struct Mode {
   double tolerated_error;    // By Spread::error().
   double most_warming_work;  // After this, sampling starts even if the caches are not warm.
 };
-constexpr Mode kTimed{{1e6, 12, 12, 12}, {3e7, 64, 6, 1024}, 0.007, 2e7};
+constexpr Mode kTimed{{1e6, 12, 12, 32}, {3e7, 64, 6, 1024}, 0.007, 2e7};
 constexpr Mode kEstimate{{4e5, 4, UINT64_MAX, 6}, {4e6, 12, UINT64_MAX, 256}, 0.02, 4e6};
 // A cache that will end up holding the launch's data is worth so much more patience.
 constexpr double kPatienceWithFittingData = 10;
@@ -38,7 +38,9 @@ const Mode& mode_of(bool is_estimate) { return is_estimate ? kEstimate : kTimed;
 
 constexpr double kLongRoundWork = 1.5e6;  // An estimate makes do with one round of so much work.
 constexpr std::uint64_t kLongWaveInstructions = 2500;
-constexpr double kSlight = 0.02;
+// Where groups use each other's lines, windows are few and long.
+constexpr std::uint64_t kWindowsWithReuse = 4;
+constexpr std::uint64_t kRoundsWithReuse = 16;
 constexpr std::uint64_t kManyRounds = 12;
 constexpr std::uint64_t kMostProbes = 1024;
 
@@ -47,18 +49,6 @@ double work_of(const LaunchTally& tally) {
   for (const MemoryTally& each : tally.memory)
     work += each.busy[Component::lds] == 0 ? each.cost : 0;
   return work;
-}
-
-// Of the time that waves have spent so far.
-double share_of_fetching(const ActiveLaunch& launch) {
-  double fetching = 0;
-  double all = 1;
-  for (const TimedOp& op : launch.code->ops) {
-    const Tick elapsed = launch.tally.ops[launch.index_of(op)].elapsed;
-    all += elapsed;
-    if (op.kind == TimedOp::Kind::fetch) fetching += elapsed;
-  }
-  return fetching / all;
 }
 
 }  // namespace
@@ -73,7 +63,7 @@ GroupSampler::GroupSampler(const arch::Device& device, Chip& chip, ActiveLaunch&
               .round = launch.occupancy.resident_groups,
               .row = std::max<std::uint64_t>(
                   launch.launch.global_size[0] / launch.launch.group_size[0], 1)},
-      caches_(launch, chip.memory().caches),
+      caches_(device, launch, chip.memory().caches),
       lost_reuse_(launch),
       // Groups that wait for each other could wait for one that is left out.
       checkpoint_(options.sampling && !launch.kernel().may_wait_for_other_groups
@@ -172,18 +162,19 @@ void GroupSampler::consider_sampling(Tick now) {
   // The size of the sample, should the groups turn out to be even.
   const Mode& mode = mode_of(is_estimate_);
   std::uint64_t wanted = mode.even.groups_to_time(groups_, work / next_);
+  const bool has_reuse = lost_reuse_.has_reuse();
+  if (has_reuse) wanted = std::max(wanted, kRoundsWithReuse * groups_.round);
   const bool has_long_rounds = is_estimate_ && work / next_ * groups_.round > kLongRoundWork;
   if (has_long_rounds) wanted = groups_.shortest_window();
   // Long waves hardly notice cold caches, so the first round can be the whole sample.
   const bool has_long_waves = has_long_rounds && groups_.total >= kManyRounds * groups_.round &&
-                              tally.instructions >= kLongWaveInstructions * tally.waves &&
-                              share_of_fetching(launch_) < kSlight;
+                              tally.instructions >= kLongWaveInstructions * tally.waves;
   // Rows of groups share their edges, which the first row of a window has to fetch alone.
   if (!is_estimate_ && groups_.has_rows())
     wanted = std::max(wanted, std::min(2 * kRowsInWindow * groups_.row, groups_.total / 4));
   // A sample that is not much smaller than the launch saves too little for what it risks.
   if (!is_worth_sampling(groups_, next_, wanted) ||
-      (!is_estimate_ && lost_reuse_.has_reuse() && next_ + wanted > groups_.total / 4))
+      (!is_estimate_ && has_reuse && next_ + wanted > groups_.total / 4))
     return;
 
   const CacheWarming::State state = caches_.measure(next_);
@@ -196,21 +187,23 @@ void GroupSampler::consider_sampling(Tick now) {
   may_hide_slow_groups_ = has_loop_that_varies_by_group(launch_.kernel().code);
   // A probe's group could not be timed any more, so none is taken if all will be.
   if (may_hide_slow_groups_ && !is_worth_sampling(groups_, next_, largest_sample())) return;
-  start_sampling(now, wanted, has_long_waves);
+  start_sampling(now,
+                 {.groups = wanted,
+                  .most_windows = has_reuse ? kWindowsWithReuse : mode.even.most_windows,
+                  .keeps_phase = !is_estimate_},
+                 has_long_waves);
 }
 
-void GroupSampler::start_sampling(Tick now, std::uint64_t wanted, bool has_long_waves) {
+void GroupSampler::start_sampling(Tick now, const SampleSize& size, bool has_long_waves) {
   const Mode& mode = mode_of(is_estimate_);
   is_sampling_ = true;
   checkpoint_ = kNever;
   lost_reuse_.note_first_gap();
   stretch_start_ = snapshot(now);
   stretch_first_ = timed_before_stretch_ = next_;
-  windows_ = place_windows(
-      groups_, next_,
-      {.groups = wanted, .most_windows = mode.even.most_windows, .keeps_phase = !is_estimate_});
-  const std::uint64_t probes =
-      std::min(is_estimate_ ? wanted / (has_long_waves ? 8 : 4) : wanted, groups_.total / 32);
+  windows_ = place_windows(groups_, next_, size);
+  const std::uint64_t probes = std::min(
+      is_estimate_ ? size.groups / (has_long_waves ? 8 : 4) : size.groups, groups_.total / 32);
   // The fewer the windows, the less they can average out.
   const double tolerated_spread = 2 * mode.tolerated_error * std::sqrt(windows_.size());
   probes_ =

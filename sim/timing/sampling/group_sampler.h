@@ -40,7 +40,7 @@ class GroupSampler final : public GroupSource {
 
  private:
   void consider_sampling(Tick now);
-  void start_sampling(Tick now, std::uint64_t wanted, bool has_long_waves);
+  void start_sampling(Tick now, const SampleSize& size, bool has_long_waves);
   // The most groups that are worth timing.
   std::uint64_t largest_sample() const;
   // Gives the first group of the next window, and lets the caches age by the groups before it.
