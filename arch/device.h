@@ -186,7 +186,8 @@ struct Device {
   std::uint32_t compute_units = 0;  // Physical CUs, on RDNA too.
   std::uint32_t wave_size = 0;
   std::uint32_t base_mhz = 0;
-  std::uint32_t clock_mhz = 0;  // The boost clock, at which the simulated card runs.
+  std::uint32_t clock_mhz = 0;      // The boost clock of the data sheet.
+  std::uint32_t sustained_mhz = 0;  // 0 when the card holds that.
   std::uint32_t fp32_issue = 1;
   double fp64_rate = 0;
   double fp16_rate = 0;
@@ -214,6 +215,7 @@ struct Device {
   std::vector<std::string> held_fixed;  // A sentence for each changed key that LLVM ignores.
 
   const FamilyRules& rules() const { return rules_of(core); }
+  std::uint32_t running_mhz() const { return sustained_mhz != 0 ? sustained_mhz : clock_mhz; }
   bool is_apu() const { return kind == "apu"; }
   bool is_estimate(std::string_view key) const;  // Estimated or fitted.
   std::uint32_t lanes_per_cu() const;

@@ -110,6 +110,13 @@ void set(Device& device, const std::string& name, std::string_view text, const P
     note_change(device, key);
   }
   device.provenance[name] = from;
+  // Whoever names a clock means the card to run at it, unless they name this one too.
+  const auto sustained = device.provenance.find("sustained_mhz");
+  if (name == "clock_mhz" && from.kind == Kind::user && device.sustained_mhz != 0 &&
+      sustained->second.text != from.text) {
+    device.sustained_mhz = 0;
+    sustained->second = {Kind::sourced, "follows clock_mhz"};
+  }
 }
 
 // Reads one TOML file, a user's or a built-in one, on top of the card that it extends.

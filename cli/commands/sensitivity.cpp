@@ -23,7 +23,7 @@ struct Resource {
 
 std::vector<Resource> resources() {
   return {{"compute units", {"compute_units", "dispatch.max_waves_per_chip"}},
-          {"engine clock", {"clock_mhz"}},
+          {"engine clock", {"clock_mhz", "sustained_mhz"}},
           {"memory bandwidth", {"memory.mtps"}},
           {"memory latency", {"memory.latency_ns"}, 0.5},
           {"vector registers", {"registers.vector_kib_per_simd"}},

@@ -73,7 +73,7 @@ constexpr std::array kRows = std::to_array<Row>({
   {"In each", execution_units},
   {"Wave size", [](Card& c) { return c.text(kKey.wave_size); }},
   {"Waves per CU", [](Card& c) { return with_commas(c.number(kKey.simd.max_waves) * c.number(kKey.simd.per_cu)); }},
-  {"Clock", [](Card& c) { return c.text(kKey.clock_mhz) + " MHz"; }},
+  {"Clock", [](Card& c) { return c.text(kKey.clock_mhz) + " MHz" + (c.device.sustained_mhz ? ", sustains " + c.text(kKey.sustained_mhz) : ""); }},
   {"Vector registers", [](Card& c) { return fmt::format("{} per SIMD, {} per work-item", c.kib(kKey.registers.vector_kib_per_simd), c.text(kKey.registers.max_vector_per_wave)); }},
   {"Scalar registers", [](Card& c) { return c.is_vliw() ? "none" : c.number(kKey.registers.scalar_per_simd) > 0 ? c.text(kKey.registers.scalar_per_simd) + " per SIMD" : std::string("a fixed set per wave"); }},
   {"LDS", [](Card& c) { return fmt::format("{} per CU, {} banks{}", c.kib(kKey.lds.size_kib), c.text(kKey.lds.banks), c.is(kKey.lds.holds_local) ? "" : "; __local is in video memory"); }},

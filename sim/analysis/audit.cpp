@@ -18,7 +18,7 @@ double peak_of(const arch::Device& device, const arch::Cache& cache, bool is_sha
 }
 
 double peak_bytes_per_clock(const arch::Device& device, Level level) {
-  const double per_gbs = 1e3 / device.clock_mhz;
+  const double per_gbs = 1e3 / device.running_mhz();
   switch (level) {
     // Lanes that share a dword are still served no more than 128 bytes at a time.
     case Level::lds: return 4.0 * std::max(device.lds.banks, 32U) * device.compute_units;

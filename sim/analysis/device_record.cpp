@@ -50,6 +50,9 @@ results::Device device_record(const arch::Device& device, bool with_sheet) {
                          .wave_size = device.wave_size,
                          .base_mhz = device.base_mhz,
                          .boost_mhz = device.clock_mhz,
+                         .sustained_mhz = device.sustained_mhz != 0
+                                              ? std::optional(device.sustained_mhz)
+                                              : std::nullopt,
                          .fp32_issue = device.fp32_issue,
                          .fp32_gflops = rounded(device.fp32_gflops(), 1),
                          .fp64_rate = device.fp64_rate,

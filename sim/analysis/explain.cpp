@@ -14,7 +14,7 @@ namespace clscope::sim::analysis {
 LaunchTiming explain(const arch::Device& device, const timing::ActiveLaunch& launch,
                      const timing::LaunchTotals& totals, std::uint64_t cycles) {
   const Profile profile(device, launch, totals, cycles);
-  LaunchTiming result{{.cycles = cycles, .time_ns = 1e3 * cycles / device.clock_mhz},
+  LaunchTiming result{{.cycles = cycles, .time_ns = 1e3 * cycles / device.running_mhz()},
                       launch.occupancy};
   if (launch.details) result.details.emplace();
   const std::uint64_t groups = launch.execution.group_count();

@@ -36,10 +36,11 @@ struct Machine::State {
   // Rounded up to a whole clock.
   Tick ticks_of(std::uint64_t ns) const {
     if (ns == kForever) return UINT64_MAX;
-    return (ns / 1000 * device.clock_mhz + (ns % 1000 * device.clock_mhz + 999) / 1000) * kClock;
+    return (ns / 1000 * device.running_mhz() + (ns % 1000 * device.running_mhz() + 999) / 1000) *
+           kClock;
   }
   std::uint64_t ns_of(std::uint64_t cycles) const {
-    return std::llround(1e3 * cycles / device.clock_mhz);
+    return std::llround(1e3 * cycles / device.running_mhz());
   }
 
   Job& add_job(std::uint64_t ready_ns, std::uint32_t queue) {

@@ -16,7 +16,7 @@ inline constexpr Tick kClock = 256;
 
 inline Tick clocks(double count) { return std::llround(count * kClock); }
 inline Tick nanoseconds(const arch::Device& device, double ns) {
-  return clocks(ns * device.clock_mhz / 1000);
+  return clocks(ns * device.running_mhz() / 1000);
 }
 
 // A server as in queueing theory: it does one thing at a time, first come, first served.

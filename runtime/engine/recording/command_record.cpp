@@ -109,7 +109,7 @@ results::Command timeline_record(const Event& event, const sim::FinishedJob& job
   } else {
     record.name = command.transfer->kind == sim::TransferKind::to_host ? "download" : "upload";
   }
-  if (command.launch) add_launch_activity(record, job.timing, event.device->card.clock_mhz);
+  if (command.launch) add_launch_activity(record, job.timing, event.device->card.running_mhz());
   if (command.transfer) {
     record.bytes = command.transfer->bytes;
     record.direction = kDirections.at(static_cast<std::size_t>(command.transfer->kind));

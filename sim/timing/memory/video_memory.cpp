@@ -18,7 +18,7 @@ DramTimings timings_of(const arch::Device& device) {
   const double channel_gbs = usable_gbs(device) / device.memory_channels();
   // Rounded up, so that no channel beats its bus.
   const auto burst = static_cast<Tick>(
-      std::ceil(memory.burst_bytes / channel_gbs * device.clock_mhz / 1000 * kClock));
+      std::ceil(memory.burst_bytes / channel_gbs * device.running_mhz() / 1000 * kClock));
   return {.burst = burst,
           .row_cycle = nanoseconds(device, memory.row_cycle_ns),
           .activation = nanoseconds(device, memory.activation_ns),

@@ -74,6 +74,11 @@ GroupSampler::GroupSampler(const arch::Device& device, Chip& chip, ActiveLaunch&
 
 std::uint64_t GroupSampler::next_group(Tick now, bool is_alone) {
   if (next_ >= checkpoint_ && is_alone) consider_sampling(now);
+  if (next_ >= settled_at_) {
+    settled_at_ = kNever;
+    stretch_start_ = snapshot(now);
+    timed_before_stretch_ = launch_.tally.groups;
+  }
   const std::uint64_t group = next_;
   do {
     if (++next_ == windows_[window_].end) next_ = leave_window(now);
@@ -122,6 +127,7 @@ void GroupSampler::enlarge_sample(Tick now) {
 // Those after the one that has just ended.
 void GroupSampler::replace_windows(Tick now, SampleSize size) {
   end_stretch(now);
+  settled_at_ = kNever;
   size.keeps_phase = !is_estimate_;
   const std::vector<SampleWindow> rest = place_windows(groups_, next_, size);
   windows_.resize(window_ + 1);
@@ -222,6 +228,11 @@ void GroupSampler::start_sampling(Tick now, const SampleSize& size, bool has_lon
     stretch_start_ = {launch_.first_dispatch, 0, std::vector<OpTally>(launch_.tally.ops.size()),
                       std::vector<MemoryTally>(launch_.tally.memory.size())};
     stretch_first_ = timed_before_stretch_ = 0;
+  }
+  // The groups from before the first gap stay on the chip for another round, and met other caches.
+  if (windows_.size() > 3 && windows_[1].first > next_ + 2 * groups_.round) {
+    windows_[1].first -= groups_.round;
+    settled_at_ = windows_[1].first + groups_.round;
   }
 }
 

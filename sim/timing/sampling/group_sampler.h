@@ -71,6 +71,7 @@ class GroupSampler final : public GroupSource {
   SteadyState steady_;
   // Where the stretch of equally spaced windows that is under way began.
   TallySnapshot stretch_start_;
+  std::uint64_t settled_at_ = UINT64_MAX;  // The group from which the first stretch counts.
   std::uint64_t stretch_first_ = 0;
   std::uint64_t timed_before_stretch_ = 0;
 };

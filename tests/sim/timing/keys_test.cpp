@@ -122,6 +122,14 @@ std::vector<Case> core_cases() {
       cycles("local volatile uint s[256]; for (int k = 0; k < n; ++k) TIMES(8) u += s[l ^ j];");
   const Measure lds_chain =
       cycles("local volatile uint s[256]; for (int k = 0; k < n; ++k) u = s[u & 255] & 1;", 64, 64);
+  const Measure long_code = cycles("TIMES(256) v = mad(v, v, 1.0f);", 64, 64);
+  const Measure code_misses = [](Card& card) {
+    constexpr const char* kSource =
+        "kernel void k(global float* p) { float x = get_local_id(0);\n#pragma unroll\n"
+        "for (int j = 0; j < 512; ++j) x = mad(x, x, 1.0f); *p = x; }";
+    return card.time(kSource, 128, 64, {card.words(1)})
+        .counters[sim::Counter::instruction_cache_misses];
+  };
   const Measure empty = cycles("", 65536);
   const std::string many_live =
       "float a[48];\n#pragma unroll\nfor (int j = 0; j < 48; ++j) a[j] = ((volatile global "
@@ -134,6 +142,8 @@ std::vector<Case> core_cases() {
       {"wave_size", t, "32", "64",
        cycles("if (l & 32) for (int k = 0; k < n; ++k) TIMES(8) v = mad(v, v, 1.0f);")},
       {"clock_mhz", g, "1000", "500",
+       [](Card& card) { return card.time("kernel void k() {}", 65536, 64, {}).time_ns; }},
+      {"sustained_mhz", g, "900", "500",
        [](Card& card) { return card.time("kernel void k() {}", 65536, 64, {}).time_ns; }},
       {"fp32_issue", "rx7900xt", "2", "1", loop("v *= v.yzwx;")},
       {"fp64_rate", g, "1/2", "1/8",
@@ -204,6 +214,22 @@ std::vector<Case> core_cases() {
       {"dispatch.max_waves_per_chip", t, "32", "496", waves({})},
       {"dispatch.cu_mode", r, "false", "true", loop("v = mad(v, v, 1.0f);", 256)},
       {"dispatch.waves_per_clock", g, "1", "0.01", empty},
+      {"dispatch.groups_per_clock", g, "1", "0.01", empty},
+      {"dispatch.queued_launch_ns", g, "0", "1000", two_kernels, {"dispatch.compute_queues=1"}},
+      {"instruction_cache.size_kib", g, "32", "1", long_code},
+      {"instruction_cache.lines_in_flight",
+       g,
+       "4",
+       "1",
+       long_code,
+       {"instruction_cache.size_kib=1"}},
+      {"instruction_cache.shared_by_cus",
+       g,
+       "2",
+       "1",
+       code_misses,
+       {"instruction_cache.size_kib=1"}},
+      {"lds.lanes_per_clock", r, "32", "8", lds},
       {"dispatch.wave_start_clocks", g, "0", "100", empty},
       {"dispatch.launch_ns", g, "0", "1000", empty},
       {"dispatch.concurrent_kernels", g, "true", "false", two_kernels},
@@ -278,6 +304,10 @@ std::vector<Case> memory_cases() {
       {"load_store.coalesced_lanes_per_clock", g, "16", "4", reread("l + j * 64 + k")},
       {"load_store.store_lanes_per_clock", g, "16", "2",
        cycles("for (int k = 0; k < n; ++k) a[l + k * 256] = k;")},
+      {"load_store.store_bus_lanes", g, "32", "1", copy},
+      {"load_store.cache_banks", r, "32", "2", reread("(l * 3 + j * 130 + k) & 1023")},
+      {"load_store.lookups_per_pass", r, "4", "1", reread("(l * 33 + j * 130 + k) & 2047")},
+      {"load_store.pass_clocks", r, "1", "4", reread("(l * 33 + j * 130 + k) & 2047")},
       {"load_store.filtered_bytes_per_clock", g, "64", "16", filtering},
       {"load_store.misses_in_flight", g, "192", "8", stream},
       {"load_store.atomic_clocks", g, "2", "8", cycles("atomic_inc(a + l % 2);")},
@@ -313,6 +343,28 @@ std::vector<Case> memory_cases() {
       {"memory.interleave_bytes", t, "2048", "256", strided},
       {"memory.hashed_channels", t, "true", "false", strided},
       {"memory.banks", g, "16", "1", scattered, wide},
+      {"memory.hashed_banks",
+       t,
+       "true",
+       "false",
+       cycles("u += a[i % 128 * 8192 + i / 128 * 8];", 1024, 64),
+       {"memory.row_bytes=256"}},
+      {"memory.bank_groups",
+       g,
+       "1",
+       "2",
+       stream,
+       {"compute_units=32", "memory.bank_interleave_bytes=2048"}},
+      {"memory.bank_interleave_bytes", g, "256", "2048", stream, wide},
+      {"memory.queue_bytes", g, "4096", "256", scattered, wide},
+      {"memory.refresh_interval_ns", g, "3900", "300", stream, wide},
+      {"memory.refresh_ns", g, "0", "1000", stream, wide},
+      {"memory.refreshes_by_bank",
+       g,
+       "true",
+       "false",
+       stream,
+       {"compute_units=32", "memory.queue_bytes=16384", "memory.refresh_interval_ns=1000"}},
       {"memory.row_bytes", g, "65536", "256", scattered, wide},
       {"memory.burst_bytes", t, "64", "256", scattered, wide},
       {"memory.efficiency", g, "0.9", "0.1", stream},

@@ -8,12 +8,13 @@ namespace clscope::sim::timing {
 namespace {
 
 // Touches lines of 64 bytes by their numbers. Gives H for a hit, M for a miss that found an empty
-// way, and E for a miss that evicted.
+// way, and E for a miss that evicted, which shows because every line is left dirty.
 std::string touch(Cache& cache, std::initializer_list<std::uint64_t> lines) {
   std::string outcomes;
   for (const std::uint64_t line : lines) {
     const Cache::Lookup lookup = cache.touch(64 * line);
-    outcomes += lookup.hit ? 'H' : lookup.evicted ? 'E' : 'M';
+    outcomes += lookup.hit ? 'H' : lookup.dirty_victim != Cache::kNoVictim ? 'E' : 'M';
+    lookup.line.is_dirty = true;
   }
   return outcomes;
 }
@@ -71,12 +72,22 @@ TEST_CASE("Invalidating drops every line that a range touches, and no other") {
   CHECK(touch(cache, {0, 1, 2, 3, 4}) == "HMMMH");
 }
 
-TEST_CASE("A cache that is assumed full evicts at every miss") {
+TEST_CASE("A miss names the line that it pushes out, if that is dirty") {
+  Cache cache(64, 64, 1);
+  cache.touch(640).line.is_dirty = true;
+  CHECK(cache.touch(64).dirty_victim == 640);
+  CHECK(cache.touch(128).dirty_victim == Cache::kNoVictim);
+}
+
+TEST_CASE("Ageing pushes out the oldest lines that are not spared") {
   Cache cache(256, 64, 4);
-  cache.assume_full(true);
-  CHECK(touch(cache, {1, 1}) == "EH");
-  cache.assume_full(false);
-  CHECK(touch(cache, {2}) == "M");
+  touch(cache, {1, 2, 3, 4});
+  cache.age(128, {{64, 64}});  // Two stand-ins take the places of 2 and 3.
+  CHECK(touch(cache, {1, 4}) == "HH");
+  CHECK(cache.touch(2 * 64).line.replaced_stand_in);
+  cache.drop_stand_ins();
+  CHECK(!cache.touch(3 * 64).line.replaced_stand_in);
+  CHECK(touch(cache, {1, 2, 3, 4}) == "HHHH");
 }
 
 TEST_CASE("Two MSHRs let two misses overlap") {

@@ -21,7 +21,7 @@ struct Channel {
   }
   Tick write(Tick now, std::uint32_t bursts) { return dram.access(now, 0, 0, bursts, true).done; }
 
-  DramChannel dram{kTimings, 4};
+  DramChannel dram{kTimings, {.banks = 4, .queue_bursts = 64}};
 };
 
 TEST_CASE("Reads of an open row follow each other at the rate of the bus") {
@@ -52,6 +52,38 @@ TEST_CASE("A row serves the requests that come before its cycle is over") {
   channel.read(0, 0, 1);  // and row 1 from 100 to 200.
   CHECK(channel.read(99, 0, 0) == Result{109, kRowHit});
   CHECK(channel.read(100, 0, 0) == Result{210, kRowMiss});  // It opens again at 200.
+}
+
+TEST_CASE("A request that waits for its bank holds up those that find the queue full") {
+  const unsigned places = GENERATE(2, 64);
+  Channel channel{{kTimings, {.banks = 4, .queue_bursts = places}}};
+  channel.read(0, 0, 0);
+  CHECK(channel.read(0, 0, 1).first == 110);
+  CHECK(channel.read(0, 1, 0).first == 70);  // The third opening is two intervals after the first.
+  // With two places, this one cannot enter until the second has left.
+  CHECK(channel.read(0, 1, 0) == Result{places == 2 ? 120 : 70, kRowHit});
+}
+
+TEST_CASE("One bank group gives half of the bus's rate, and two give all of it") {
+  const unsigned other_bank = GENERATE(1, 2);  // Banks 0 and 2 share a group.
+  Channel channel{{{.burst = 10}, {.banks = 4, .bank_groups = 2, .queue_bursts = 64}}};
+  Tick done = 0;
+  for (unsigned i = 0; i < 8; ++i) done = channel.read(0, i % 2 * other_bank, 0).first;
+  CHECK(done == (other_bank == 1 ? 80 : 150));
+}
+
+TEST_CASE("Refresh stops the whole channel, or one bank at a time") {
+  DramTimings timings{.burst = 10, .refresh_interval = 1000, .refresh = 100};
+  Channel all{{timings, {.banks = 4, .queue_bursts = 64}}};
+  all.read(0, 0, 0);
+  CHECK(all.read(990, 0, 0) == Result{1000, kRowHit});
+  CHECK(all.read(1000, 0, 0) == Result{1110, kRowMiss});
+  CHECK(all.read(50020, 3, 0).first == 50110);  // After a long rest, it still keeps its times.
+
+  timings.refreshes_by_bank = true;
+  Channel by_bank{{timings, {.banks = 4, .queue_bursts = 64}}};
+  CHECK(by_bank.read(250, 1, 0).first == 260);  // Bank 0 has the first quarter of the interval.
+  CHECK(by_bank.read(250, 0, 0).first == 360);
 }
 
 TEST_CASE("Writes pay for turning the bus round only among reads") {
