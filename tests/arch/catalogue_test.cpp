@@ -100,6 +100,14 @@ TEST_CASE("settings are checked") {
              Contains("gfx1010"));
 }
 
+TEST_CASE("A card runs at the clock that it sustains, unless the user names one") {
+  CHECK(with("w6600", {}).running_mhz() == 2580);
+  CHECK(with("w6600", {}).clock_mhz == 2903);
+  CHECK(with("w6600", {"clock_mhz=2000"}).running_mhz() == 2000);
+  CHECK(with("w6600", {"sustained_mhz=1500", "clock_mhz=2000"}).running_mhz() == 1500);
+  CHECK(parse_device(resolved_toml(with("w6600", {})), "saved.toml").running_mhz() == 2580);
+}
+
 TEST_CASE("device files") {
   const Device sample = load_device(SOURCE_DIR "/tests/arch/format1.toml");
   CHECK(sample.lanes_per_cu() == 96);

@@ -1,2 +1,2 @@
-clscope_tests(report SOURCES unknown_opcodes_test.cpp USES clscope_analysis clscope_report)
+clscope_tests(report SOURCES time_range_test.cpp unknown_opcodes_test.cpp USES clscope_analysis clscope_report)
 clscope_host_code(test_report)

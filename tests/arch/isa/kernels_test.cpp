@@ -19,6 +19,13 @@ const std::vector<std::string> kGenerations = {"hd4870",   "hd5870",   "hd6970",
                                                "r9-290x",  "r9-285",   "rxvega64", "rx5700xt",
                                                "rx6900xt", "rx7900xt", "890m",     "rx9070xt"};
 
+// The accuracy benchmark's programs define these for their kernels.
+constexpr const char* kProgramMacros =
+    "-DBY_GROUP=0 -DCOLUMNS=1 -DCOUNT=128 -DGROUP=64 -DHALVES=0 -DHEIGHT=4 -DPADDING=0 -DPAIRS=4 "
+    "-DPASSES=1 -DROWS=1 -DSIDE=64 -DSIZE=256 -DSPARE=0 -DSPREAD=1 -DSTEP=1 -DSTEPS=2 -DSTORES=1 "
+    "-DT=float -DTAPS=3 -DUNROLLED_STEPS=2 -DUNROLLED_SWEEPS=1 -DVALUE=0.5 -DWIDTH=16 -DWRAP=0 "
+    "-DWRITES=0";
+
 struct Source {
   fs::path path;
   std::string text;
@@ -48,7 +55,9 @@ std::vector<Source> all_sources() {
   const fs::path root = SOURCE_DIR;
   for (const char* folder : {"bench", "tests"}) {
     for (const fs::path& path : fs::recursive_directory_iterator(root / folder)) {
-      if (path.extension() == ".cl") sources.push_back({path, text_of(path)});
+      if (path.extension() != ".cl") continue;
+      const bool is_program = path.string().find("accuracy/programs") != std::string::npos;
+      sources.push_back({path, text_of(path), is_program ? kProgramMacros : ""});
     }
   }
   for (const fs::path& path : fs::recursive_directory_iterator(root / "examples")) {

@@ -149,8 +149,24 @@ TEST_CASE("An empty kernel costs the launch, and then the dispatcher's rate") {
   CHECK(one.bound_by == "launch");
   const sim::LaunchTiming many =
       card.time("kernel void k() {}", card.device.wave_size << 16, 256, {});
-  CHECK(many.cycles - one.cycles == Approx(65536 / dispatch.waves_per_clock).epsilon(0.002));
+  // This one was waiting for the first.
+  const double fixed =
+      std::min(dispatch.launch_ns, dispatch.queued_launch_ns) * 1e-3 * card.device.clock_mhz;
+  CHECK(many.cycles - fixed - dispatch.wave_start_clocks ==
+        Approx(65536 / dispatch.waves_per_clock).epsilon(0.002));
   CHECK(many.bound_by == "dispatcher");
+}
+
+TEST_CASE("A launch that was waiting for the one before it hides part of its fixed cost") {
+  Card card("rx6900xt", {"dispatch.launch_ns=5000", "dispatch.queued_launch_ns=2000"});
+  const sim::Launch launch = card.compile("kernel void k() {}").launch(1, 1, {});
+  const auto time_ns = [&](std::uint64_t ready_ns) {
+    card.machine.submit(launch, {}, ready_ns);
+    return card.machine.advance().value().timing.time_ns;
+  };
+  const double first = time_ns(0);
+  CHECK(time_ns(0) == Approx(first - 3000).margin(1));
+  CHECK(time_ns(100000) == first);
 }
 
 TEST_CASE("One group more than the compute units makes a tail as long as the rest") {

@@ -44,6 +44,44 @@ TEST_CASE("A sample gives the whole launch's time within 3%, and all its results
   CHECK((results == expected));
 }
 
+// Runs the launch on a fresh card of 4 compute units. TRIPS and STEP are as in kWork.
+sim::LaunchTiming time_work(const std::string& options, const sim::TimingOptions& how,
+                            unsigned items = kItems) {
+  Card card("hd7970", {"compute_units=4"});
+  return card.time(
+      card.compile(kWork, options).launch(items, 256, {card.words(items), card.words(items)}), how);
+}
+
+TEST_CASE("Groups that differ only in their addresses are timed within 3%") {
+  const std::string options = "-DTRIPS=1 -DSTEP=table[i*2654435761u%(i/(n/100)==43?n:1024)]";
+  const double whole = time_work(options, {.sampling = false}).cycles;
+  CHECK(time_work(options, {}).cycles == Approx(whole).epsilon(0.03));
+  CHECK(time_work(options, {.estimate = true}).cycles == Approx(whole).epsilon(0.1));
+}
+
+TEST_CASE("One slow group sets the time, and an estimate that may have missed it says so") {
+  const std::string options = "-DTRIPS=(i/256==n/256*3/4?100000:1) -DSTEP=1";
+  const sim::LaunchTiming whole = time_work(options, {.sampling = false}, 4 * kItems);
+  const sim::LaunchTiming timed = time_work(options, {}, 4 * kItems);
+  CHECK(timed.cycles == Approx(whole.cycles).epsilon(0.03));
+  CHECK(!timed.unsure);
+  CHECK(time_work(options, {.estimate = true}, 4 * kItems).unsure);
+  CHECK(!time_work("-DTRIPS=1 -DSTEP=table[i]", {.estimate = true}).unsure);
+}
+
+TEST_CASE("A slow group that was executed but not timed still holds up the launch") {
+  // With so many groups the sample stays a sample.
+  const auto cycles = [](unsigned slow_trips) {
+    const sim::LaunchTiming timing =
+        time_work("-DSTEP=1 -DTRIPS=(i/256==n/256*3/4+5?" + std::to_string(slow_trips) + ":32)", {},
+                  8 * kItems);
+    REQUIRE(timing.simulated_fraction < 0.5);
+    return timing.cycles;
+  };
+  const double alone = time_work("-DSTEP=1 -DTRIPS=(i/256==0?1000000:32)", {}, 256).cycles;
+  CHECK(cycles(1000000) == Approx(0.75 * cycles(33) + alone).epsilon(0.1));
+}
+
 TEST_CASE("An estimate executes only its sample, and reuses the timing of an equal launch") {
   Card card("hd7970");
   std::vector<std::uint32_t> out(kItems);
