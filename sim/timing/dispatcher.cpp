@@ -14,8 +14,8 @@ Dispatcher::Dispatcher(const arch::Device& device, std::deque<ComputeUnit>& comp
                        EventQueue& events)
     : device_(device),
       events_(events),
-      wave_interval_(clocks(1 / device.dispatch.waves_per_clock)),
-      group_interval_(clocks(1 / device.dispatch.groups_per_clock)) {
+      wave_interval_(kClock / device.dispatch.waves_per_clock),
+      group_interval_(kClock / device.dispatch.groups_per_clock) {
   for (std::uint32_t number = 0; number < device.group_processors(); ++number) {
     std::vector<ComputeUnit*> cus(device.cus_per_group());
     for (std::size_t i = 0; i < cus.size(); ++i) cus[i] = &compute_units[number * cus.size() + i];
@@ -92,19 +92,20 @@ void Dispatcher::start_group(ActiveLaunch& launch, std::uint64_t number,
   if (launch.details) launch.details->group_started(group.processor, now);
 
   free_ = std::max(free_, now);
-  const Tick next_group = free_ + group_interval_;
   for (std::uint32_t index = 0; index < group.waves; ++index) {
     Wave& wave = processor.add_wave();
-    wave.start(launch, group, index, free_);
+    wave.start(launch, group, index, free_ + static_cast<Tick>(index * wave_interval_));
     wave.start_order = ++waves_started_;
     wave.traced_as = launch.details
                          ? launch.details->trace_wave(group.processor, wave.simd->number, number)
                          : program::kNone;
     launch.tally.ops[TimedKernel::kWaveStart].elapsed += wave.time - now;
-    free_ += wave_interval_;
     events_.push(wave, wave.time);
   }
-  free_ = std::max(free_, next_group);
+  double whole_ticks = 0;
+  fraction_ =
+      std::modf(fraction_ + std::max(group.waves * wave_interval_, group_interval_), &whole_ticks);
+  free_ += static_cast<Tick>(whole_ticks);
 }
 
 void Dispatcher::retire(Wave& wave) {
@@ -133,6 +134,7 @@ std::vector<const Wave*> Dispatcher::unfinished_waves(const ActiveLaunch& launch
 
 void Dispatcher::reset() {
   for (GroupProcessor& processor : processors_) processor.reset();
+  fraction_ = 0;
   next_processor_ = 0;
   launches_.clear();
   next_launch_ = 0;

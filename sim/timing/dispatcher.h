@@ -46,15 +46,16 @@ class Dispatcher : public Event {
 
   const arch::Device& device_;
   EventQueue& events_;
-  Tick wave_interval_;
-  Tick group_interval_;
+  double wave_interval_;  // In ticks, like the next.
+  double group_interval_;
   std::vector<GroupProcessor> processors_;
   std::size_t next_processor_ = 0;
   std::vector<Entry> launches_;
   std::size_t next_launch_ = 0;
   ActiveLaunch* ended_ = nullptr;
   bool is_in_event_queue_ = false;
-  Tick free_ = 0;  // When it can start its next wave.
+  Tick free_ = 0;        // When it can start its next wave,
+  double fraction_ = 0;  // and the part of a tick that comes on top.
   std::uint64_t waves_started_ = 0;
 };
 

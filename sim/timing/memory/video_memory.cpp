@@ -40,8 +40,8 @@ VideoMemory::VideoMemory(const arch::Device& device)
     : map_(device.memory, device.memory_channels()),
       burst_shift_(std::countr_zero(device.memory.burst_bytes)),
       latency_(nanoseconds(device, device.memory.latency_ns)),
-      channels_(device.memory_channels(),
-                DramChannel(timings_of(device), shape_of(device.memory))) {}
+      channels_(device.memory_channels(), DramChannel(timings_of(device), shape_of(device.memory))),
+      busy_until_(channels_.size()) {}
 
 double VideoMemory::streaming_gbs(const arch::Device& device, double written_share) {
   const arch::Memory& memory = device.memory;
@@ -80,7 +80,11 @@ Tick VideoMemory::access(Tick now, const DramLocation& at, std::uint32_t bytes, 
   tally.passed[Level::vram] += moved_bytes;
   tally.busy[Component::vram] += on_bus;
   tally.channel_wait += done - now - on_bus;
-  tally.balanced_wait += balanced_.take(now, on_bus / channels_.size()) - now;
+  // The time that the access added to its channel's work, with any wait for a bank or a refresh.
+  Tick& busy_until = busy_until_[at.channel];
+  const Tick added = done - std::min(done, std::max(now, busy_until));
+  busy_until = std::max(busy_until, done);
+  tally.balanced_wait += balanced_.take(now, added / channels_.size()) - now;
   return done;
 }
 

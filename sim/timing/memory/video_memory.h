@@ -41,6 +41,7 @@ class VideoMemory {
   unsigned burst_shift_;
   Tick latency_;
   std::vector<DramChannel> channels_;
+  std::vector<Tick> busy_until_;  // By channel.
   // All channels as one, which no conflict can slow. It only serves as a yardstick for findings.
   Server balanced_;
 };

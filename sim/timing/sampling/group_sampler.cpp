@@ -68,7 +68,10 @@ GroupSampler::GroupSampler(const arch::Device& device, Chip& chip, ActiveLaunch&
       // Groups that wait for each other could wait for one that is left out.
       checkpoint_(options.sampling && !launch.kernel().may_wait_for_other_groups
                       ? groups_.round + groups_.round / 4
-                      : kNever) {
+                      : kNever),
+      spread_(groups_.round * kClock *
+              std::max(launch.occupancy.waves_per_group / device.dispatch.waves_per_clock,
+                       1 / device.dispatch.groups_per_clock)) {
   if (groups_.total > 0) windows_.push_back({0, groups_.total});
 }
 
@@ -107,8 +110,7 @@ std::uint64_t GroupSampler::leave_window(Tick now) {
 
 void GroupSampler::enlarge_sample(Tick now) {
   const Mode& mode = mode_of(is_estimate_);
-  const SampleWindow& ahead = windows_[window_ + 1];
-  const std::uint64_t length = ahead.end - ahead.first;
+  const std::uint64_t length = windows_[window_ + 1].size();
   const std::uint64_t windows_left = windows_.size() - window_ - 1;
   const double share_left = 1 - 1.0 * next_ / groups_.total;
   const auto affordable = static_cast<std::uint64_t>(share_left * largest_sample());
@@ -119,8 +121,10 @@ void GroupSampler::enlarge_sample(Tick now) {
   if (needed >= 2 * windows_left) {
     const auto count = static_cast<std::uint64_t>(std::min(needed, 1.0 * affordable / length));
     replace_windows(now, {.groups = count * length, .most_windows = count, .is_uneven = true});
-  } else if (lost_reuse_.share_of_time() > 2 * mode.tolerated_error) {
-    replace_windows(now, {.groups = affordable, .most_windows = windows_left});
+  } else if (const double excess = lost_reuse_.share_of_time() / mode.tolerated_error; excess > 3) {
+    // What is lost falls as the windows grow longer.
+    const auto groups = static_cast<std::uint64_t>(excess * windows_left * length);
+    replace_windows(now, {.groups = std::min(groups, affordable), .most_windows = windows_left});
   }
 }
 
@@ -167,21 +171,21 @@ void GroupSampler::consider_sampling(Tick now) {
 
   // The size of the sample, should the groups turn out to be even.
   const Mode& mode = mode_of(is_estimate_);
-  std::uint64_t wanted = mode.even.groups_to_time(groups_, work / next_);
   const bool has_reuse = lost_reuse_.has_reuse();
-  if (has_reuse) wanted = std::max(wanted, kRoundsWithReuse * groups_.round);
+  std::uint64_t for_reuse = has_reuse ? kRoundsWithReuse * groups_.round : 0;
+  // Rows of groups share their edges, which the first row of a window has to fetch alone.
+  if (!is_estimate_ && groups_.has_rows())
+    for_reuse = std::max(for_reuse, std::min(2 * kRowsInWindow * groups_.row, groups_.total / 4));
+  // In so short a launch, gaps would save little and could cost much of the reuse.
+  if (!is_estimate_ && has_reuse && for_reuse >= groups_.total / 4) return;
   const bool has_long_rounds = is_estimate_ && work / next_ * groups_.round > kLongRoundWork;
-  if (has_long_rounds) wanted = groups_.shortest_window();
+  const std::uint64_t wanted =
+      has_long_rounds ? groups_.shortest_window()
+                      : std::max(mode.even.groups_to_time(groups_, work / next_), for_reuse);
+  if (!is_worth_sampling(groups_, next_, wanted)) return;
   // Long waves hardly notice cold caches, so the first round can be the whole sample.
   const bool has_long_waves = has_long_rounds && groups_.total >= kManyRounds * groups_.round &&
                               tally.instructions >= kLongWaveInstructions * tally.waves;
-  // Rows of groups share their edges, which the first row of a window has to fetch alone.
-  if (!is_estimate_ && groups_.has_rows())
-    wanted = std::max(wanted, std::min(2 * kRowsInWindow * groups_.row, groups_.total / 4));
-  // A sample that is not much smaller than the launch saves too little for what it risks.
-  if (!is_worth_sampling(groups_, next_, wanted) ||
-      (!is_estimate_ && has_reuse && next_ + wanted > groups_.total / 4))
-    return;
 
   const CacheWarming::State state = caches_.measure(next_);
   const double patience =
@@ -196,7 +200,8 @@ void GroupSampler::consider_sampling(Tick now) {
   start_sampling(now,
                  {.groups = wanted,
                   .most_windows = has_reuse ? kWindowsWithReuse : mode.even.most_windows,
-                  .keeps_phase = !is_estimate_},
+                  .keeps_phase = !is_estimate_,
+                  .settling = groups_.round},
                  has_long_waves);
 }
 
@@ -222,7 +227,8 @@ void GroupSampler::start_sampling(Tick now, const SampleSize& size, bool has_lon
                              {.groups = largest_sample(),
                               .most_windows = mode.uneven.most_windows,
                               .is_uneven = true,
-                              .keeps_phase = !is_estimate_});
+                              .keeps_phase = !is_estimate_,
+                              .settling = groups_.round});
   } else if (has_long_waves) {
     windows_ = {{0, next_ + 1}};
     stretch_start_ = {launch_.first_dispatch, 0, std::vector<OpTally>(launch_.tally.ops.size()),
@@ -230,10 +236,8 @@ void GroupSampler::start_sampling(Tick now, const SampleSize& size, bool has_lon
     stretch_first_ = timed_before_stretch_ = 0;
   }
   // The groups from before the first gap stay on the chip for another round, and met other caches.
-  if (windows_.size() > 3 && windows_[1].first > next_ + 2 * groups_.round) {
-    windows_[1].first -= groups_.round;
+  if (windows_.size() > 3 && windows_[1].size() > windows_[2].size())
     settled_at_ = windows_[1].first + groups_.round;
-  }
 }
 
 // The probes stand for uneven groups better than the windows do.

@@ -11,28 +11,30 @@ class LostReuse {
  public:
   explicit LostReuse(const ActiveLaunch& launch) : launch_(launch) {}
 
-  // Whether L2 has served much from lines that it had already.
+  // Whether the caches that compute units share have served much from lines that they had already.
   bool has_reuse() const {
     const Traffic so_far = traffic();
-    return so_far.beyond_l2 < 0.8 * so_far.at_l2;
+    return so_far.beyond_l2 < 0.8 * std::max(so_far.at_l2, so_far.at_shared_l1);
   }
   void note_first_gap() { before_ = traffic(); }
 
   // About how much longer the groups since then have taken for it, as a share of their time.
   double share_of_time() const {
     const Traffic now = traffic();
-    if (before_.at_l2 == 0 || now.at_l2 == before_.at_l2) return 0;
+    if (before_.requests == 0 || now.requests == before_.requests) return 0;
     double lost = 0;
     for (const auto beyond : {&Traffic::beyond_l2, &Traffic::read_from_vram}) {
-      const double since = (now.*beyond - before_.*beyond) / (now.at_l2 - before_.at_l2);
-      if (since > 0) lost = std::max(lost, 1 - before_.*beyond / before_.at_l2 / since);
+      const double since = (now.*beyond - before_.*beyond) / (now.requests - before_.requests);
+      if (since > 0) lost = std::max(lost, 1 - before_.*beyond / before_.requests / since);
     }
     return lost * (now.waiting - before_.waiting) / std::max(now.elapsed - before_.elapsed, 1.0);
   }
 
  private:
-  // In bytes, and in ticks of waves.
+  // Requests are counted, levels are in bytes, and times are in ticks of waves.
   struct Traffic {
+    double requests = 0;
+    double at_shared_l1 = 0;
     double at_l2 = 0;
     double beyond_l2 = 0;
     double read_from_vram = 0;
@@ -48,6 +50,8 @@ class LostReuse {
       if (op.kind != TimedOp::Kind::vector_memory) continue;
       const MemoryTally& tally = launch_.tally.memory[op.memory_index];
       const std::uint64_t at_infinity_cache = tally.passed[Level::infinity_cache];
+      if (tally.passed[Level::l0] != 0) sum.at_shared_l1 += tally.passed[Level::l1];
+      sum.requests += tally.cost;
       sum.at_l2 += tally.passed[Level::l2];
       sum.beyond_l2 += at_infinity_cache != 0 ? at_infinity_cache : tally.passed[Level::vram];
       sum.read_from_vram += tally.counters[Counter::vram_read_bytes];

@@ -34,7 +34,8 @@ std::vector<SampleWindow> place_windows(const GroupCounts& groups, std::uint64_t
     // them from all meeting the same phase of work that repeats.
     const std::uint64_t first =
         in_phase(next + 1 + i * stratum + slack * 3 / 8 + scramble(i + 1) % (slack / 4 + 1));
-    windows.push_back({first, first + length});
+    const bool settles = i == 0 && strata > 1 && size.settling <= slack / 8;
+    windows.push_back({first, first + length + (settles ? size.settling : 0)});
   }
   windows.push_back({in_phase(tail), groups.total});
   return windows;

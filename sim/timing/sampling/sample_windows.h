@@ -11,6 +11,8 @@ namespace clscope::sim::timing {
 struct SampleWindow {
   std::uint64_t first = 0;
   std::uint64_t end = 0;
+
+  std::uint64_t size() const { return end - first; }
 };
 
 // A launch, counted in groups.
@@ -34,6 +36,7 @@ struct SampleSize {
   bool is_uneven = false;  // Many short windows then matter more than whole rows.
   // Whether the jumps between windows are to keep the waves' phase with the memory channels.
   bool keeps_phase = false;
+  std::uint64_t settling = 0;  // More groups for the first of several windows, where there is room.
 };
 
 // Sampling does not pay unless it leaves out at least half of the groups from `next` on.

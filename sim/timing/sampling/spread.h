@@ -14,6 +14,10 @@ namespace clscope::sim::timing {
 
 class Spread {
  public:
+  // Waves that live less than `least_lifetime` leave the chip waiting for the dispatcher, and take
+  // as much of the launch's time as if they had lived that long.
+  explicit Spread(double least_lifetime = 0) : least_lifetime_(least_lifetime) {}
+
   // Windows are added in rising order. `waves` of this one's will be reported.
   void add_window(SampleWindow window, std::uint64_t waves) { windows_.push_back({window, waves}); }
   void add_wave(std::uint64_t group, Tick lifetime) {
@@ -40,9 +44,11 @@ class Spread {
     std::uint64_t waves = 0;
     std::uint64_t ended = 0;
     double lifetimes = 0;
-
-    double mean() const { return lifetimes / ended; }
   };
+
+  double mean_of(const Measured& window) const {
+    return std::max(window.lifetimes / window.ended, least_lifetime_);
+  }
 
   // How many windows, from the first on, have had nearly all their waves end.
   std::size_t finished() const {
@@ -55,16 +61,17 @@ class Spread {
   double sum_of_squares(const Weight& weight_of_gap) const {
     const std::span measured(windows_.data(), finished());
     double mean = 0;
-    for (const Measured& each : measured) mean += each.mean() / measured.size();
+    for (const Measured& each : measured) mean += mean_of(each) / measured.size();
     double sum = 0;
     for (std::size_t i = 1; i < measured.size() && mean > 0; ++i) {
       sum += std::pow(weight_of_gap(measured[i].groups.first - measured[i - 1].groups.end) *
-                          (measured[i].mean() - measured[i - 1].mean()) / mean,
+                          (mean_of(measured[i]) - mean_of(measured[i - 1])) / mean,
                       2);
     }
     return sum;
   }
 
+  double least_lifetime_;
   std::vector<Measured> windows_;
 };
 

@@ -25,8 +25,10 @@ kernel void k(global float* out, global float* in, int stride) {
   if (x == 1) out[0] = x;
 })";
 
+// Refresh stops the bus of these cards.
 double channel_bytes_per_clock(const arch::Device& device) {
-  return device.bandwidth_gbs() * device.memory.efficiency * 1e3 / device.clock_mhz /
+  const double refreshing = device.memory.refresh_ns / device.memory.refresh_interval_ns;
+  return device.bandwidth_gbs() * (1 - refreshing) * 1e3 / device.clock_mhz /
          device.memory_channels();
 }
 
@@ -77,11 +79,12 @@ TEST_CASE("A stride of 2 KiB gets one of the HD 5870's eight channels") {
   };
   const sim::LaunchTiming one = run(512);
   const sim::LaunchTiming all = run(576);
-  // Each read opens a row, which is slower than moving its 64 bytes.
-  const double clocks =
-      std::max(64 / channel_bytes_per_clock(card.device), card.device.memory.activation_ns * 0.85);
+  // Each read moves a line of 64 bytes. Those of the second launch each open a row, which is
+  // slower.
+  const double clocks = 64 / channel_bytes_per_clock(card.device);
+  const double opening_clocks = card.device.memory.activation_ns * 0.85;
   CHECK(one.cycles == Approx(kItems * clocks).epsilon(0.02));
-  CHECK(all.cycles == Approx(kItems * clocks / 8).epsilon(0.08));
+  CHECK(all.cycles == Approx(kItems * opening_clocks / 8).epsilon(0.08));
   REQUIRE(finding(one, "channel-conflicts") != nullptr);
   CHECK(finding(one, "channel-conflicts")->variable == "in");
   CHECK(one.bound_by == "vram");
@@ -206,17 +209,17 @@ kernel void k(global int* out, global int* in) {
 
 TEST_CASE("Cayman merges what Evergreen sends as four requests") {
   constexpr const char* kSource = R"(
-kernel void k(global int* out, global int* in) {
-  const int l = get_local_id(0), i = get_group_id(0) * 64 + l % 4 * 16 + l / 4;
-  out[i] = in[i];
+kernel void k(global int* cells) {
+  const int l = get_local_id(0), i = get_group_id(0) * 64 + l % 8 * 8 + l / 8;
+  ++cells[i];
 })";
   const auto requests = [&](const char* name) {
     Card card(name);
-    return card.time(kSource, 4096, 64, {card.words(4096), card.words(4096)})
-        .counters[Counter::memory_requests];
+    return card.time(kSource, 4096, 64, {card.words(4096)}).counters[Counter::memory_requests];
   };
-  CHECK(requests("hd6970") == 64 * 2 * 4);
-  CHECK(requests("hd5870") == 64 * 2 * 16);
+  // Each of the 64 waves reads and writes 8 bursts, and each 16 lanes touch all of those.
+  CHECK(requests("hd6970") == 64 * 2 * 8);
+  CHECK(requests("hd5870") == 64 * 2 * 32);
 }
 
 TEST_CASE("A kernel reads host memory at the link's rate") {

@@ -37,7 +37,9 @@ TEST_CASE("A sample gives the whole launch's time within 3%, and all its results
   };
   const auto [sampled, results] = run(true);
   const auto [whole, expected] = run(false);
-  CHECK(sampled.simulated_fraction < (options.starts_with("-DTRIPS=1 ") ? 0.7 : 1));
+  // A loop whose length depends on the group has so small a launch timed whole.
+  CHECK((options.starts_with("-DTRIPS=1 ") ? sampled.simulated_fraction < 0.7
+                                           : sampled.simulated_fraction == 1));
   CHECK(whole.simulated_fraction == 1);
   CHECK(sampled.cycles == Approx(whole.cycles).epsilon(0.03));
   CHECK(sampled.wave_instructions == whole.wave_instructions);

@@ -56,7 +56,7 @@ TEST_CASE("Cycles and results are the same when groups run on several host threa
 kernel void k(global uint* out, global uint* total) {
   const uint at = get_global_id(0);
   uint x = at;
-  for (uint i = 0; i < 100 + at % 256; ++i) x = x * x + i;
+  for (uint i = 0; i < 100 + get_local_id(0); ++i) x = x * x + i;
   out[at] = x;
   if (x % 64 == 0) atomic_inc(total);
 })";
@@ -74,7 +74,7 @@ TEST_CASE("Groups whose results depend on their order run on one host thread, ho
   constexpr const char* kSource = R"(
 kernel void k(global uint* out, global uint* next) {
   const uint at = atomic_inc(next);
-  for (uint i = 0; i < at % 97; ++i) out[at] = out[at] * out[at] + get_global_id(0);
+  for (uint i = 0; i < get_local_id(0) % 97; ++i) out[at] = out[at] * out[at] + get_global_id(0);
 })";
   const std::string name = GENERATE(from_range(kFamilies));
   CAPTURE(name);
