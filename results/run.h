@@ -82,7 +82,7 @@ CLSCOPE_RECORD(Error,
 CLSCOPE_RECORD(KernelSummary,
   (std::uint64_t, launches, "How many."),
   (double, time_ns, "Their sum."),
-  (std::vector<double>, time_range_ns, "The sums of their ranges' ends. Empty if none was timed."),
+  (std::optional<std::vector<double>>, time_range_ns, "The sums of their ranges' ends."),
   (double, shortest_ns, "Of one launch."),
   (double, longest_ns, "Of one launch."),
   (Launch, example, "The longest of the launches that were the first of their size."))

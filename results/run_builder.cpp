@@ -84,10 +84,10 @@ void RunBuilder::add_record(Launch launch) {
   summary.shortest_ns = is_first ? time_ns : std::min(summary.shortest_ns, time_ns);
   summary.longest_ns = std::max(summary.longest_ns, time_ns);
   summary.time_ns += time_ns;
-  if (launch.timing) {
-    const std::vector<double>& range = launch.timing->time_range_ns;
-    summary.time_range_ns.resize(range.size());
-    for (std::size_t end = 0; end < range.size(); ++end) summary.time_range_ns[end] += range[end];
+  if (launch.timing && launch.timing->time_range_ns) {
+    const std::vector<double>& range = *launch.timing->time_range_ns;
+    const std::vector<double> sums = summary.time_range_ns.value_or(std::vector<double>(2));
+    summary.time_range_ns = {sums.at(0) + range.at(0), sums.at(1) + range.at(1)};
   }
   if (is_first || (launch.first_of_its_size && time_ns > time_ns_of(summary.example))) {
     summary.example = std::move(launch);

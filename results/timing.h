@@ -83,10 +83,10 @@ CLSCOPE_RECORD(Details,
 CLSCOPE_RECORD(Timing,
   (std::uint64_t, cycles, "Of the engine clock."),
   (double, time_ns, "The device's time alone."),
-  (std::vector<double>, time_range_ns,
+  (std::optional<std::vector<double>>, time_range_ns,
    "Two numbers, between which four in five measured times of this kind lie: see "
    "[accuracy.md](accuracy.md#the-range). It is wider for an uncertain sample or an untested card."),
-  (bool, unsure, "The groups that were timed may not stand for the others to within 10%."),
+  (std::optional<bool>, unsure, "The groups that were timed may not stand for the others to within 10%."),
   (std::uint64_t, wave_instructions, "Instructions, counted for each wave."),
   (double, simulated_fraction, "The share of the groups that were timed in detail.", 1),
   (bool, reused, "Estimate mode took the timing of an earlier, equal launch."),
@@ -102,7 +102,8 @@ CLSCOPE_RECORD(Timing,
   (std::vector<LineCycles>, lines, "By rising line. They sum to `cycles`."),
   (std::vector<Traffic>, traffic, "For each buffer and array that was accessed."),
   (std::vector<Finding>, findings, "What slows it down, the costliest first."),
-  (Strings, inconsistencies, "What the model's checks of itself found wrong. It should be empty."),
+  (std::optional<Strings>, inconsistencies,
+   "What the model's checks of itself found wrong. It should be empty."),
   (std::optional<Details>, details, "In the first launches of each size."))
 // clang-format on
 

@@ -41,9 +41,15 @@ void add_time_and_speed(Table& table, const std::vector<const Timed*>& columns) 
 Table facts_table(const std::string& name, const Strings& labels, const Columns& columns) {
   Table table(name, labels);
   add_time_and_speed(table, columns);
-  table.add("Range", columns, [](const KernelSummary& each) {
-    return each.time_range_ns.size() == 2 ? range_text(each.time_ns, each.time_range_ns) : "-";
-  });
+  const auto has_range = [](const KernelSummary* each) {
+    return each != nullptr && each->time_range_ns;
+  };
+  if (std::ranges::any_of(columns, has_range)) {
+    table.add("Range", columns, [](const KernelSummary& each) {
+      const std::vector<double> range = each.time_range_ns.value_or(std::vector<double>{});
+      return range.size() == 2 ? range_text(each.time_ns, range) : "-";
+    });
+  }
   table.add("Bound by", columns, [](const KernelSummary& each) {
     return each.example.timing ? each.example.timing->bound_by : "";
   });

@@ -53,8 +53,10 @@ std::string headline(const KernelSummary& summary) {
   const Launch& launch = summary.example;
   const std::string subject = launch.kernel + " on " + launch.device + ": ";
   if (!launch.timing) return subject + counted(summary.launches, "launch") + ", not timed";
-  const std::string text = subject + duration_with_range(summary.time_ns, summary.time_range_ns);
-  if (summary.launches == 1) return text + ", " + counted(launch.timing->cycles, "cycle");
+  const std::string text =
+      subject +
+      duration_with_range(summary.time_ns, summary.time_range_ns.value_or(std::vector<double>{}));
+  if (summary.launches == 1) return text + " (" + counted(launch.timing->cycles, "cycle") + ")";
   return text + fmt::format(" in {}, from {} to {}", counted(summary.launches, "launch"),
                             duration(summary.shortest_ns), duration(summary.longest_ns));
 }
@@ -94,7 +96,7 @@ std::string facts(const KernelSummary& summary) {
   if (const double share = timing ? timing->simulated_fraction : 0; share < 1) {
     add("Sampled", fmt::format("{:.3g}% of the groups were timed in detail", 100 * share));
   }
-  if (timing && timing->unsure) {
+  if (timing && timing->unsure.value_or(false)) {
     add("Unsure", "the other groups may be far slower or faster. `--no-sampling` times them all");
   }
   if (timing && timing->reused) add("Reused", "the timing is that of an earlier, equal launch");
@@ -151,7 +153,7 @@ std::string kernel_section(const KernelSummary& summary, const Run& run) {
   std::string text = paragraph(headline(summary)) + facts(summary) +
                      variables_table({launch.kernel, launch.variables}, kMostVariables);
   if (!launch.timing) return text;
-  for (const std::string& fault : launch.timing->inconsistencies)
+  for (const std::string& fault : launch.timing->inconsistencies.value_or(results::Strings{}))
     text += paragraph("warning: clscope's model contradicts itself, so this time may be wrong. " +
                       fault);
   return text + findings_table(*launch.timing) + traffic_table(launch) +

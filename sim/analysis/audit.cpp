@@ -69,11 +69,12 @@ results::Strings levels_over_peak(const arch::Device& device, const results::Tim
 
 void audit(const arch::Device& device, const timing::ActiveLaunch& launch,
            results::Timing& timing) {
+  results::Strings& found = timing.inconsistencies.emplace();
   // Its waves were stopped part of the way through their blocks.
   if (launch.execution.abandoned()) return;
   for (const results::Strings& faults :
        {untimed_accesses(launch), levels_over_peak(device, timing)})
-    timing.inconsistencies.insert(timing.inconsistencies.end(), faults.begin(), faults.end());
+    found.insert(found.end(), faults.begin(), faults.end());
 }
 
 }  // namespace clscope::sim::analysis

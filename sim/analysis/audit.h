@@ -12,7 +12,7 @@ results::Strings untimed_accesses(const timing::ActiveLaunch& launch);
 // A sentence for each level of memory that moved more than it can in the launch's time.
 results::Strings levels_over_peak(const arch::Device& device, const results::Timing& timing);
 
-// Adds both to `inconsistencies`.
+// Puts both in `inconsistencies`.
 void audit(const arch::Device& device, const timing::ActiveLaunch& launch, results::Timing& timing);
 
 }  // namespace clscope::sim::analysis

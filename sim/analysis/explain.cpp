@@ -41,7 +41,9 @@ LaunchTiming explain(const arch::Device& device, const timing::ActiveLaunch& lau
 
 results::Timing timing_record(results::Timing timing) {
   timing.time_ns = rounded(timing.time_ns, 3);
-  for (double& end : timing.time_range_ns) end = rounded(end, 3);
+  if (timing.time_range_ns) {
+    for (double& end : *timing.time_range_ns) end = rounded(end, 3);
+  }
   timing.simulated_fraction = rounded(timing.simulated_fraction, 9);
   timing.mean_waves_per_cu = rounded(timing.mean_waves_per_cu, 2);
   timing.flops = rounded(timing.flops, 0);

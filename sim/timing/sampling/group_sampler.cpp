@@ -27,10 +27,11 @@ struct Mode {
   Effort even;
   Effort uneven;
   double tolerated_error;    // By Spread::error().
+  double tolerated_loss;     // By LostReuse::share_of_time().
   double most_warming_work;  // After this, sampling starts even if the caches are not warm.
 };
-constexpr Mode kTimed{{1e6, 12, 12, 32}, {3e7, 64, 6, 1024}, 0.007, 2e7};
-constexpr Mode kEstimate{{4e5, 4, UINT64_MAX, 6}, {4e6, 12, UINT64_MAX, 256}, 0.02, 4e6};
+constexpr Mode kTimed{{1e6, 12, 12, 32}, {3e7, 64, 6, 1024}, 0.007, 0.035, 2e7};
+constexpr Mode kEstimate{{4e5, 4, UINT64_MAX, 6}, {4e6, 12, UINT64_MAX, 256}, 0.02, 0.05, 4e6};
 // A cache that will end up holding the launch's data is worth so much more patience.
 constexpr double kPatienceWithFittingData = 10;
 
@@ -121,9 +122,9 @@ void GroupSampler::enlarge_sample(Tick now) {
   if (needed >= 2 * windows_left) {
     const auto count = static_cast<std::uint64_t>(std::min(needed, 1.0 * affordable / length));
     replace_windows(now, {.groups = count * length, .most_windows = count, .is_uneven = true});
-  } else if (const double excess = lost_reuse_.share_of_time() / mode.tolerated_error; excess > 3) {
+  } else if (const double excess = lost_reuse_.share_of_time() / mode.tolerated_loss; excess > 1) {
     // What is lost falls as the windows grow longer.
-    const auto groups = static_cast<std::uint64_t>(excess * windows_left * length);
+    const auto groups = static_cast<std::uint64_t>(4 * excess * windows_left * length);
     replace_windows(now, {.groups = std::min(groups, affordable), .most_windows = windows_left});
   }
 }

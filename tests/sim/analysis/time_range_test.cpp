@@ -14,16 +14,18 @@ results::Timing ranged(const std::string& card, const std::vector<std::string>& 
   return timing;
 }
 
-double width(const results::Timing& timing) {
-  return timing.time_range_ns.at(1) / timing.time_range_ns.at(0);
+double end_of(const results::Timing& timing, std::size_t end) {
+  return timing.time_range_ns.value_or(std::vector<double>{}).at(end);
 }
+
+double width(const results::Timing& timing) { return end_of(timing, 1) / end_of(timing, 0); }
 
 TEST_CASE("A range holds its time, and is wider where less was measured") {
   for (const char* card : {"hd5870", "hd7970", "rx5700xt"}) {
     for (const char* bound : {"launch", "vector-alu", "lds", "l2", "vram", "memory-latency"}) {
       const results::Timing timing = ranged(card, {}, {}, bound);
-      CHECK(timing.time_range_ns.at(0) < 1000);
-      CHECK(timing.time_range_ns.at(1) > 1000);
+      CHECK(end_of(timing, 0) < 1000);
+      CHECK(end_of(timing, 1) > 1000);
       CHECK(width(timing) < width(ranged(card, {}, {}, "atomics")));
     }
   }
@@ -36,9 +38,9 @@ TEST_CASE("A range holds its time, and is wider where less was measured") {
 TEST_CASE("A sample widens the range by twice its error, and is unsure from 10% on") {
   const results::Timing whole = ranged("hd7970");
   const results::Timing sampled = ranged("hd7970", {}, {.sampling_error = 0.04});
-  CHECK(sampled.time_range_ns[1] == Approx(1.08 * whole.time_range_ns[1]));
-  CHECK(!sampled.unsure);
-  CHECK(ranged("hd7970", {}, {.sampling_error = 0.06}).unsure);
+  CHECK(end_of(sampled, 1) == Approx(1.08 * end_of(whole, 1)));
+  CHECK(sampled.unsure == false);
+  CHECK(ranged("hd7970", {}, {.sampling_error = 0.06}).unsure == true);
 }
 
 }  // namespace

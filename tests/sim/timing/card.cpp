@@ -48,7 +48,8 @@ sim::LaunchTiming Card::time(const sim::Launch& launch, const sim::TimingOptions
   sim::FinishedJob job = machine.advance().value();
   if (!job.execution.errors.empty()) throw std::runtime_error(job.execution.errors[0].message);
   now_ns_ = job.end_ns;
-  if (!job.timing.inconsistencies.empty()) throw std::runtime_error(job.timing.inconsistencies[0]);
+  const results::Strings faults = job.timing.inconsistencies.value_or(results::Strings{"no audit"});
+  if (!faults.empty()) throw std::runtime_error(faults[0]);
   return std::move(job.timing);
 }
 

@@ -66,9 +66,9 @@ TEST_CASE("One slow group sets the time, and an estimate that may have missed it
   const sim::LaunchTiming whole = time_work(options, {.sampling = false}, 4 * kItems);
   const sim::LaunchTiming timed = time_work(options, {}, 4 * kItems);
   CHECK(timed.cycles == Approx(whole.cycles).epsilon(0.03));
-  CHECK(!timed.unsure);
-  CHECK(time_work(options, {.estimate = true}, 4 * kItems).unsure);
-  CHECK(!time_work("-DTRIPS=1 -DSTEP=table[i]", {.estimate = true}).unsure);
+  CHECK(timed.unsure == false);
+  CHECK(time_work(options, {.estimate = true}, 4 * kItems).unsure == true);
+  CHECK(time_work("-DTRIPS=1 -DSTEP=table[i]", {.estimate = true}).unsure == false);
 }
 
 TEST_CASE("A slow group that was executed but not timed still holds up the launch") {
