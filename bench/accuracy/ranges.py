@@ -1,5 +1,6 @@
 """Finds the ranges that the measurements support, by a card's family and the kind of its bound."""
 
+import math
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +18,9 @@ KINDS: dict[str, list[str]] = {
     "latency": ["memory-latency"],
     "other": [],
 }
-FEWEST_ROWS = 5  # With fewer, a check of coverage takes its percentiles from a wider pool.
+FEWEST_ROWS = 10  # With fewer, a range comes from a wider pool.
+# The percentiles of the rows that the model was fitted to are too close for other rows.
+NARROWEST = 1.62
 
 
 @dataclass
@@ -57,37 +60,40 @@ def percentiles(rows: list[Observation]) -> tuple[float, float]:
     return deciles[0], deciles[-1]
 
 
-def is_covered(row: Observation, others: list[Observation], pooled: bool) -> bool:
-    """Whether a row lies between the percentiles of the others that are most like it."""
-    same_kind = [other for other in others if other.kind == row.kind]
-    same_core = [] if pooled else [other for other in same_kind if other.core == row.core]
-    pool = next((pool for pool in (same_core, same_kind) if len(pool) >= FEWEST_ROWS), others)
-    if not pool:
-        return False
+def range_for(core: str, kind: str, rows: list[Observation]) -> tuple[float, float]:
+    """The percentiles of the rows that are most alike, widened about their middle if need be."""
+    same_kind = [row for row in rows if row.kind == kind]
+    same_core = [row for row in same_kind if row.core == core]
+    pool = next((pool for pool in (same_core, same_kind) if len(pool) >= FEWEST_ROWS), rows)
     low, high = percentiles(pool)
+    wider = math.sqrt(max(1, NARROWEST * low / high))
+    return low / wider, high * wider
+
+
+def is_covered(row: Observation, others: list[Observation]) -> bool:
+    if not others:
+        return False
+    low, high = range_for(row.core, row.kind, others)
     return low <= row.factor <= high
 
 
 def percentile_table(rows: list[Observation]) -> str:
     lines = []
-    for core, own in (by(rows, lambda row: row.core) | {"all": rows}).items():
-        for kind in KINDS:
-            if cell := [row for row in own if row.kind == kind]:
-                low, high = percentiles(cell)
-                figures = (f"{figure:.2f}" for figure in (low, high, high / low))
-                lines.append([core, kind, str(len(cell)), *figures])
-    return table(["Core", "Bound", "Rows", "10th percentile", "90th", "90th / 10th"], lines)
+    for core, own in by(rows, lambda row: row.core).items():
+        for kind in list(KINDS)[:-1]:
+            cell = [row for row in own if row.kind == kind]
+            spans = (percentiles(cell) if cell else None, range_for(core, kind, rows))
+            texts = (f"{span[0]:.2f} to {span[1]:.2f}" if span else "" for span in spans)
+            lines.append([core, kind, str(len(cell)), *texts])
+    return table(["Core", "Bound", "Rows", "10th to 90th percentile", "Range"], lines)
 
 
 def coverage_table(rows: list[Observation], title: str, key: Callable[[Observation], str]) -> str:
-    """The share of each group's rows that lie between percentiles which were found without it."""
+    """The share of each group's rows that lie inside ranges which were found without it."""
 
     def line(name: str, own: list[Observation]) -> list[str]:
-        shares = (
-            statistics.mean(is_covered(row, others[key(row)], pooled) for row in own)
-            for pooled in (False, True)
-        )
-        return [name, str(len(own)), *(f"{share:.0%}" for share in shares)]
+        share = statistics.mean(is_covered(row, others[key(row)]) for row in own)
+        return [name, str(len(own)), f"{share:.0%}"]
 
     groups = by(rows, key)
     others = {name: [row for row in rows if key(row) != name] for name in groups}
@@ -95,7 +101,7 @@ def coverage_table(rows: list[Observation], title: str, key: Callable[[Observati
         "**Programs**": [row for row in rows if row.suite not in ("clpeak", "ReLU")],
         "**All**": rows,
     }
-    heads = [f"{title} left out", "Rows", "Inside, by core and bound", "Inside, by bound"]
+    heads = [f"{title} left out", "Rows", "Inside"]
     return table(heads, (line(name, own) for name, own in (groups | totals).items() if own))
 
 

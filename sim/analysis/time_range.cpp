@@ -17,17 +17,18 @@ struct KindOfBound {
   std::array<Ratios, arch::kCores.size()> by_core;
 };
 
-// They cover the 10th to the 90th percentile that `bench/accuracy/run.py --ranges` prints. Where a
-// family has fewer than ten measurements of a kind, they also cover those of all families.
+// For TeraScale, GCN and RDNA, as `bench/accuracy/run.py --ranges` prints them. docs/accuracy.md
+// has the method.
 constexpr std::array<KindOfBound, 6> kMeasured = {{
-    {{"launch", "dispatcher"}, {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
+    {{"launch", "dispatcher"}, {{{0.89, 1.43}, {0.89, 1.43}, {0.89, 1.43}}}},
     {{"vector-alu", "transcendental-unit", "scalar-alu", "alu-latency"},
-     {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
-    {{"lds", "lds-latency", "barrier"}, {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
+     {{{0.83, 1.34}, {0.84, 1.36}, {0.87, 1.41}}}},
+    {{"lds", "lds-latency", "barrier"}, {{{0.84, 1.36}, {0.84, 1.36}, {0.81, 1.31}}}},
     {{"load-store", "constant-cache", "l1", "l2", "infinity-cache"},
-     {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
-    {{"vram", "fast-path", "complete-path", "store-bus"}, {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
-    {{"memory-latency"}, {{{0.8, 1.3}, {0.8, 1.3}, {0.8, 1.3}}}},
+     {{{0.80, 1.39}, {0.80, 1.39}, {0.80, 1.39}}}},
+    {{"vram", "fast-path", "complete-path", "store-bus"},
+     {{{0.81, 1.32}, {0.84, 1.35}, {0.83, 1.35}}}},
+    {{"memory-latency"}, {{{0.89, 1.43}, {0.89, 1.43}, {0.89, 1.44}}}},
 }};
 // A guess, for atomics and host memory, of which nothing was measured.
 constexpr Ratios kUnmeasured{0.5, 2};
