@@ -47,7 +47,9 @@ Table facts_table(const std::string& name, const Strings& labels, const Columns&
   if (std::ranges::any_of(columns, has_range)) {
     table.add("Range", columns, [](const KernelSummary& each) {
       const std::vector<double> range = each.time_range_ns.value_or(std::vector<double>{});
-      return range.size() == 2 ? range_text(each.time_ns, range) : "-";
+      const std::string time = support::duration(each.time_ns);
+      return range.size() == 2 ? range_text(each.time_ns, range) + time.substr(time.find(' '))
+                               : "-";
     });
   }
   table.add("Bound by", columns, [](const KernelSummary& each) {

@@ -76,4 +76,10 @@ def test_a_card_is_left_out_of_its_own_percentiles():
     assert ranges.percentiles(spread) == (2, 10)
     probes = [ranges.Observation("s", "B", "gcn", "alu", factor) for factor in (1.5, 3, 9, 10.5)]
     table = ranges.coverage_table(spread + probes, "Card", lambda row: row.device)
-    assert "| B | 4 | 50% | 50% |" in table
+    assert "| B | 4 | 50% |" in table
+
+
+def test_close_percentiles_are_widened_about_their_middle():
+    rows = [ranges.Observation("s", "A", "gcn", "alu", 1.1)] * 10
+    low, high = ranges.range_for("rdna", "alu", rows)
+    assert (high / low, low * high) == pytest.approx((ranges.NARROWEST, 1.1**2))
