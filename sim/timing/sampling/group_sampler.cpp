@@ -96,8 +96,7 @@ std::uint64_t GroupSampler::leave_window(Tick now) {
   if (++window_ == windows_.size()) return next_;
   const auto [first, end] = windows_[window_];
   caches_.skip(first - next_, launch_.tally.groups);
-  // The last round is quicker, because the chip empties during it. So are the probes' holes left
-  // out.
+  // The last round is quicker, because the chip empties during it, and so is not measured.
   const SampleWindow measured{
       first, std::min(end, groups_.total - std::min(groups_.round, groups_.total))};
   if (measured.end >= first + groups_.round / 2) {
@@ -286,8 +285,8 @@ LaunchTotals GroupSampler::finish(ExecutionResult& result) {
   result.costly_groups.insert(result.costly_groups.end(), probes_.costs.begin(),
                               probes_.costs.end());
   wait_for_slow_groups(launch_, result.costly_groups, totals);
-  totals.may_hide_slow_groups =
-      is_estimate_ && (may_hide_slow_groups_ || probes_.is_uneven) && windows_.size() > 1;
+  totals.may_hide_slow_groups = is_estimate_ && (may_hide_slow_groups_ || probes_.is_uneven) &&
+                                timed.groups + probes_.groups.size() < groups_.total;
   caches_.leave_as_after_whole_launch(groups_.total - windows_.back().end);
   weigh_tally(steady_, launch_);
   return totals;
