@@ -336,8 +336,7 @@ class MemoryPlanner {
     } else if (target_.vliw.has_complete_path) {
       add(uses.uncached,
           "accesses take the FastPath, uncached; only a buffer that the kernel never writes is "
-          "read "
-          "through L1 and L2");
+          "read through L1 and L2");
     } else {
       add(uses.uncached, "accesses go straight to video memory, past the caches");
     }
