@@ -65,7 +65,7 @@ GroupSampler::GroupSampler(const arch::Device& device, Chip& chip, ActiveLaunch&
               .row = std::max<std::uint64_t>(
                   launch.launch.global_size[0] / launch.launch.group_size[0], 1)},
       caches_(device, launch, chip.memory().caches),
-      lost_reuse_(launch),
+      lost_reuse_(device, launch),
       // Groups that wait for each other could wait for one that is left out.
       checkpoint_(options.sampling && !launch.kernel().may_wait_for_other_groups
                       ? groups_.round + groups_.round / 4

@@ -9,7 +9,8 @@ namespace clscope::sim::timing {
 
 class LostReuse {
  public:
-  explicit LostReuse(const ActiveLaunch& launch) : launch_(launch) {}
+  LostReuse(const arch::Device& device, const ActiveLaunch& launch)
+      : device_(device), launch_(launch) {}
 
   // Whether the caches that compute units share have served much from lines that they had already.
   bool has_reuse() const {
@@ -27,7 +28,11 @@ class LostReuse {
       const double since = (now.*beyond - before_.*beyond) / (now.requests - before_.requests);
       if (since > 0) lost = std::max(lost, 1 - before_.*beyond / before_.requests / since);
     }
-    return lost * (now.waiting - before_.waiting) / std::max(now.elapsed - before_.elapsed, 1.0);
+    // Where the load/store units are busier than what lies beyond L2, most queueing is for them.
+    const double far_share = std::min(1.0, now.far_busy / std::max(now.load_store_busy, 1.0));
+    const double waiting =
+        now.waiting - before_.waiting + far_share * (now.queueing - before_.queueing);
+    return lost * waiting / std::max(now.elapsed - before_.elapsed, 1.0);
   }
 
  private:
@@ -38,7 +43,10 @@ class LostReuse {
     double at_l2 = 0;
     double beyond_l2 = 0;
     double read_from_vram = 0;
+    double load_store_busy = 0;  // Of one unit, like the next.
+    double far_busy = 0;
     double waiting = 0;
+    double queueing = 0;
     double elapsed = 0;
   };
 
@@ -55,11 +63,16 @@ class LostReuse {
       sum.at_l2 += tally.passed[Level::l2];
       sum.beyond_l2 += at_infinity_cache != 0 ? at_infinity_cache : tally.passed[Level::vram];
       sum.read_from_vram += tally.counters[Counter::vram_read_bytes];
-      sum.waiting += time.waited + time.contended;
+      sum.load_store_busy += 1.0 * tally.busy[Component::load_store] / device_.compute_units;
+      sum.far_busy += 1.0 * tally.busy[Component::vram] / device_.memory_channels() +
+                      1.0 * tally.busy[Component::infinity_cache] / device_.infinity_cache.slices;
+      sum.waiting += time.waited;
+      sum.queueing += time.contended;
     }
     return sum;
   }
 
+  const arch::Device& device_;
   const ActiveLaunch& launch_;
   Traffic before_;
 };
