@@ -107,6 +107,9 @@ struct MachineInstruction {
 
 struct MachineBlock {
   std::vector<MachineInstruction> instructions;
+  // For the first block of a loop: the position that each active lane passes once on each trip,
+  // before anything of that trip is computed. kNone if the machine code has no such loop.
+  std::uint32_t trip_start = kNone;
 };
 
 // Why part of an access needs no memory instruction.

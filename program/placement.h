@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "program/location.h"
 #include "program/machine_code.h"
 #include "program/variable.h"
 
@@ -26,6 +27,8 @@ struct PlacedCode {
   std::vector<std::vector<Place>> values;
   // By MemoryObject. For a buffer, `reason` says by which path its accesses go.
   std::vector<Place> objects;
+  // Every stretch over which a value is in a register, PV or PS, a spill slot or the constant cache.
+  std::vector<HeldPiece> held;
 };
 
 }  // namespace clscope::program

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "program/location.h"
 #include "program/machine_code.h"
 
 namespace clscope::program {
@@ -30,6 +31,19 @@ enum class Home : std::uint8_t {
 // The spelling that reports use, such as "vector-register".
 std::string_view name_of(Home home);
 
+// A variable, or a part of it, is in one place just before each instruction whose position is from
+// `from` to `to`.
+struct HomeRange {
+  std::uint32_t from = 0;
+  std::uint32_t to = 0;
+  Home home = Home::unknown;
+  std::string place;  // "v4", "s[2:3]", "R3.x", "scratch+16", "lane 3 of v40".
+  std::string part;   // ".x", "[3]", ".position.y"; empty for the whole.
+  // The same claim, in the form that --verify-homes checks. Empty for a variable in memory, whose
+  // place is that of its MemoryObject.
+  std::vector<Piece> pieces;
+};
+
 struct Variable {
   std::string name;
   std::string type;
@@ -43,6 +57,7 @@ struct Variable {
   std::optional<Home> points_to;
   std::uint32_t object = kNone;          // The MemoryObject that it is, or points into.
   std::vector<RegisterRange> registers;  // Every register that holds it at some point.
+  std::vector<HomeRange> ranges;
 };
 
 }  // namespace clscope::program
