@@ -29,7 +29,7 @@ clscope_library(frontend
     variables/homes.cpp variables/locations.cpp variables/source_variables.cpp
     variables/tracked_values.cpp variables/value_trace.cpp variables/wording.cpp
     wave/amd_instructions.cpp wave/block_order.cpp wave/checks.cpp wave/cross_lane.cpp
-    wave/floats.cpp wave/images.cpp wave/integers.cpp wave/intrinsics.cpp wave/lane_permutes.cpp
+    wave/floats.cpp wave/images.cpp wave/integers.cpp wave/intrinsics.cpp
     wave/memory.cpp wave/objects.cpp wave/operations.cpp
     wave/program_data.cpp wave/translate.cpp wave/values.cpp wave/wide_integers.cpp
     huge/else_if_chains.cpp huge/long_blocks.cpp huge/pass_limits.cpp huge/shared_values.cpp

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "arch/isa/assembly.h"
 #include "program/build.h"
 
 namespace clscope::frontend {
@@ -14,6 +15,8 @@ struct Subtarget {
   unsigned generation = 0;  // 6 for gfx600, 12 for gfx1201.
   unsigned wave_size = 64;  // LLVM's, which a what-if card's may differ from.
   bool flushes_denormals = false;
+
+  arch::isa::Chip chip() const { return {generation, wave_size}; }
 };
 
 // LLVM makes no machine code for TeraScale, but its optimiser needs some chip: it gets GCN's first.

@@ -5,7 +5,7 @@
 // reuses an earlier result.
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
-#include "frontend/wave/lane_permutes.h"
+#include "arch/isa/lane_permutes.h"
 #include "frontend/wave/translator.h"
 
 namespace clscope::frontend {
@@ -31,7 +31,7 @@ Parts Translator::lane_mask_intrinsic(const llvm::IntrinsicInst& call) {
               : FloatBuilder(wave_, operand_bits()).compare(predicate, operand(0), operand(1)));
     }
     case Intrinsic::amdgcn_inverse_ballot: {
-      LanePermutes lanes(wave_, context_.subtarget);
+      arch::isa::LanePermutes lanes(wave_, context_.subtarget.chip());
       const ValueId mask = IntegerBuilder(wave_, 64).convert(operand(0), operand_bits(), false);
       return {lanes.is_in(mask, lanes.lane())};
     }
@@ -50,7 +50,7 @@ Parts Translator::lane_mask_intrinsic(const llvm::IntrinsicInst& call) {
 
 // One 32-bit word of a value that moves between lanes. Gives kNone for another intrinsic.
 ValueId Translator::moved_word(const llvm::IntrinsicInst& call, unsigned word) {
-  LanePermutes lanes(wave_, context_.subtarget);
+  arch::isa::LanePermutes lanes(wave_, context_.subtarget.chip());
   const auto operand = [&](unsigned index) { return single(call.getArgOperand(index)); };
   const auto fixed = [&](unsigned index) {
     return static_cast<std::uint32_t>(*wave_.constant_of(operand(index)));

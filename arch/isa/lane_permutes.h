@@ -2,10 +2,10 @@
 // code. They follow the pseudocode of AMD's ISA manuals. A row is 16 lanes, and a quad or a bank 4.
 #pragma once
 
-#include "frontend/amdgpu/subtarget.h"
-#include "frontend/wave/arithmetic.h"
+#include "arch/isa/assembly.h"
+#include "program/wave_builder.h"
 
-namespace clscope::frontend {
+namespace clscope::arch::isa {
 
 // The modifiers of a data-parallel primitive (DPP).
 struct DppControl {
@@ -17,12 +17,13 @@ struct DppControl {
 
 class LanePermutes {
  public:
-  LanePermutes(program::WaveBuilder& wave, const Subtarget& subtarget)
-      : wave_(wave), subtarget_(subtarget) {}
+  using ValueId = program::ValueId;
+
+  LanePermutes(program::WaveBuilder& wave, const Chip& chip) : wave_(wave), chip_(chip) {}
 
   ValueId lane();
   // The hardware takes a lane number modulo the wave size.
-  ValueId wrapped(ValueId number) { return with(Op::bit_and, number, subtarget_.wave_size - 1); }
+  ValueId wrapped(ValueId number) { return with(Op::bit_and, number, chip_.wave_size - 1); }
   // Whether this lane's bit, or that of lane `number`, is set in a 64-bit mask.
   ValueId is_in(ValueId mask, ValueId number);
 
@@ -42,6 +43,9 @@ class LanePermutes {
   ValueId swap_halves(ValueId value);
 
  private:
+  using Op = program::Op;
+  using Type = program::Type;
+
   ValueId op(Op op, ValueId a, ValueId b) { return wave_.emit(op, Type::i32, {a, b}); }
   ValueId with(Op code, ValueId value, std::uint32_t bits) {
     return op(code, value, wave_.i32(bits));
@@ -59,7 +63,7 @@ class LanePermutes {
   ValueId lane_named_by(ValueId address);
 
   program::WaveBuilder& wave_;
-  const Subtarget& subtarget_;
+  Chip chip_;
 };
 
-}  // namespace clscope::frontend
+}  // namespace clscope::arch::isa

@@ -1,10 +1,15 @@
-#include "frontend/wave/lane_permutes.h"
+#include "arch/isa/lane_permutes.h"
 
 #include <fmt/core.h>
 
 #include <bit>
 
-namespace clscope::frontend {
+#include "program/build.h"
+
+namespace clscope::arch::isa {
+
+using program::kNone;
+using program::ValueId;
 
 // What depends on which lanes are active is made with append(), which unlike emit() never reuses an
 // earlier result.
@@ -46,7 +51,7 @@ ValueId LanePermutes::selected(unsigned count, std::uint32_t selectors) {
 ValueId LanePermutes::lane_named_by(ValueId address) {
   const ValueId number = with(Op::lshr, address, 2);
   const bool is_halved =
-      subtarget_.wave_size == 64 && (subtarget_.generation == 10 || subtarget_.generation == 11);
+      chip_.wave_size == 64 && (chip_.generation == 10 || chip_.generation == 11);
   return is_halved ? within(32, number) : wrapped(number);
 }
 
@@ -61,7 +66,7 @@ ValueId LanePermutes::scatter(ValueId value, ValueId address) {
   const ValueId own = lane();
   const ValueId active = active_lanes();
   ValueId result = wave_.i32(0);
-  for (unsigned number = 0; number < subtarget_.wave_size; ++number) {
+  for (unsigned number = 0; number < chip_.wave_size; ++number) {
     const ValueId writer = wave_.i32(number);
     const ValueId written = choose(is_in(active, writer), read(target, writer), wave_.i32(~0U));
     result = choose(op(Op::eq, written, own), read(value, writer), result);
@@ -80,7 +85,7 @@ ValueId LanePermutes::swizzle(ValueId value, std::uint32_t pattern) {
   ValueId source = with(Op::bit_and, own, kept);
   if (pattern < kQuads) {
     source = within(32, with(Op::bit_xor, with(Op::bit_or, source, second), pattern >> 10));
-  } else if (pattern < kRotation || subtarget_.generation < 9) {
+  } else if (pattern < kRotation || chip_.generation < 9) {
     source = selected(4, pattern);
   } else if (pattern < kFft) {
     const ValueId moved = with((pattern >> 10 & 1) != 0 ? Op::sub : Op::add, own, second);
@@ -97,7 +102,7 @@ ValueId LanePermutes::dpp(ValueId value, ValueId old, const DppControl& control)
   const std::uint32_t pattern = control.pattern;
   const std::uint32_t step = pattern % 16;
   const std::uint32_t row_pattern = pattern - step;
-  const bool is_gcn = subtarget_.generation < 10;
+  const bool is_gcn = chip_.generation < 10;
   const ValueId own = lane();
   ValueId source = kNone;
   std::uint64_t have_source = ~0ULL;
@@ -170,4 +175,4 @@ ValueId LanePermutes::swap_halves(ValueId value) {
   return read(value, with(Op::bit_xor, lane(), 32));
 }
 
-}  // namespace clscope::frontend
+}  // namespace clscope::arch::isa
