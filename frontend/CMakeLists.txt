@@ -34,6 +34,8 @@ clscope_library(frontend
     wave/program_data.cpp wave/translate.cpp wave/values.cpp wave/wide_integers.cpp
     huge/else_if_chains.cpp huge/long_blocks.cpp huge/pass_limits.cpp huge/shared_values.cpp
     huge/structuriser.cpp huge/unrolling.cpp huge/wide_branches.cpp
+    sites/ir_sites.cpp sites/kept_lines.cpp sites/machine_sites.cpp sites/site_finder.cpp
+    sites/source_map.cpp
   USES clscope_arch clscope_program clscope_support clscope_vliw ${clang_archives} ${llvm_archives} z zstd)
 target_include_directories(clscope_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 # Nearly all of a build's time is spent inside LLVM, and its headers are slow to optimise.

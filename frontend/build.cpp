@@ -17,7 +17,6 @@
 #include "frontend/opencl_c/kernel_interface.h"
 #include "frontend/opencl_c/linking.h"
 #include "frontend/opencl_c/missing_features.h"
-#include "frontend/opencl_c/source_files.h"
 #include "frontend/passes/card_functions.h"
 #include "frontend/passes/check_marks.h"
 #include "frontend/passes/cxx.h"
@@ -80,7 +79,12 @@ class BuildPipeline {
     if (request_.goal == BuildGoal::object) return true;
 
     module_ = link_units(std::move(units));
-    if (request_.goal == BuildGoal::executable) make_executable();
+    if (request_.goal == BuildGoal::executable) {
+      make_executable();
+      source_map_.locate_frames(result_.program);
+      if (!result_.temporaries.empty())
+        result_.temporaries.push_back({".s", listing_of(result_.program)});
+    }
     return llvm_errors_.empty();
   }
 
@@ -92,6 +96,8 @@ class BuildPipeline {
     program::Program& program = result_.program;
     program.wave_size = request_.target.wave_size;
     context_.setOptPassGate(pass_limits_.emplace(module));
+    // An instruction that stands for two keeps the line of one, where it would have none.
+    set_llvm_option("pick-merged-source-locations", "true");
 
     // 1. Note what the source declares, while the module holds the user's code alone.
     const std::vector<llvm::Function*> constructors = take_constructors(module);
@@ -133,7 +139,6 @@ class BuildPipeline {
 
     // 5. Make the wave code and the machine code, and find each variable's home.
     generate_code(module, *machine_, request_.target, variables, tracked, program);
-    if (!result_.temporaries.empty()) result_.temporaries.push_back({".s", listing_of(program)});
   }
 
   // The units are optimised as one module, so the choice of one holds for all.
@@ -152,7 +157,7 @@ class BuildPipeline {
       const CompileOptions options = parse_compile_options(unit.options, request_.target);
       adopt(options);
       units.push_back(compile_unit(unit, options, request_.target, settings_.support_folder,
-                                   context_, result_));
+                                   context_, source_map_, result_));
       if (units.back() == nullptr) return false;
       use_native_functions(*units.back(), options.native_functions);
     }
@@ -226,10 +231,22 @@ class BuildPipeline {
   std::unique_ptr<llvm::Module> module_;
   std::unique_ptr<llvm::TargetMachine> machine_;
   std::optional<PassLimits> pass_limits_;
+  SourceMap source_map_;
   bool optimise_ = true;
   bool flush_denormals_ = false;
   bool has_cxx_ = false;
 };
+
+// As Clang words its own errors.
+std::string log_text_of(const BuildError& error) {
+  std::string text;
+  std::string message = std::string("error: ") + error.what() + "\n";
+  for (const program::Frame& frame : error.stack()) {
+    text += frame.file + ":" + std::to_string(frame.line) + ": " + message;
+    message = "note: '" + frame.function + "' is called here\n";
+  }
+  return text.empty() ? message : text;
+}
 
 }  // namespace
 
@@ -243,9 +260,7 @@ program::BuildResult build(const program::BuildRequest& request, const BuildSett
     result.status = BuildStatus::bad_options;
     failure = std::string("error: ") + error.what() + "\n";
   } catch (const BuildError& error) {
-    if (error.line() != 0)
-      failure = display_name(request.units.front()) + ":" + std::to_string(error.line()) + ": ";
-    failure += std::string("error: ") + error.what() + "\n";
+    failure = log_text_of(error);
   }
   result.log += pipeline->llvm_errors() + failure;
   if (result.status != BuildStatus::built) {

@@ -15,7 +15,7 @@ void check_local_memory(const program::Kernel& kernel, std::uint64_t bytes,
       fmt::format(
           "kernel '{}' needs {} bytes of local memory, and this card gives a work-group at most {}",
           kernel.name, bytes, target.max_local_bytes),
-      kernel.line);
+      declaration_of(kernel).stack);
 }
 
 void check_stores(const program::Kernel& kernel, const program::Target& target) {
@@ -27,7 +27,7 @@ void check_stores(const program::Kernel& kernel, const program::Target& target) 
               "a store of {} bits: this card writes memory only in whole 32-bit words, and lacks "
               "cl_khr_byte_addressable_store; the HD 5000 series and later have it",
               access.element_bytes * 8),
-          access.line);
+          kernel.code.sites.position_of(access.site).stack);
     }
   }
 }
@@ -37,12 +37,13 @@ void check_gds(const program::Kernel& kernel, const program::Target& target) {
   const auto counters = std::ranges::count(kernel.parameters, program::ParameterKind::counter,
                                            &program::Parameter::kind);
   if (counters > kMostCounters)
-    throw BuildError(fmt::format("a kernel has at most {} counters", kMostCounters), kernel.line);
+    throw BuildError(fmt::format("a kernel has at most {} counters", kMostCounters),
+                     declaration_of(kernel).stack);
   const std::uint64_t bytes = kernel.gds_bytes + 4 * counters;
   if (bytes > target.gds_bytes) {
     throw BuildError(fmt::format("kernel '{}' needs {} bytes of the GDS, and this card has {}",
                                  kernel.name, bytes, target.gds_bytes),
-                     kernel.line);
+                     declaration_of(kernel).stack);
   }
 }
 

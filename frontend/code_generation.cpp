@@ -21,6 +21,8 @@
 #include "frontend/passes/irreducible_loops.h"
 #include "frontend/passes/normalise.h"
 #include "frontend/passes/optimiser.h"
+#include "frontend/sites/kept_lines.h"
+#include "frontend/sites/machine_sites.h"
 #include "frontend/variables/homes.h"
 #include "frontend/vliw/compile.h"
 
@@ -36,6 +38,16 @@ struct KernelFacts {
   BlockOwners block_owners;
   Locations locations;
 };
+
+// Gives the stack of its site to an error that `stage` throws.
+auto with_stacks(const program::Kernel& kernel, const auto& stage) {
+  try {
+    return stage();
+  } catch (const program::BuildError& error) {
+    if (error.site() == program::SiteId::none) throw;
+    throw program::BuildError(error.what(), kernel.code.sites.position_of(error.site()).stack);
+  }
+}
 
 class CodeGenerator {
  public:
@@ -68,6 +80,7 @@ class CodeGenerator {
     }
     for (auto& [name, facts] : facts_) {
       use_global_wave_sync(*facts.kernel, target_.is_vliw);
+      complete_machine_sites(*facts.kernel);
       if (const auto listed = variables.find(name); listed != variables.end())
         place_variables(listed->second, facts);
     }
@@ -119,7 +132,8 @@ class CodeGenerator {
       program::Target target = target_;
       // -cl-opt-disable keeps every private array in scratch.
       if (!is_optimised()) target.vliw.max_indexed_array_bytes = 0;
-      program::PlacedCode placed = compile_vliw(kernel, target);
+      program::PlacedCode placed =
+          with_stacks(kernel, [&] { return compile_vliw(kernel, target); });
       facts.locations = locations_of(placed, kernel, facts.translation);
       kernel.machine = std::move(placed.machine);
       kernel.resources = placed.resources;
@@ -134,6 +148,8 @@ class CodeGenerator {
     if (subtarget_.wave_size != target_.wave_size)
       set_llvm_option("amdgpu-atomic-optimizer-strategy", "None");
     flatten_wide_branches(module_, machine_);
+    KeptLines kept_lines;
+    kept_lines.note(module_);
     // An exception cannot pass through LLVM, so a hook keeps it until the back end has returned.
     std::exception_ptr failure;
     const auto facts_of = [&](const llvm::MachineFunction& function) -> KernelFacts& {
@@ -147,6 +163,7 @@ class CodeGenerator {
             [&] {
               try {
                 for (llvm::Function* kernel : kernels_of(module_)) realign_promoted_arrays(*kernel);
+                kept_lines.restore();
                 make_loops_reducible(module_, machine_);
                 tag();
                 const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module_);

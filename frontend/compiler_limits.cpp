@@ -90,11 +90,10 @@ void check_inlined_sizes(const llvm::Module& module) {
   InlinedSizes known;
   for (const llvm::Function& function : module) {
     if (!is_kernel(function) || inlined_size(function, known) <= kMostInstructions) continue;
-    const llvm::DISubprogram* source = function.getSubprogram();
     throw program::BuildError(
         fmt::format("kernel '{}' has over {} instructions once its calls are inlined",
                     function.getName().str(), kMostInstructions),
-        source != nullptr ? source->getLine() : 0);
+        stack_of(function));
   }
 }
 

@@ -40,15 +40,6 @@ std::uint32_t group_size_limit(const llvm::Function& kernel, const program::Targ
   return std::min(most, target.max_required_group_size);
 }
 
-std::uint32_t line_of(const llvm::DILocation* location) {
-  if (location == nullptr) return 0;
-  const llvm::StringRef kernel_file = location->getInlinedAtScope()->getFilename();
-  for (; location->getInlinedAt() != nullptr; location = location->getInlinedAt()) {
-    if (location->getFilename() == kernel_file) break;
-  }
-  return location->getLine();
-}
-
 const llvm::Value* address_of(const llvm::Instruction& instruction) {
   if (const auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
     return atomic->getPointerOperand();

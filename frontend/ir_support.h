@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "frontend/sites/site_finder.h"
 #include "program/build.h"
 
 namespace clscope::frontend {
@@ -32,13 +33,6 @@ std::array<std::uint32_t, 3> xyz_of(const llvm::MDNode& node);
 // The most work-items in a group of a kernel that requires no particular size: the card's usual
 // limit, unless the kernel's attribute amdgpu_flat_work_group_size gives another.
 std::uint32_t group_size_limit(const llvm::Function& kernel, const program::Target& target);
-
-// The innermost line in the file that defines the kernel. Code from an included file is charged to
-// the line that calls it.
-std::uint32_t line_of(const llvm::DILocation* location);
-inline std::uint32_t line_of(const llvm::Instruction& instruction) {
-  return line_of(instruction.getDebugLoc().get());
-}
 
 // The address of a load, store or atomic; otherwise null.
 const llvm::Value* address_of(const llvm::Instruction& instruction);

@@ -21,8 +21,10 @@ std::string listing_of(const program::Program& program) {
     std::ranges::sort(code, {}, &program::MachineInstruction::position);
     for (const program::MachineInstruction* each : code) {
       if (!each->label.empty()) text += each->label + ":\n";
-      text += each->line == 0 ? fmt::format("  {}\n", each->text)
-                              : fmt::format("  {:60} ; line {}\n", each->text, each->line);
+      text +=
+          each->site == program::SiteId::none
+              ? fmt::format("  {}\n", each->text)
+              : fmt::format("  {:60} ; {}\n", each->text, kernel.code.sites.name_of(each->site));
     }
     text += '\n';
   }

@@ -5,15 +5,15 @@
 namespace clscope::program {
 namespace {
 
-// Calls `visit` with each memory operation, its text, its line and its block.
+// Calls `visit` with each memory operation, its text, its site and its block.
 void each_operation(const MachineCode& machine, const auto& visit) {
   for (BlockId block = 0; block < machine.blocks.size(); ++block) {
     for (const MachineInstruction& each : machine.blocks[block].instructions) {
       if (each.memory.source != AddressSource::none)
-        visit(each.memory, each.text, each.line, block);
+        visit(each.memory, each.text, each.site, block);
       for (const VliwSlot& slot : each.slots) {
         if (slot.memory.source != AddressSource::none)
-          visit(slot.memory, slot.text, slot.line, block);
+          visit(slot.memory, slot.text, slot.site, block);
       }
     }
   }
@@ -84,15 +84,15 @@ std::vector<AccessPart> uncovered_parts(const WaveCode& code, const MachineCode&
 std::vector<std::string> coverage_faults(const WaveCode& code, const MachineCode& machine) {
   std::vector<std::string> faults;
   const std::vector<BlockId> block_of_access = blocks_of_accesses(code);
-  each_operation(machine, [&](const MemoryOperation& memory, const std::string& text,
-                              std::uint32_t line, BlockId block) {
+  each_operation(machine, [&](const MemoryOperation& memory, const std::string& text, SiteId site,
+                              BlockId block) {
     if (const char* fault = fault_of(memory, block, code, block_of_access))
-      faults.push_back("`" + text + "`, of line " + std::to_string(line) + ", " + fault + ".");
+      faults.push_back("`" + text + "`, of " + code.sites.name_of(site) + ", " + fault + ".");
   });
   const auto add = [&](const AccessPart& part, const char* fault) {
     faults.push_back("Bytes " + std::to_string(part.offset) + " to " +
-                     std::to_string(part.offset + part.bytes - 1) + " of an access of line " +
-                     std::to_string(code.accesses[part.access].line) + " " + fault + ".");
+                     std::to_string(part.offset + part.bytes - 1) + " of an access of " +
+                     code.sites.name_of(code.accesses[part.access].site) + " " + fault + ".");
   };
   for (const AccessPart& part : uncovered_parts(code, machine)) add(part, "have no instruction");
   for (const AccessPart& part :

@@ -42,11 +42,6 @@ inline constexpr std::size_t kMostSourceBytes = std::size_t{64} << 20;
 // The largest program-scope variable that a card of OpenCL 2.0 promises to take.
 inline constexpr std::size_t kMostGlobalVariableBytes = std::size_t{16} << 20;
 
-struct SourceFile {
-  std::string name;
-  std::string text;
-};
-
 // One source of a program, as clBuildProgram or clCompileProgram was given it.
 struct SourceUnit {
   std::string name;  // What logs call it: a path, or empty for a program's own string.
@@ -88,15 +83,20 @@ struct BuildResult {
   Program program;
 };
 
-// The card cannot run the program. `line` is 0 when no one line is the cause.
+// The card cannot run the program. The stack is empty when no one line is the cause.
 class BuildError : public std::runtime_error {
  public:
-  explicit BuildError(const std::string& message, std::uint32_t line = 0)
-      : std::runtime_error(message), line_(line) {}
-  std::uint32_t line() const { return line_; }
+  explicit BuildError(const std::string& message, Stack stack = {})
+      : std::runtime_error(message), stack_(std::move(stack)) {}
+  // For code that does not have the kernel's table. Its caller turns the site into a stack.
+  BuildError(const std::string& message, SiteId site) : std::runtime_error(message), site_(site) {}
+
+  const Stack& stack() const { return stack_; }
+  SiteId site() const { return site_; }
 
  private:
-  std::uint32_t line_;
+  Stack stack_;
+  SiteId site_ = SiteId::none;
 };
 
 class DecodeError : public std::runtime_error {

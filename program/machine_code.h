@@ -73,7 +73,7 @@ struct VliwSlot {
   std::uint8_t slot = 0;  // 0 to 3 are x, y, z and w; 4 and up are t.
   std::string opcode;
   bool needs_t_unit = false;
-  std::uint32_t line = 0;
+  SiteId site = SiteId::none;
   std::string text;        // "MULADD R1.x, R0.y, PV.z, KC0[2].y"
   MemoryOperation memory;  // For an LDS operation.
 };
@@ -96,7 +96,7 @@ struct MachineInstruction {
   std::uint32_t index_loop = kNone;
   std::uint16_t live_vector_registers = 0;
   std::uint16_t live_scalar_registers = 0;
-  std::uint32_t line = 0;
+  SiteId site = SiteId::none;
   std::uint32_t position = 0;  // Its place in the kernel's listing.
   std::uint32_t bytes = 0;     // Of its encoding, on GCN and RDNA.
   std::string label;           // The label that stands before it, if any.

@@ -95,7 +95,7 @@ struct PrintfCall {
 
 struct Kernel {
   std::string name;
-  std::uint32_t line = 0;
+  SiteId site = SiteId::none;  // Of its declaration, in code.sites.
   std::vector<Parameter> parameters;
   std::string attributes;                              // For CL_KERNEL_ATTRIBUTES.
   std::array<std::uint32_t, 3> required_group_size{};  // Zeros when the kernel names none.
@@ -133,11 +133,23 @@ struct Kernel {
   std::vector<Variable> variables;
 };
 
+// Where the kernel is declared.
+inline SourcePosition declaration_of(const Kernel& kernel) {
+  return kernel.code.sites.position_of(kernel.site);
+}
+
+struct SourceFile {
+  std::string name;
+  std::string text;
+};
+
 struct Program {
   std::uint32_t wave_size = 64;
   std::vector<Kernel> kernels;
   std::vector<ProgramData> data;
   std::vector<PrintfCall> printf_calls;
+  // The texts that Frame::header names: included files, and the units if there are several.
+  std::vector<SourceFile> headers;
 };
 
 }  // namespace clscope::program

@@ -67,7 +67,7 @@ ValueId WaveBuilder::append(Op op, Type type, std::vector<ValueId> operands,
   const ValueId first = results > 0 ? code_.values.size() : kNone;
   for (unsigned index = 0; index < results; ++index) new_value(result_width(op, type));
   code_.blocks[block_].instructions.push_back(
-      {op, type, static_cast<std::uint8_t>(results), first, std::move(operands), immediate, line_});
+      {op, type, static_cast<std::uint8_t>(results), first, std::move(operands), immediate, site_});
   return first;
 }
 

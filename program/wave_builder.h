@@ -25,9 +25,10 @@ class WaveBuilder {
   explicit WaveBuilder(WaveCode& code) : code_(code) {}
 
   void set_block(BlockId block);
-  void set_line(std::uint32_t line) { line_ = line; }
+  void set_site(SiteId site) { site_ = site; }
   BlockId block() const { return block_; }
-  std::uint32_t line() const { return line_; }
+  SiteId site() const { return site_; }
+  Stack stack() const { return code_.sites.position_of(site_).stack; }
   WaveCode& code() { return code_; }
 
   ValueId new_value(Width width);
@@ -63,7 +64,7 @@ class WaveBuilder {
 
   WaveCode& code_;
   BlockId block_ = 0;
-  std::uint32_t line_ = 0;
+  SiteId site_ = SiteId::none;
   std::vector<Definition> definitions_;
   std::map<std::pair<Width, std::uint64_t>, ValueId> constants_;
   std::map<Key, ValueId> computed_in_block_;

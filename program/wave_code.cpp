@@ -22,7 +22,7 @@ std::string instruction_text(const WaveCode& code, const Instruction& instructio
                       kTypes.at(static_cast<std::size_t>(instruction.type)));
   for (const ValueId operand : instruction.operands) text += " " + value_text(code, operand);
   if (instruction.immediate != 0) text += fmt::format(" #{}", instruction.immediate);
-  return text + fmt::format("  ; line {}\n", instruction.line);
+  return text + fmt::format("  ; {}\n", code.sites.name_of(instruction.site));
 }
 
 std::string exit_text(const WaveCode& code, const Block& block) {

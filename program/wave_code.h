@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "program/sites.h"
 #include "program/wave_ops.h"
 
 namespace clscope::program {
@@ -51,7 +52,7 @@ struct Instruction {
   ValueId result = kNone;
   std::vector<ValueId> operands;
   std::uint32_t immediate = 0;
-  std::uint32_t line = 0;  // In the user's source; 0 when no line accounts for it.
+  SiteId site = SiteId::none;
 };
 
 enum class Space : std::uint8_t { global, constant, local, gds, private_, generic, image };
@@ -88,7 +89,7 @@ struct Access {
   bool is_atomic = false;         // An atomic load or store.
   bool is_shadow = false;         // For --check: it moves the bits that mark memory uninitialised.
   std::uint32_t object = kNone;   // The MemoryObject that the address derives from, when known.
-  std::uint32_t line = 0;
+  SiteId site = SiteId::none;
 };
 
 // The value that a phi takes in the lanes that come from one block.
@@ -111,7 +112,7 @@ struct Block {
   ValueId condition = kNone;  // b1, for a branch.
   BlockId next = kNone;       // Where a branch goes when its condition is true.
   BlockId otherwise = kNone;
-  std::uint32_t exit_line = 0;
+  SiteId exit_site = SiteId::none;
 };
 
 // Blocks stand in an order in which only a loop's last block goes backwards, to the loop's first,
@@ -121,6 +122,7 @@ struct WaveCode {
   std::vector<Value> values;
   std::vector<Block> blocks;
   std::vector<Access> accesses;
+  SiteTable sites;  // Of the machine code too.
 };
 
 // One line per instruction, for tests and debugging.

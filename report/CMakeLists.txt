@@ -2,7 +2,8 @@ clscope_library(report
   SOURCES
     card_keys.cpp csv.cpp run_files.cpp html/html.cpp trace/trace.cpp
     text/compare.cpp text/devices.cpp text/errors.cpp text/inspect.cpp text/kernel.cpp
-    text/listing.cpp text/run.cpp text/sweep.cpp text/table.cpp text/text.cpp
+    text/listing.cpp text/profile.cpp text/run.cpp text/source_lines.cpp text/sweep.cpp
+    text/table.cpp text/text.cpp
   USES clscope_arch clscope_results clscope_support)
 clscope_host_code(clscope_report)
 
@@ -11,7 +12,7 @@ clscope_host_code(clscope_report)
 find_file(CHART_JS chart.min.js REQUIRED HINTS /usr/share/javascript/chart.js)
 file(READ ${CHART_JS} CHARTS)
 set(SCRIPT "")
-foreach(module dom picking memory_map summary source access timelines charts studies main)
+foreach(module dom texts picking memory_map summary source access timelines charts studies main)
   file(READ html/page/${module}.js text)
   string(REGEX REPLACE "\nimport [^;]*;" "" text "${text}")
   string(APPEND SCRIPT "${text}")

@@ -7,10 +7,15 @@
 namespace clscope::results {
 
 // clang-format off
+CLSCOPE_RECORD(Header,
+  (std::string, name, "As the `header` of a frame has it."),
+  (std::string, text, "The OpenCL C."))
+
 CLSCOPE_RECORD(Source,
   (std::string, name, "The file's name, or the name that build logs give it."),
   (std::string, options, "The build options."),
-  (std::string, text, "The OpenCL C."))
+  (std::string, text, "The OpenCL C."),
+  (std::optional<std::vector<Header>>, headers, "The included files and linked sources that its kernels have code from."))
 
 CLSCOPE_RECORD(Resources,
   (std::uint32_t, vector_registers, "For each work-item. On TeraScale one is 4 x 32 bits."),
@@ -62,7 +67,8 @@ CLSCOPE_RECORD(Variable,
 CLSCOPE_RECORD(Slot,
   (std::uint32_t, slot, "0 to 3 are x, y, z and w; 4 and up are t."),
   (std::uint32_t, line, "Of the source."),
-  (std::string, text, "The operation in it."))
+  (std::string, text, "The operation in it."),
+  (std::optional<Stack>, stack, "As in an instruction."))
 
 CLSCOPE_RECORD(Instruction,
   (std::uint32_t, position, "Its place in the listing."),
@@ -72,7 +78,8 @@ CLSCOPE_RECORD(Instruction,
   (std::uint32_t, live_scalar, "The scalar registers in use here."),
   (std::optional<std::string>, label, "The label before it."),
   (std::optional<std::string>, clause, "The TeraScale clause that it opens."),
-  (std::optional<std::vector<Slot>>, slots, "The filled slots of a TeraScale bundle."))
+  (std::optional<std::vector<Slot>>, slots, "The filled slots of a TeraScale bundle."),
+  (std::optional<Stack>, stack, "Its file and line, then each call that it was inlined through."))
 
 CLSCOPE_RECORD(LinePacking,
   (std::uint32_t, line, "Of the source, or 0."),
@@ -80,7 +87,8 @@ CLSCOPE_RECORD(LinePacking,
   (std::uint32_t, operations, "The slots that the line fills."),
   (double, density, "The share of its bundles' slots that are filled."),
   (std::uint32_t, in_slot_t, "Its operations that stand in slot t."),
-  (std::uint32_t, need_t_unit, "Those that only the T-unit can do."))
+  (std::uint32_t, need_t_unit, "Those that only the T-unit can do."),
+  (std::optional<Stack>, stack, "As in an instruction. Of several calls that are counted together, the first."))
 
 CLSCOPE_RECORD(Kernel,
   (std::string, kernel, "Its name."),
@@ -97,7 +105,8 @@ CLSCOPE_RECORD(Kernel,
   (std::optional<OccupancyCurves>, occupancy_curves, "Occupancy as each need grows."),
   (std::optional<std::vector<Instruction>>, code, "Its machine code."),
   (std::uint64_t, device_index, "In `devices`."),
-  (std::uint64_t, source_index, "In `sources`."))
+  (std::uint64_t, source_index, "In `sources`."),
+  (std::optional<Stack>, stack, "One frame: its declaration."))
 // clang-format on
 
 }  // namespace clscope::results

@@ -72,12 +72,13 @@ CLSCOPE_RECORD(Error,
    "`out-of-bounds`, `misaligned`, `read-only`, `barrier-divergence`, `race`, `uninitialized`, "
    "`deadlock`, or `stopped` by the time limit or Ctrl-C."),
   (std::string, kernel, "Its name."),
-  (std::uint32_t, line, "Of the source."),
+  (std::uint32_t, line, "In the kernel's own file, so that of the call for a header's code."),
   (std::string, message, "What happened."),
   (std::string, variable, "The one concerned, if any."),
   (std::vector<std::uint64_t>, work_item, "The lowest that made the error."),
   (std::uint64_t, count, "Repeats at one place fold into one error."),
-  (std::optional<std::string>, source, "The text of the line."))
+  (std::optional<std::string>, source, "The text of the line."),
+  (std::optional<Stack>, stack, "Its file and line, then each call that it was inlined through."))
 
 CLSCOPE_RECORD(KernelSummary,
   (std::uint64_t, launches, "How many."),

@@ -35,7 +35,9 @@ void abridge(Run& run) {
 }
 
 std::string place_of(const Error& error) {
-  return fmt::format("{} {} {} {}", error.kind, error.kernel, error.line, error.variable);
+  const Frame frame = error.stack && !error.stack->empty() ? error.stack->front() : Frame();
+  return fmt::format("{} {} {} {} {}:{}", error.kind, error.kernel, error.line, error.variable,
+                     frame.file, frame.line);
 }
 
 template <class R>

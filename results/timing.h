@@ -3,7 +3,7 @@
 #pragma once
 
 #include "results/counters.h"
-#include "results/record.h"
+#include "results/stack.h"
 
 namespace clscope::results {
 
@@ -16,11 +16,19 @@ CLSCOPE_RECORD(LevelUse,
 // The launch's cycles are shared out in proportion to the time that waves spent. A wait for memory
 // is charged to the access that it waits for.
 CLSCOPE_RECORD(LineCycles,
-  (std::uint32_t, line, "0 holds what no line accounts for, such as the launch's fixed cost."),
+  (std::uint32_t, line, "In the kernel's own file, so that of the call for a header's code. 0 holds the launch's fixed cost."),
   (std::uint64_t, cycles, "Its share of the launch's."),
   (Named<std::uint64_t>, causes, "Those cycles by [cause](#causes)."),
   (std::uint64_t, wave_instructions, "Its instructions, counted for each wave."),
-  (double, active_lanes, "The mean share of a wave's lanes that were active."))
+  (double, active_lanes, "The mean share of a wave's lanes that were active."),
+  (std::optional<Stack>, stack, "Its file and line, then each call that it was inlined through."))
+
+CLSCOPE_RECORD(FunctionCycles,
+  (std::string, function, "Its name."),
+  (std::string, file, "Of its declaration."),
+  (std::uint32_t, line, "Of its declaration, in that file."),
+  (std::uint64_t, cycles, "Those of all its calls, with the functions that it calls."),
+  (std::uint64_t, own_cycles, "Those of its own lines."))
 
 CLSCOPE_RECORD(Traffic,
   (std::string, name, "Of the buffer or array."),
@@ -41,7 +49,8 @@ CLSCOPE_RECORD(Finding,
   (std::string, variable, "The one concerned, if any."),
   (std::uint64_t, cycles, "An estimate of what it costs."),
   (std::string, message, "What happens."),
-  (std::string, cure, "What would help."))
+  (std::string, cure, "What would help."),
+  (std::optional<Stack>, stack, "As in a line. Of several calls that share the finding, the costliest."))
 
 CLSCOPE_ROW(InstructionCycles,
   (std::uint32_t, position, "In the kernel's `code`."),
@@ -64,7 +73,8 @@ CLSCOPE_RECORD(AccessSample,
   (std::uint32_t, line_bytes, "The line size of the first cache."),
   (std::uint32_t, cost, "In LDS clocks, or in memory requests."),
   (std::uint32_t, ideal_cost, "What the best pattern of addresses would cost."),
-  (std::vector<LaneAddress>, lanes, "The active ones."))
+  (std::vector<LaneAddress>, lanes, "The active ones."),
+  (std::optional<Stack>, stack, "As in a line."))
 
 CLSCOPE_ROW(WaveSpan,
   (std::uint32_t, wave, "In the order in which waves arrived on the CU."),
@@ -99,7 +109,8 @@ CLSCOPE_RECORD(Timing,
   (Named<std::uint64_t>, causes, "Cycles by [cause](#causes). They sum to `cycles`."),
   (Named<double>, units, "Each hardware unit's use, as a share of its peak."),
   (Named<LevelUse>, levels, "The use of each level of memory."),
-  (std::vector<LineCycles>, lines, "By rising line. They sum to `cycles`."),
+  (std::vector<LineCycles>, lines, "By rising line, one for each `stack`. They sum to `cycles`."),
+  (std::optional<std::vector<FunctionCycles>>, functions, "The costliest first, if the kernel calls any."),
   (std::vector<Traffic>, traffic, "For each buffer and array that was accessed."),
   (std::vector<Finding>, findings, "What slows it down, the costliest first."),
   (std::optional<Strings>, inconsistencies,

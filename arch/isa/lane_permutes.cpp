@@ -134,7 +134,7 @@ ValueId LanePermutes::dpp(ValueId value, ValueId old, const DppControl& control)
     source = with(Op::bit_xor, own, step);
   } else {
     throw program::BuildError(
-        fmt::format("this card has no data-parallel primitive {:#x}", pattern), wave_.line());
+        fmt::format("this card has no data-parallel primitive {:#x}", pattern), wave_.stack());
   }
 
   std::uint64_t written = 0;

@@ -95,6 +95,8 @@ int inspect(const Arguments& arguments) {
   const bool with_code = arguments.has("asm") || !(settings.json + settings.html).empty();
   results::Inspection inspection{.asm_ = arguments.has("asm")};
   int status = 0;
+  for (const program::SourceUnit& unit : subject.request.units)
+    inspection.sources.push_back(sim::analysis::source_record(unit));
   for (const std::string& name : subject.devices) {
     const arch::Device card = arch::load_device(name, settings.changes);
     program::BuildRequest request = subject.request;
@@ -115,12 +117,14 @@ int inspect(const Arguments& arguments) {
       results::Kernel record = sim::analysis::kernel_record(
           card, kernel, needs_of(kernel, subject, arguments), with_code);
       record.device_index = inspection.devices.size();
+      record.source_index = kernel.code.sites[kernel.site].frame.unit;
       inspection.kernels.push_back(std::move(record));
     }
+    for (results::Source& source : inspection.sources)
+      sim::analysis::add_quoted_headers(built.program, source);
     inspection.devices.push_back(sim::analysis::device_record(card, /*with_sheet=*/true));
   }
   if (inspection.devices.empty()) return status;
-  inspection.sources = {sim::analysis::source_record(subject.request.units[0])};
   publish(std::move(inspection), arguments);
   return status;
 }

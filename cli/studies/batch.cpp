@@ -9,6 +9,7 @@
 
 #include "arch/catalogue.h"
 #include "cli/output.h"
+#include "report/text/text.h"
 #include "support/files.h"
 #include "support/host.h"
 #include "support/text.h"
@@ -71,8 +72,7 @@ RunOutcome outcome_of(const ProcessExit& child, const TemporaryFolder& folder) {
   if (!outcome.run.errors.empty()) {
     const results::Error& first = outcome.run.errors.front();
     outcome.status = kKernelError;
-    outcome.run.error =
-        fmt::format("{} in kernel '{}', line {}", first.kind, first.kernel, first.line);
+    outcome.run.error = report::headline_of(first);
   } else if (child.status != 0) {
     outcome.run.error = failure_of(child, folder);
   }

@@ -11,6 +11,8 @@ namespace clscope::frontend {
 
 void DebugValues::read(llvm::MachineFunction& function, Locations& locations) {
   Registers registers(*function.getSubtarget().getRegisterInfo());
+  program::SiteTable sites;
+  SiteFinder finder(sites);
   const auto spill_slot = [&](const llvm::MachineOperand& operand) -> Slot* {
     const bool is_slot = operand.isFI() &&
                          function.getFrameInfo().isSpillSlotObjectIndex(operand.getIndex()) &&
@@ -45,7 +47,8 @@ void DebugValues::read(llvm::MachineFunction& function, Locations& locations) {
         }
         Slot* slot = spill_slot(operand);
         if (slot == nullptr) continue;
-        if (line_of(location) != 0) slot->lines.insert(line_of(location));
+        if (const std::uint32_t line = sites[finder.site_of(location)].line)
+          slot->lines.insert(line);
         const auto stored =
             instruction.mayStore() ? registers.range_of(instruction.getOperand(0)) : std::nullopt;
         for (unsigned word = 0; stored && word < stored->count; ++word)

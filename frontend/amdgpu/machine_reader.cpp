@@ -83,7 +83,8 @@ class Reader {
         locations_(locations),
         instructions_(*function.getSubtarget().getInstrInfo()),
         registers_(*function.getSubtarget().getRegisterInfo()),
-        matcher_(kernel.code, translation) {}
+        matcher_(kernel.code, translation),
+        sites_(kernel.code.sites) {}
 
   void run() {
     for (const MachineBasicBlock& block : function_) read_block(block);
@@ -185,7 +186,9 @@ class Reader {
   MachineInstruction read_instruction(const MachineInstr& source) {
     MachineInstruction instruction;
     instruction.opcode = isa::mnemonic_of_llvm_opcode(instructions_.getName(source.getOpcode()));
-    instruction.line = line_of(source.getDebugLoc().get());
+    const llvm::DILocation* location = source.getDebugLoc().get();
+    instruction.site = translation_.sites.lookup(tag_of(location));
+    if (instruction.site == program::SiteId::none) instruction.site = sites_.site_of(location);
     instruction.position = next_position_++;
     instruction.bytes = instructions_.getInstSizeInBytes(source);
     for (const llvm::MachineOperand& operand : source.operands()) {
@@ -345,6 +348,7 @@ class Reader {
   const llvm::TargetInstrInfo& instructions_;
   Registers registers_;
   AccessMatcher matcher_;
+  SiteFinder sites_;
   std::vector<Pending> code_;  // In the order of the listing.
   std::uint32_t next_position_ = 0;
 };

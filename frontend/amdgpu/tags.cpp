@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 
 #include "frontend/ir_support.h"
+#include "frontend/passes/optimiser.h"
 
 namespace clscope::frontend {
 namespace {
@@ -19,6 +20,8 @@ Tag parse(llvm::StringRef name) {
 }  // namespace
 
 void add_tags(llvm::Module& module) {
+  // From here on, an instruction that stands for two must not pass for one of them.
+  set_llvm_option("pick-merged-source-locations", "false");
   llvm::LLVMContext& context = module.getContext();
   llvm::MDBuilder metadata(context);
   llvm::MDNode* domain = metadata.createAliasScopeDomain("clscope");

@@ -25,22 +25,25 @@ class CallChecker {
 
  private:
   void check(const llvm::CallBase& call) {
-    const std::uint32_t line = line_of(call);
     if (call.isInlineAsm()) {
-      throw BuildError("inline assembly is not OpenCL C, and the simulator cannot run it", line);
+      throw BuildError("inline assembly is not OpenCL C, and the simulator cannot run it",
+                       stack_of(call));
     }
     const auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
-    if (callee == nullptr) throw BuildError("OpenCL C has no calls through pointers", line);
+    if (callee == nullptr)
+      throw BuildError("OpenCL C has no calls through pointers", stack_of(call));
     if (callee->isIntrinsic() || callee->getName() == "printf") return;
     const std::string name = llvm::demangle(callee->getName());
     if (callee->isDeclaration())
-      throw BuildError("'" + name + "' is called but never defined", line);
+      throw BuildError("'" + name + "' is called but never defined", stack_of(call));
     if (callee->getFunctionType() != call.getFunctionType()) {
-      throw BuildError("'" + name + "' is defined with other types than it is called with", line);
+      throw BuildError("'" + name + "' is defined with other types than it is called with",
+                       stack_of(call));
     }
     check(*callee);
     if (!finished_[callee]) {
-      throw BuildError("'" + name + "' calls itself, and OpenCL C has no recursion", line);
+      throw BuildError("'" + name + "' calls itself, and OpenCL C has no recursion",
+                       stack_of(call));
     }
   }
 

@@ -184,10 +184,15 @@ class CompileAction : public clang::EmitLLVMOnlyAction {
 
 }  // namespace
 
-std::unique_ptr<llvm::Module> compile_unit(
-    const program::SourceUnit& unit, const CompileOptions& options, const program::Target& target,
-    const std::string& support_folder, llvm::LLVMContext& context, program::BuildResult& result) {
-  const std::vector<std::string> arguments = clang_arguments(unit, options, target, support_folder);
+std::unique_ptr<llvm::Module> compile_unit(const program::SourceUnit& unit,
+                                           const CompileOptions& options,
+                                           const program::Target& target,
+                                           const std::string& support_folder,
+                                           llvm::LLVMContext& context, SourceMap& map,
+                                           program::BuildResult& result) {
+  std::vector<std::string> arguments = clang_arguments(unit, options, target, support_folder);
+  // Units may have the same name, so debug information gets the number of each.
+  arguments.insert(arguments.begin(), {"-dwarf-debug-flags", std::to_string(map.unit_count())});
   std::vector<const char*> pointers;
   pointers.reserve(arguments.size());
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
@@ -209,7 +214,9 @@ std::unique_ptr<llvm::Module> compile_unit(
   compiler.createDiagnostics(&printer, false);
   compiler.setVerboseOutputStream(log_stream);
   CompileAction action(context, target);
-  return compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
+  if (!compiler.ExecuteAction(action)) return nullptr;
+  map.add_unit(compiler.getSourceManager(), support_folder);
+  return action.takeModule();
 }
 
 }  // namespace clscope::frontend

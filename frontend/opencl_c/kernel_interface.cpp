@@ -107,7 +107,7 @@ void set_group_size(const llvm::Function& function, const program::Target& targe
         fmt::format("kernel '{}' requires groups of {} x {} x {} work-items, and this card's "
                     "largest group has {}",
                     kernel.name, x, y, z, target.max_required_group_size),
-        kernel.line);
+        declaration_of(kernel).stack);
   }
   kernel.max_group_size = x * y * z;
 }
@@ -121,7 +121,7 @@ bool is_counter(const llvm::Argument& argument) {
 program::Kernel describe_kernel(const llvm::Function& function, const program::Target& target) {
   program::Kernel kernel;
   kernel.name = function.getName();
-  if (const llvm::DISubprogram* source = function.getSubprogram()) kernel.line = source->getLine();
+  kernel.site = SiteFinder(kernel.code.sites).declaration_of(function);
   kernel.attributes = attributes_of(function);
   kernel.is_block = is_enqueued_block(function);
   kernel.needs_uniform_groups = function.getFnAttribute("uniform-work-group-size").getValueAsBool();
@@ -129,7 +129,8 @@ program::Kernel describe_kernel(const llvm::Function& function, const program::T
 
   std::uint32_t end = 0;
   for (const llvm::Argument& argument : function.args()) {
-    kernel.parameters.emplace_back(describe_parameter(argument, end)).line = kernel.line;
+    kernel.parameters.emplace_back(describe_parameter(argument, end)).line =
+        declaration_of(kernel).line;
   }
   kernel.hidden_arguments_offset = llvm::alignTo(end, 8);
   end = llvm::alignTo(kernel.hidden_arguments_offset + program::hidden::kBytes, 64);
@@ -139,7 +140,7 @@ program::Kernel describe_kernel(const llvm::Function& function, const program::T
       throw program::BuildError("'" + parameter.name +
                                     "' is an image, and this card has no images "
                                     "in OpenCL; the HD 5000 series and later do",
-                                kernel.line);
+                                declaration_of(kernel).stack);
     }
     parameter.descriptor_offset = end;
     end += sizeof(program::ImageDescriptor);

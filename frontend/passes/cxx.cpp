@@ -85,7 +85,7 @@ void remove_generic_accesses(llvm::Module& module, llvm::TargetMachine& machine)
       throw program::BuildError(
           "this card has no generic address space, and the compiler cannot tell which space this "
           "pointer is in: declare it __global, __local or __private",
-          line_of(instruction));
+          stack_of(instruction));
     }
   }
 }

@@ -47,7 +47,7 @@ void protect_gds_accesses(llvm::Module& module) {
   for (llvm::Function* kernel : kernels_of(module)) {
     for (llvm::Instruction& access : llvm::instructions(*kernel)) {
       const llvm::Value* address = address_of(access);
-      if (address == nullptr || !points_into_gds(address, line_of(access))) continue;
+      if (address == nullptr || !points_into_gds(address, access)) continue;
       if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&access)) load->setVolatile(true);
       if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&access)) store->setVolatile(true);
     }
@@ -62,7 +62,7 @@ bool is_in_gds(const llvm::Value* object) {
          parameter->getParent()->getAttributes().hasParamAttr(parameter->getArgNo(), kGdsAttribute);
 }
 
-bool points_into_gds(const llvm::Value* address, unsigned line) {
+bool points_into_gds(const llvm::Value* address, const llvm::Instruction& access) {
   const unsigned space = address->getType()->getPointerAddressSpace();
   if (space != kLocal && space != kGeneric) return false;
   llvm::SmallVector<const llvm::Value*> objects;
@@ -70,7 +70,7 @@ bool points_into_gds(const llvm::Value* address, unsigned line) {
   if (llvm::none_of(objects, is_in_gds)) return false;
   if (objects.size() > 1)
     throw program::BuildError("a pointer into the GDS must always point into the same variable",
-                              line);
+                              stack_of(access));
   return true;
 }
 

@@ -5,6 +5,7 @@
 
 namespace llvm {
 class GlobalVariable;
+class Instruction;
 class Module;
 class Value;
 }  // namespace llvm
@@ -22,6 +23,6 @@ void protect_gds_accesses(llvm::Module& module);
 // Whether the value is a variable or a parameter that has been marked.
 bool is_in_gds(const llvm::Value* object);
 // Throws BuildError for an address that is in the GDS at some times and not at others.
-bool points_into_gds(const llvm::Value* address, unsigned line);
+bool points_into_gds(const llvm::Value* address, const llvm::Instruction& access);
 
 }  // namespace clscope::frontend

@@ -17,7 +17,7 @@ bool is_shared(const llvm::Instruction& access) {
   const llvm::Value* address = address_of(access);
   if (address == nullptr || (!access.isAtomic() && !access.isVolatile())) return false;
   const unsigned space = address->getType()->getPointerAddressSpace();
-  return points_into_gds(address, line_of(access)) || space == kGlobal || space == kGeneric;
+  return points_into_gds(address, access) || space == kGlobal || space == kGeneric;
 }
 
 // An integer read-modify-write whose result is unused gives the same total in any order.

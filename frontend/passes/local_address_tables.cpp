@@ -46,7 +46,7 @@ void redirect(llvm::Use& use, llvm::Value* address) {
     use.set(address);
   } else {
     throw program::BuildError("the address of a __local variable cannot be kept in constant memory",
-                              line_of(*user));
+                              stack_of(*user));
   }
 }
 

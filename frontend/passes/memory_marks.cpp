@@ -109,7 +109,7 @@ void MemoryMarks::mark_kernel(llvm::Function& kernel) {
     const unsigned space = address->getType()->getPointerAddressSpace();
     if (space != kLocal && space != kPrivate) continue;
     // Called for its error, if the pointer may be in the GDS or elsewhere.
-    points_into_gds(address, line_of(access));
+    points_into_gds(address, access);
     const llvm::Value* origin = llvm::getUnderlyingObjectAggressive(address);
     const std::uint32_t index = index_of.lookup_or(origin, program::kNone);
     const llvm::DILocation* site = access.getDebugLoc().get();

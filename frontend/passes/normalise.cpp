@@ -53,7 +53,7 @@ void expand(llvm::MemIntrinsic& call, const llvm::TargetTransformInfo& costs) {
   } else if (auto* fill = llvm::dyn_cast<llvm::MemSetInst>(&call)) {
     llvm::expandMemSetAsLoop(fill);
   } else if (!llvm::expandMemMoveAsLoop(llvm::cast<llvm::MemMoveInst>(&call), costs)) {
-    throw program::BuildError("cannot move memory between these address spaces", line_of(call));
+    throw program::BuildError("cannot move memory between these address spaces", stack_of(call));
   }
   call.eraseFromParent();
 }

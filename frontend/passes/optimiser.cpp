@@ -11,6 +11,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "frontend/huge/unrolling.h"
+#include "frontend/sites/kept_lines.h"
 
 namespace clscope::frontend {
 namespace {
@@ -38,6 +39,7 @@ struct PassRunner {
       return function == nullptr || (*function)->getContext().getOptPassGate().shouldRunPass(
                                         pass, ("function (" + (*function)->getName() + ")").str());
     });
+    kept_lines.watch(callbacks);
     builder.registerVectorizerStartEPCallback(
         [](llvm::FunctionPassManager& passes, llvm::OptimizationLevel) {
           passes.addPass(LimitPartialUnrolling());
@@ -57,6 +59,7 @@ struct PassRunner {
     return passes;
   }
 
+  KeptLines kept_lines;
   llvm::PassInstrumentationCallbacks callbacks;
   llvm::PassBuilder builder;
   llvm::LoopAnalysisManager loops;

@@ -30,7 +30,7 @@ llvm::SmallVector<llvm::CallInst*> printf_calls(llvm::Module& module) {
 program::PrintfValue describe(const llvm::Value& value, const llvm::CallInst& call) {
   llvm::Type* type = value.getType();
   if (type->isAggregateType())
-    throw program::BuildError("printf cannot print a struct", line_of(call));
+    throw program::BuildError("printf cannot print a struct", stack_of(call));
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
   return {static_cast<std::uint8_t>(call.getDataLayout().getTypeStoreSize(type->getScalarType())),
           static_cast<std::uint8_t>(vector != nullptr ? vector->getNumElements() : 1),

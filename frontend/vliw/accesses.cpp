@@ -257,8 +257,8 @@ class AccessLowering {
            .is_relative = !route_.offset,
            .fixed_register = array().first + ((route_.offset.value_or(0) + offset) >> shift)});
       if (!stores) words[i] = Operand::vreg(code.add_vreg());
-      Operation move = stores ? make_move(element, words[i], 0)
-                              : make_move(words[i].value, Operand::vreg(element), 0);
+      Operation move = stores ? make_move(element, words[i], {})
+                              : make_move(words[i].value, Operand::vreg(element), {});
       move.has_effect = move.writes_chain = stores;
       move.chain = kArrayChain;
       if (index != kNone) move.waits_for = {index};

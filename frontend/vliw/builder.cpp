@@ -32,7 +32,7 @@ void VliwBuilder::start_block(program::BlockId block) {
 }
 
 void VliwBuilder::append(Operation operation) {
-  operation.line = line_;
+  operation.site = site_;
   operation_of_.resize(code_.vregs.size(), kNone);
   if (operation.kind == Operation::Kind::alu && operation.chain == 0) {
     for (const VregId result : operation.results) operation_of_[result] = operations_->size();

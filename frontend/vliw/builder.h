@@ -21,7 +21,7 @@ class VliwBuilder {
   const program::VliwRules& rules() const { return rules_; }
   VliwCode& code() { return code_; }
   void start_block(program::BlockId block);
-  void set_line(std::uint32_t line) { line_ = line; }
+  void set_site(program::SiteId site) { site_ = site; }
 
   void append(Operation operation);
   // The ALU operation of this block that computes the operand, or null. The pointer is valid until
@@ -71,7 +71,7 @@ class VliwBuilder {
   VliwCode& code_;
   const program::VliwRules& rules_;
   std::vector<Operation>* operations_ = nullptr;
-  std::uint32_t line_ = 0;
+  program::SiteId site_ = program::SiteId::none;
   VregId first_of_block_ = 0;
   std::vector<std::uint32_t> operation_of_;  // By VregId.
   // The results of this block's ALU operations, by opcode and operands.

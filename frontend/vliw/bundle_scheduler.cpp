@@ -313,7 +313,7 @@ class BundleScheduler {
             (*operations_)[static_cast<std::uint32_t>(*ready_alu_.begin())];
         throw program::BuildError(
             std::string(operation.opcode) + " does not fit in a bundle of this card",
-            operation.line);
+            operation.site);
       }
       in_alu_clause_ = false;
       return;

@@ -37,14 +37,14 @@ class ChannelConstrainer {
     }
   }
 
-  void copy(Operand& operand, std::uint8_t channels, std::uint32_t line) {
+  void copy(Operand& operand, std::uint8_t channels, program::SiteId site) {
     const VregId fresh = code_.add_vreg({.channels = channels});
-    operations_.push_back(make_move(fresh, operand, line));
+    operations_.push_back(make_move(fresh, operand, site));
     operand = Operand::vreg(fresh);
   }
 
   // Makes the operands lie in one GPR, from channel x on, by copying those that cannot.
-  void gather(std::span<Operand> operands, std::uint32_t line) {
+  void gather(std::span<Operand> operands, program::SiteId site) {
     if (operands.empty()) return;
     const auto group_of = [&](Operand operand) {
       return operand.is_vreg() ? code_.vregs[operand.value].group : kNone;
@@ -61,7 +61,7 @@ class ChannelConstrainer {
       if (!operand.is_vreg() || group_of(operand) != kNone ||
           code_.vregs[operand.value].kind == VirtualRegister::Kind::input ||
           !narrow_channels(code_, operand.value, 1 << i)) {
-        copy(operand, 1 << i, line);
+        copy(operand, 1 << i, site);
       }
       if (operands.size() > 1) code_.vregs[operand.value].group = operands[0].value;
     }
@@ -70,13 +70,13 @@ class ChannelConstrainer {
   void constrain_operands(Operation& operation) {
     const std::span<Operand> operands(operation.operands.data(), operation.operands.size());
     if (operation.grouped_from != kNotGrouped) {
-      gather(operands.first(operation.grouped_from), operation.line);
-      gather(operands.subspan(operation.grouped_from), operation.line);
+      gather(operands.first(operation.grouped_from), operation.site);
+      gather(operands.subspan(operation.grouped_from), operation.site);
     }
     for (unsigned i = 0; operation.is_fp64 && i < operands.size(); ++i) {
       const std::uint8_t channels = i % 2 == 0 ? kXOrZ : kYOrW;
       if (operands[i].is_vreg() && !narrow_channels(code_, operands[i].value, channels)) {
-        copy(operands[i], channels, operation.line);
+        copy(operands[i], channels, operation.site);
       }
     }
   }

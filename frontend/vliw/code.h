@@ -117,7 +117,7 @@ struct Operation {
   // Operations with the same nonzero `chain` stay in program order, unless neither writes.
   bool writes_chain = false;
   std::uint32_t chain = 0;
-  std::uint32_t line = 0;
+  program::SiteId site = program::SiteId::none;
   // A fetch or a store names whole GPRs. The operands before this index must share one GPR, and so
   // must the rest, each run in the channels from x on.
   std::uint8_t grouped_from = kNotGrouped;
@@ -166,8 +166,8 @@ struct DwordPair {
   Operand high;
 };
 
-inline Operation make_move(VregId to, Operand from, std::uint32_t line) {
-  return {.line = line, .opcode = "MOV", .operands = {from}, .results = {to}};
+inline Operation make_move(VregId to, Operand from, program::SiteId site) {
+  return {.site = site, .opcode = "MOV", .operands = {from}, .results = {to}};
 }
 
 // Visits each virtual register that must be written before the operation runs.

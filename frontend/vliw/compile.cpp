@@ -107,13 +107,15 @@ std::unique_ptr<ScheduleAttempt> best_attempt(const VliwCode& code, const progra
 }
 
 void add_places(Operand operand, const ScheduleAttempt& attempt, std::uint32_t limit,
-                std::vector<program::Place>& places) {
+                const program::SiteTable& sites, std::vector<program::Place>& places) {
   if (const auto spill = attempt.spills.find(operand.value);
       operand.is_vreg() && spill != attempt.spills.end()) {
+    std::vector<std::uint32_t> lines;
+    for (const program::SiteId site : spill->second.sites) lines.push_back(sites[site].line);
     places.push_back(
         {.home = program::Home::scratch,
          .detail = fmt::format("scratch+{}", spill->second.offset),
-         .spill_lines = spill->second.lines,
+         .spill_lines = std::move(lines),
          .reason = fmt::format(
              "spilled to scratch, which is video memory, because more values are live than fit in "
              "{} registers; a smaller reqd_work_group_size, or fewer live values, would keep it "
@@ -181,9 +183,9 @@ program::PlacedCode compile_vliw(const program::Kernel& kernel, const program::T
       placed.values[id] = {{program::Home::immediate, fmt::format("{:#x}", value.bits)}};
     const std::optional<DwordPair>& halves = lowered.values[id];
     if (!halves) continue;
-    add_places(halves->low, *attempt, limit, placed.values[id]);
+    add_places(halves->low, *attempt, limit, kernel.code.sites, placed.values[id]);
     if (value.width == program::Width::b64 && !halves->high.is(0))
-      add_places(halves->high, *attempt, limit, placed.values[id]);
+      add_places(halves->high, *attempt, limit, kernel.code.sites, placed.values[id]);
   }
   return placed;
 }

@@ -174,7 +174,7 @@ Operand lower32(VliwBuilder& b, const ArithmeticInstruction& op) {
     if (!b.rules().has_bit_operations) {
       throw program::BuildError(
           "this card has no media instructions; the HD 5000 series and later do",
-          op.instruction.line);
+          op.instruction.site);
     }
     return b.int_op(opcode, {x, y, op.in[2].low}, SlotDemand::vector);
   };
@@ -211,7 +211,7 @@ Operand lower32(VliwBuilder& b, const ArithmeticInstruction& op) {
     default:
       throw program::BuildError("TeraScale has no operations across the lanes of a wave, such as " +
                                     std::string(name_of(op.instruction.op)),
-                                op.instruction.line);
+                                op.instruction.site);
   }
 }
 

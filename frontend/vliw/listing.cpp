@@ -56,7 +56,7 @@ class ListingWriter {
       live_ = allocation_.live_registers[issue_++];
       append(std::move(instruction), out);
     }
-    MachineInstruction exit{.line = wave.exit_line, .opens_clause = Clause::control};
+    MachineInstruction exit{.site = wave.exit_site, .opens_clause = Clause::control};
     if (wave.exit == program::Exit::barrier) {
       exit.text = exit.opcode = "GROUP_BARRIER";
     } else if (wave.exit == program::Exit::finish) {
@@ -140,11 +140,11 @@ class ListingWriter {
     for (const PlacedOperation& placed : issue.operations) {
       const Operation& operation = *placed.operation;
       note_registers(placed, instruction);
-      if (instruction.line == 0) instruction.line = operation.line;
+      if (instruction.site == program::SiteId::none) instruction.site = operation.site;
       for (std::uint8_t slot = 0; placed.slots >> slot != 0; ++slot) {
         if ((placed.slots >> slot & 1) == 0) continue;
         instruction.slots.push_back({slot, std::string(operation.opcode), operation.needs_t_unit,
-                                     operation.line, slot_text(placed, slot), operation.memory});
+                                     operation.site, slot_text(placed, slot), operation.memory});
       }
     }
     std::ranges::sort(instruction.slots, {}, &program::VliwSlot::slot);
@@ -161,7 +161,7 @@ class ListingWriter {
     const Operation& operation = *placed.operation;
     MachineInstruction instruction{.opcode = std::string(operation.opcode),
                                    .memory = operation.memory,
-                                   .line = operation.line,
+                                   .site = operation.site,
                                    .text = std::string(operation.opcode)};
     note_registers(placed, instruction);
     for (unsigned i = 0; i < operation.results.size(); ++i)

@@ -173,7 +173,7 @@ class Lowering {
 
   void lower(const program::Instruction& each) {
     if (each.op == Op::fence) return;  // Accesses already stay in order.
-    b_.set_line(each.line);
+    b_.set_site(each.site);
     SmallVector<DwordPair, 4> operands;
     for (const ValueId id : each.operands) operands.push_back(value(id));
     if (sizes_.ignores_high_halves(each)) {
@@ -247,7 +247,7 @@ class Lowering {
   // Ends a block with the copies for its successors' phis, and the test for its branch.
   void end_block(BlockId id) {
     const program::Block& block = wave_.blocks[id];
-    b_.set_line(block.exit_line);
+    b_.set_site(block.exit_site);
     std::vector<std::pair<VregId, Operand>> copies;
     for (const BlockId next : successors(id)) {
       for (const program::Phi& phi : wave_.blocks[next].phis) collect_copies(phi, id, next, copies);
@@ -272,7 +272,7 @@ class Lowering {
       }
     }
     for (const auto& [target, source] : copies) {
-      Operation copy = make_move(target, source, 0);
+      Operation copy = make_move(target, source, {});
       copy.is_phi_copy = true;
       b_.append(std::move(copy));
     }

@@ -146,13 +146,13 @@ class MemoryPlanner {
         !has(access.element_bytes == 8 ? "cl_khr_int64_base_atomics"
                                        : "cl_khr_global_int32_base_atomics")) {
       throw program::BuildError(
-          fmt::format("this card has no {}-bit atomics", access.element_bytes * 8), access.line);
+          fmt::format("this card has no {}-bit atomics", access.element_bytes * 8), access.site);
     }
     if (target_.vliw.has_complete_path && complete_because_.empty() && is_global(access) &&
         (narrow_store || access.kind == AccessKind::atomic)) {
       complete_because_ =
-          fmt::format("the {} at line {}", narrow_store ? "store of fewer than 32 bits" : "atomic",
-                      access.line);
+          fmt::format("the {} at {}", narrow_store ? "store of fewer than 32 bits" : "atomic",
+                      kernel_.code.sites.name_of(access.site));
     }
     if (access.object == kNone) {
       unknown_private_ |= access.space == Space::private_ || access.space == Space::generic;

@@ -9,12 +9,12 @@
 namespace clscope::frontend::vliw {
 namespace {
 
-Operation make_spill_access(VregId vreg, const Spill& spill, bool stores, std::uint32_t line) {
+Operation make_spill_access(VregId vreg, const Spill& spill, bool stores, program::SiteId site) {
   Operation operation{
       .kind = stores ? Operation::Kind::store : Operation::Kind::fetch,
       .writes_chain = stores,
       .chain = kFirstSpillChain + spill.offset / 4,
-      .line = line,
+      .site = site,
       .opcode = stores ? "WRITE_SCRATCH" : "READ_SCRATCH",
       .memory = {.source = program::AddressSource::spill,
                  .kind = stores ? program::AccessKind::store : program::AccessKind::load,
@@ -78,9 +78,9 @@ void insert_spills(VliwCode& code, std::map<VregId, Spill>& spills) {
   for (VliwBlock& block : code.blocks) {
     std::vector<Operation> operations;
     std::map<VregId, std::pair<VregId, std::size_t>> loaded;
-    const auto replacement_for = [&](VregId id, Spill& spill, std::uint32_t line) {
+    const auto replacement_for = [&](VregId id, Spill& spill, program::SiteId site) {
       spill.replacements.push_back(code.add_vreg());
-      if (line != 0 && std::ranges::count(spill.lines, line) == 0) spill.lines.push_back(line);
+      if (std::ranges::count(spill.sites, site) == 0) spill.sites.push_back(site);
       loaded[id] = {spill.replacements.back(), operations.size()};
       return spill.replacements.back();
     };
@@ -89,8 +89,8 @@ void insert_spills(VliwCode& code, std::map<VregId, Spill>& spills) {
         const auto spill = spills.find(id);
         if (spill == spills.end()) return;
         if (!loaded.contains(id) || operations.size() - loaded[id].second > kReloadReach) {
-          operations.push_back(make_spill_access(replacement_for(id, spill->second, operation.line),
-                                                 spill->second, false, operation.line));
+          operations.push_back(make_spill_access(replacement_for(id, spill->second, operation.site),
+                                                 spill->second, false, operation.site));
         }
         id = loaded[id].first;
       });
@@ -98,8 +98,8 @@ void insert_spills(VliwCode& code, std::map<VregId, Spill>& spills) {
       for (VregId& id : operation.results) {
         const auto spill = spills.find(id);
         if (spill == spills.end()) continue;
-        id = replacement_for(id, spill->second, operation.line);
-        stores.push_back(make_spill_access(id, spill->second, true, operation.line));
+        id = replacement_for(id, spill->second, operation.site);
+        stores.push_back(make_spill_access(id, spill->second, true, operation.site));
         operation.is_phi_copy = false;
       }
       operations.push_back(std::move(operation));

@@ -52,7 +52,8 @@ Parts Translator::check_mark(const llvm::CallBase& call) {
 // the source location of an access to a marked object that is no longer in memory.
 ValueId Translator::check_index(const llvm::Operator& choice, ValueId index) {
   const auto* instruction = llvm::dyn_cast<llvm::Instruction>(&choice);
-  if (instruction == nullptr || line_of(*instruction) == 0 || wave_.constant_of(index))
+  if (instruction == nullptr || !instruction->getDebugLoc() ||
+      instruction->getDebugLoc().getLine() == 0 || wave_.constant_of(index))
     return wave_.boolean(false);
   const llvm::DILocation* site = instruction->getDebugLoc().get();
   for (const auto& [mark, marked] : llvm::enumerate(context_.marks.objects())) {

@@ -106,7 +106,7 @@ void Translator::require_generation(const llvm::IntrinsicInst& call, unsigned fi
   if (context_.subtarget.generation >= first) return;
   throw program::BuildError(
       "this card lacks " + call.getCalledOperand()->getName().str() + ", which came with " + name,
-      wave_.line());
+      wave_.stack());
 }
 
 }  // namespace clscope::frontend

@@ -97,7 +97,7 @@ struct AccessElements {
 }  // namespace
 
 std::uint32_t Translator::add_access(const llvm::Instruction& instruction, Access access) {
-  access.line = wave_.line();
+  access.site = wave_.site();
   access.is_direct_to_lds =
       context_.target.has_direct_to_lds &&
       (is_direct_store(&instruction) || (llvm::isa<llvm::LoadInst>(instruction) &&

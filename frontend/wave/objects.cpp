@@ -33,9 +33,10 @@ std::optional<Space> space_of(const program::Parameter& parameter) {
 
 // Grows a segment, whose size is `end`, to hold `size` bytes at `start`. Returns `start`.
 std::uint32_t place(std::uint32_t& end, std::uint64_t start, std::uint64_t size,
-                    std::uint32_t line) {
+                    const program::Kernel& kernel) {
   if (start + size > kLargestSegmentBytes)
-    throw program::BuildError("the kernel's variables take more than 1 GiB", line);
+    throw program::BuildError("the kernel's variables take more than 1 GiB",
+                              declaration_of(kernel).stack);
   end = std::max<std::uint32_t>(end, start + size);
   return start;
 }
@@ -71,24 +72,24 @@ void Translator::lay_out_objects() {
         fixed ? fixed->getLower().getZExtValue()
               : llvm::alignTo(kernel_.local_bytes, std::max(alignment, llvm::Align(4)));
     offset_of_[global] = place(kernel_.local_bytes, start,
-                               layout_.getTypeAllocSize(global->getValueType()), kernel_.line);
+                               layout_.getTypeAllocSize(global->getValueType()), kernel_);
   }
   for (const llvm::Instruction& instruction : llvm::instructions(function_)) {
     const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
     if (slot == nullptr) continue;
     const std::optional<llvm::TypeSize> size = slot->getAllocationSize(layout_);
     if (!size)
-      throw program::BuildError("OpenCL C has no arrays of variable length", line_of(*slot));
+      throw program::BuildError("OpenCL C has no arrays of variable length", stack_of(*slot));
     const std::uint64_t start =
         llvm::alignTo(kernel_.private_bytes, std::max(slot->getAlign(), llvm::Align(4)));
-    offset_of_[slot] = place(kernel_.private_bytes, start, *size, kernel_.line);
+    offset_of_[slot] = place(kernel_.private_bytes, start, *size, kernel_);
   }
 
   const llvm::Module& module = *function_.getParent();
   for (const auto& [mark, marked] : llvm::enumerate(context_.marks.objects())) {
     if (marked.kernel != kernel_.name) continue;
     if (marked.is_in_gds) {
-      place(kernel_.gds_bytes, marked.offset, marked.size, kernel_.line);
+      place(kernel_.gds_bytes, marked.offset, marked.size, kernel_);
       kernel_.syncs_all_groups = kernel_.syncs_all_groups || marked.holder == kGroupsArrived;
       result_.object_of_mark[mark] =
           add_object({ObjectKind::gds, Space::gds, marked.name, 0, marked.offset, marked.size});

@@ -30,6 +30,7 @@ Translator::Translator(llvm::Function& function, const TranslationContext& conte
       layout_(function.getDataLayout()),
       context_(context),
       kernel_(kernel),
+      sites_(find_ir_sites(function, kernel)),
       wave_(kernel.code) {}
 
 Translation Translator::run() {
@@ -45,6 +46,7 @@ Translation Translator::run() {
   result_.blocks.erase(kNoTag);
   kernel_.code.blocks.resize(count);
 
+  wave_.set_site(kernel_.site);
   lay_out_objects();
   for (const llvm::Argument& argument : function_.args()) {
     const std::uint32_t offset = kernel_.parameters[argument.getArgNo()].offset;
@@ -61,7 +63,8 @@ Translation Translator::run() {
 void Translator::translate_block(const llvm::BasicBlock& block) {
   wave_.set_block(first_block_[&block]);
   for (const llvm::Instruction& instruction : block) {
-    wave_.set_line(line_of(instruction));
+    wave_.set_site(sites_.lookup(&instruction));
+    if (const Tag tag = tag_of(instruction)) result_.sites.try_emplace(tag, wave_.site());
     Parts made;
     if (llvm::isa<llvm::PHINode>(instruction)) {
       llvm::SmallVector<program::Width> widths;
@@ -90,14 +93,14 @@ void Translator::translate_block(const llvm::BasicBlock& block) {
 void Translator::end_block_at_barrier() {
   program::Block& block = kernel_.code.blocks[wave_.block()];
   block.exit = Exit::barrier;
-  block.exit_line = wave_.line();
+  block.exit_site = wave_.site();
   block.next = wave_.block() + 1;
   wave_.set_block(block.next);
 }
 
 void Translator::translate_exit(const llvm::Instruction& terminator) {
   program::Block& block = kernel_.code.blocks[wave_.block()];
-  block.exit_line = wave_.line();
+  block.exit_site = wave_.site();
   if (llvm::isa<llvm::ReturnInst, llvm::UnreachableInst>(terminator)) return;
   const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&terminator);
   if (branch == nullptr) unsupported(terminator);
@@ -118,6 +121,7 @@ void Translator::connect_phis(const llvm::BasicBlock& block) {
       if (!last_block_.contains(from) || !seen.insert(from).second) continue;
       // A constant expression is computed in the block that the value comes from.
       wave_.set_block(last_block_[from]);
+      wave_.set_site(sites_.lookup(&phi));
       const Parts incoming = parts(value.get());
       for (std::size_t part = 0; part < incoming.size(); ++part) {
         kernel_.code.blocks[first_block_[&block]].phis[first + part].incoming.push_back(
@@ -138,7 +142,7 @@ void Translator::unsupported(const llvm::Value& what) const {
   }
   throw program::BuildError(
       "the simulator cannot run this operation: " + llvm::StringRef(text).trim().str(),
-      wave_.line());
+      wave_.stack());
 }
 
 }  // namespace clscope::frontend

@@ -17,6 +17,7 @@ namespace clscope::frontend {
 struct Translation {
   llvm::DenseMap<Tag, llvm::SmallVector<program::ValueId, 2>> values;
   llvm::DenseMap<Tag, llvm::SmallVector<std::uint32_t, 1>> accesses;
+  llvm::DenseMap<Tag, program::SiteId> sites;
   // An IR block is one block of wave code, and one more for each barrier in it.
   llvm::DenseMap<Tag, llvm::SmallVector<program::BlockId, 1>> blocks;
   llvm::DenseMap<Tag, program::BlockId> barriers;  // The block that each one ends.

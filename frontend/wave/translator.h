@@ -10,6 +10,7 @@
 #include <llvm/IR/Operator.h>
 
 #include "frontend/ir_support.h"
+#include "frontend/sites/ir_sites.h"
 #include "frontend/wave/arithmetic.h"
 #include "frontend/wave/translate.h"
 
@@ -100,6 +101,7 @@ class Translator {
   const llvm::DataLayout& layout_;
   const TranslationContext& context_;
   program::Kernel& kernel_;
+  IrSites sites_;
   program::WaveBuilder wave_;
   Translation result_;
 

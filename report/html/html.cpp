@@ -26,10 +26,15 @@ void keep_longest(results::Run& run, std::size_t count) {
     results::Kernel& kernel = run.kernels[index];
     if (kept_kernels.contains(index)) continue;
     // The page finds where a kernel ends in its source by where the next one starts.
-    kernel = {.kernel = kernel.kernel, .line = kernel.line, .source_index = kernel.source_index};
+    kernel = {.kernel = kernel.kernel,
+              .line = kernel.line,
+              .source_index = kernel.source_index,
+              .stack = kernel.stack};
   }
   for (std::size_t index = 0; index < run.sources.size(); ++index) {
-    if (!kept_sources.contains(index)) run.sources[index].text.clear();
+    if (kept_sources.contains(index)) continue;
+    run.sources[index].text.clear();
+    run.sources[index].headers.reset();
   }
 }
 

@@ -1,14 +1,48 @@
-// error: out-of-bounds in kernel 'scale', line 2
+// error: out-of-bounds in kernel 'scale', util.h:6
 //   out-of-bounds write of 4 bytes at byte 256 of 'out', ...
-//   | out[get_global_id(0) + 1] = sum;
+//   | out[i + 1] = sum;
+//   in 'store', called from scale.cl:4
+//   | store(out, get_global_id(0), sum);
 #include <fmt/core.h>
 
+#include "report/text/source_lines.h"
 #include "report/text/table.h"
 #include "report/text/text.h"
 #include "support/text.h"
 #include "support/wording.h"
 
 namespace clscope::report {
+namespace {
+
+std::string place_text(const results::Frame& frame) {
+  return fmt::format("{}{}", is_own_line(frame) ? "line " : frame.file + ":", frame.line);
+}
+
+std::string quoted_line(const std::optional<std::string>& text) {
+  if (!text || text->empty()) return "";
+  return "  | " + support::shortened(*text, kReportWidth - 4) + "\n";
+}
+
+std::string stack_text(const results::Stack& stack) {
+  std::string out;
+  for (std::size_t depth = 0; depth < stack.size(); ++depth) {
+    const results::Frame& frame = stack[depth];
+    if (depth > 0) {
+      out += paragraph(fmt::format("in '{}', called from {}:{}", stack[depth - 1].function,
+                                   frame.file, frame.line),
+                       2);
+    }
+    out += quoted_line(frame.source);
+  }
+  return out;
+}
+
+}  // namespace
+
+std::string headline_of(const results::Error& error) {
+  return fmt::format("{} in kernel '{}', {}", error.kind, error.kernel,
+                     place_text(innermost_frame(error)));
+}
 
 std::string text_of(std::span<const results::Error> errors) {
   constexpr std::size_t kMostErrors = 50;
@@ -16,12 +50,9 @@ std::string text_of(std::span<const results::Error> errors) {
   for (const results::Error& error : errors.first(std::min(errors.size(), kMostErrors))) {
     const std::string repeats =
         error.count > 1 ? " (" + support::counted(error.count, "time") + ")" : "";
-    out += paragraph(fmt::format("error: {} in kernel '{}', line {}{}", error.kind, error.kernel,
-                                 error.line, repeats));
+    out += paragraph("error: " + headline_of(error) + repeats);
     out += paragraph(error.message, 2);
-    if (error.source && !error.source->empty()) {
-      out += "  | " + support::shortened(*error.source, kReportWidth - 4) + "\n";
-    }
+    out += error.stack ? stack_text(*error.stack) : quoted_line(error.source);
   }
   if (errors.size() > kMostErrors) {
     out += fmt::format("... and {} more in --json\n", errors.size() - kMostErrors);

@@ -40,16 +40,17 @@ std::string code_size(const Kernel& kernel) {
 std::string packing_table(const Kernel& kernel, const SourceLines& source) {
   Table table({">Line", ">Bundles", ">Operations", ">Full", ">In t", ">Need t", "Source"});
   for (const LinePacking& line : packing_of(kernel)) {
-    table.add({line.line > 0 ? std::to_string(line.line) : "-", fmt::format("{:.1f}", line.bundles),
+    const results::Frame frame = innermost_frame(line);
+    table.add({line.line > 0 ? line_label(frame) : "-", fmt::format("{:.1f}", line.bundles),
                std::to_string(line.operations), percent(line.density),
                std::to_string(line.in_slot_t), std::to_string(line.need_t_unit),
-               support::shortened(source[line.line], 50)});
+               support::shortened(source[frame], 50)});
   }
   return table.section();
 }
 
 std::string one_card(const Kernel& kernel, const results::Inspection& inspection) {
-  const SourceLines source(inspection.sources[kernel.source_index].text);
+  const SourceLines source(inspection.sources[kernel.source_index]);
   Table facts({"", ""});
   facts.add({"Occupancy", fmt::format("in groups of {}: {}", kernel.work_items_per_group,
                                       occupancy_text(kernel.occupancy))});

@@ -73,8 +73,10 @@ std::string variables_table(KernelVariables kernel, std::size_t most) {
   Table table({"Variable", ">Line", "Home", "Where, and why"});
   for (const Variable& variable : shown) {
     const std::string detail = shortened(variable.detail, 120);
-    table.add({name_in(variable, kernel.kernel), std::to_string(variable.line),
-               homes_text(variable), (detail.empty() ? "" : detail + ": ") + variable.why});
+    table.add(
+        {name_in(variable, kernel.kernel),
+         variable.file ? line_label(*variable.file, variable.line) : std::to_string(variable.line),
+         homes_text(variable), (detail.empty() ? "" : detail + ": ") + variable.why});
   }
   const std::size_t left = kernel.variables.size() - shown.size();
   return table.section() +
@@ -113,12 +115,6 @@ Table homes_side_by_side(const results::Strings& labels, std::span<const KernelV
     if (differs || !only_differences) table.add(row);
   }
   return table;
-}
-
-SourceLines::SourceLines(std::string_view text) : lines_(support::split(text, '\n')) {}
-
-std::string SourceLines::operator[](std::uint32_t line) const {
-  return line == 0 || line > lines_.size() ? "" : std::string(support::trimmed(lines_[line - 1]));
 }
 
 }  // namespace clscope::report

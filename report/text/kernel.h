@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "report/text/source_lines.h"
 #include "report/text/table.h"
 #include "results/device.h"
 #include "results/kernel.h"
@@ -27,16 +28,6 @@ std::string device_notes(const results::Device& device);
 // The homes of the variables of several builds of one kernel, a column for each.
 Table homes_side_by_side(const results::Strings& labels, std::span<const KernelVariables> builds,
                          bool only_differences);
-
-class SourceLines {
- public:
-  explicit SourceLines(std::string_view text);
-  // Counted from 1, and without its indentation. Empty if there is no such line.
-  std::string operator[](std::uint32_t line) const;
-
- private:
-  std::vector<std::string> lines_;
-};
 
 // Machine code among its source lines. TeraScale's bundles have a column for each slot.
 std::string listing_text(const results::Kernel& kernel, const results::Device& device,

@@ -3,7 +3,7 @@
 //   5v 9s   v_fmac_f32 v2, v3, v4
 #include <fmt/core.h>
 
-#include <set>
+#include <map>
 
 #include "report/card_keys.h"
 #include "report/text/kernel.h"
@@ -14,6 +14,7 @@ namespace {
 
 using results::Instruction;
 using results::Slot;
+using Lines = std::map<LineKey, results::Frame>;
 
 constexpr std::size_t kMargin = 10;
 constexpr std::size_t kFirstTSlot = 4;
@@ -42,8 +43,12 @@ class Listing {
     const std::vector<Slot> filled = instruction.slots.value_or(std::vector<Slot>());
     const bool is_bundle = !filled.empty() && !slots_.empty();
     if (is_bundle && instruction.clause) add_slot_names();
-    std::set<std::uint32_t> lines = {instruction.line};
-    for (const Slot& slot : filled) lines.insert(slot.line);
+    Lines lines;
+    const auto add_line = [&](const results::Frame& frame) {
+      if (frame.line != 0) lines.emplace(line_key(frame), frame);
+    };
+    add_line(innermost_frame(instruction));
+    for (const Slot& slot : filled) add_line(innermost_frame(slot));
     add_source(std::move(lines));
 
     const std::string live =
@@ -53,11 +58,11 @@ class Listing {
   }
 
   // Quotes the lines that the instruction before did not already quote.
-  void add_source(std::set<std::uint32_t> lines) {
-    lines.erase(0);
-    for (const std::uint32_t line : lines) {
-      if (quoted_.contains(line)) continue;
-      out_ += support::shortened(fmt::format("  ; {:<5} {}", line, source_[line]), kReportWidth);
+  void add_source(Lines lines) {
+    for (const auto& [key, frame] : lines) {
+      if (quoted_.contains(key)) continue;
+      out_ += support::shortened(fmt::format("  ; {:<5} {}", line_label(frame), source_[frame]),
+                                 kReportWidth);
       out_ += '\n';
     }
     if (!lines.empty()) quoted_ = std::move(lines);
@@ -98,7 +103,7 @@ class Listing {
 
   const SourceLines& source_;
   std::vector<std::size_t> slots_;  // The numbers of the card's VLIW slots, if it has any.
-  std::set<std::uint32_t> quoted_;
+  Lines quoted_;
   std::string out_;
 };
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "report/text/kernel.h"
+#include "report/text/profile.h"
 #include "report/text/text.h"
 #include "report/text/time_range.h"
 #include "support/ranking.h"
@@ -26,7 +27,6 @@ using support::with_commas;
 constexpr std::size_t kKernelsInFull = 5;
 constexpr std::size_t kKernelsListed = 30;
 constexpr std::size_t kMostVariables = 40;
-constexpr std::size_t kMostLines = 5;
 constexpr std::size_t kMostFindings = 5;
 
 template <class T>
@@ -106,7 +106,7 @@ std::string facts(const KernelSummary& summary) {
 std::string findings_table(const Timing& timing) {
   Table table({"Finding", ">Line", ">Cost", ""});
   for (const results::Finding& finding : first(timing.findings, kMostFindings)) {
-    table.add({finding.kind, finding.line > 0 ? std::to_string(finding.line) : "",
+    table.add({finding.kind, line_label(innermost_frame(finding)),
                percent(share_of(finding.cycles, timing.cycles)),
                finding.message + " " + finding.cure});
   }
@@ -134,19 +134,6 @@ std::string traffic_table(const Launch& launch) {
   return table.section();
 }
 
-std::string hottest_lines(const Timing& timing, const SourceLines& source) {
-  std::vector<results::LineCycles> lines =
-      support::largest_first(timing.lines, &results::LineCycles::cycles);
-  std::erase_if(lines, [](const auto& line) { return line.line == 0 || line.cycles == 0; });
-  Table table({">Line", ">Cycles", "Mostly", "Source"});
-  for (const results::LineCycles& line : first(lines, kMostLines)) {
-    table.add({std::to_string(line.line), percent(share_of(line.cycles, timing.cycles)),
-               largest_shares(line.causes, line.cycles, 1),
-               support::shortened(source[line.line], 60)});
-  }
-  return table.section();
-}
-
 std::string kernel_section(const KernelSummary& summary, const Run& run) {
   const Launch& launch = summary.example;
   const results::Kernel& kernel = run.kernels[launch.kernel_index];
@@ -157,7 +144,8 @@ std::string kernel_section(const KernelSummary& summary, const Run& run) {
     text += paragraph("warning: clscope's model contradicts itself, so this time may be wrong. " +
                       fault);
   return text + findings_table(*launch.timing) + traffic_table(launch) +
-         hottest_lines(*launch.timing, SourceLines(run.sources[kernel.source_index].text));
+         hottest_lines(*launch.timing, SourceLines(run.sources[kernel.source_index])) +
+         functions_table(*launch.timing);
 }
 
 std::string overview(const Run& run) {

@@ -12,6 +12,8 @@ std::string text_report(const results::Document& document);
 
 std::string text_of(const results::Run& run);  // Without its errors.
 std::string text_of(std::span<const results::Error> errors);
+// Such as "race in kernel 'scan', line 12".
+std::string headline_of(const results::Error& error);
 std::string text_of(const results::Inspection& inspection);
 std::string text_of(const results::Comparison& comparison);
 std::string text_of(const results::Sweep& sweep);

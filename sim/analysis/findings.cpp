@@ -10,11 +10,15 @@ constexpr std::size_t kMostFindings = 12;
 
 }  // namespace
 
-void FindingList::add(const Site& site, std::string_view kind, double cycles, std::string message,
-                      std::string cure) {
+void FindingList::add(const Culprit& culprit, std::string_view kind, double cycles,
+                      std::string message, std::string cure) {
   if (cycles < std::max(kLeastShare * running_cycles_, 1.0)) return;
-  findings_.push_back({std::string(kind), site.line, site.variable,
-                       static_cast<std::uint64_t>(cycles), std::move(message), std::move(cure)});
+  Finding finding{.kind = std::string(kind),
+                  .variable = culprit.variable,
+                  .cycles = static_cast<std::uint64_t>(cycles),
+                  .message = std::move(message),
+                  .cure = std::move(cure)};
+  findings_.push_back(at_site(std::move(finding), sites_, culprit.site));
 }
 
 std::vector<Finding> FindingList::ranked() && {
@@ -26,8 +30,14 @@ std::vector<Finding> FindingList::ranked() && {
   return std::move(findings_);
 }
 
+program::SiteId CostliestSite::site() const {
+  const auto most =
+      std::ranges::max_element(cycles_, {}, [](const auto& each) { return each.second; });
+  return most == cycles_.end() ? program::SiteId::none : most->first;
+}
+
 std::vector<Finding> find_problems(const Profile& profile) {
-  FindingList findings(profile.running_cycles());
+  FindingList findings(profile.sites(), profile.running_cycles());
   find_memory_problems(profile, findings);
   find_alu_problems(profile, findings);
   find_occupancy_problems(profile, findings);

@@ -2,6 +2,7 @@
 // variable, estimates the cycles that are lost, and suggests a cure.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -12,23 +13,35 @@ namespace clscope::sim::analysis {
 // Collects findings, and keeps those that matter.
 class FindingList {
  public:
-  struct Site {
-    std::uint32_t line = 0;
+  struct Culprit {
+    program::SiteId site = program::SiteId::none;
     std::string variable;
   };
 
   // `running_cycles` are the launch's, less its fixed cost.
-  explicit FindingList(double running_cycles) : running_cycles_(running_cycles) {}
+  FindingList(const program::SiteTable& sites, double running_cycles)
+      : sites_(sites), running_cycles_(running_cycles) {}
 
   // One that costs under 2% of the running cycles is left out.
-  void add(const Site& site, std::string_view kind, double cycles, std::string message,
+  void add(const Culprit& culprit, std::string_view kind, double cycles, std::string message,
            std::string cure);
   // The twelve costliest, the costliest first.
   std::vector<Finding> ranked() &&;
 
  private:
+  const program::SiteTable& sites_;
   double running_cycles_;
   std::vector<Finding> findings_;
+};
+
+// Sites that are alike share a finding. This picks the one whose stack it shows.
+class CostliestSite {
+ public:
+  void add(program::SiteId site, double cycles) { cycles_[site] += cycles; }
+  program::SiteId site() const;
+
+ private:
+  std::map<program::SiteId, double> cycles_;
 };
 
 // Each of these has a file of its own.

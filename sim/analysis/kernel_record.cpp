@@ -1,6 +1,7 @@
 #include "sim/analysis/kernel_record.h"
 
 #include <map>
+#include <set>
 
 #include "arch/isa/opcodes.h"
 #include "sim/analysis/rounding.h"
@@ -36,10 +37,10 @@ results::Variable variable_record(const program::Variable& variable) {
   return record;
 }
 
-results::Instruction instruction_record(const MachineInstruction& instruction) {
+results::Instruction instruction_record(const MachineInstruction& instruction,
+                                        const program::SiteTable& sites) {
   constexpr std::array kClauses = {"", "ALU", "fetch", "control"};
   results::Instruction record{.position = instruction.position,
-                              .line = instruction.line,
                               .text = instruction.text,
                               .live_vector = instruction.live_vector_registers,
                               .live_scalar = instruction.live_scalar_registers};
@@ -49,19 +50,22 @@ results::Instruction instruction_record(const MachineInstruction& instruction) {
   }
   if (!instruction.slots.empty()) record.slots.emplace();
   for (const program::VliwSlot& slot : instruction.slots) {
-    record.slots->push_back({slot.slot, slot.line, slot.text});
+    record.slots->push_back(
+        at_site(results::Slot{.slot = slot.slot, .text = slot.text}, sites, slot.site));
   }
-  return record;
+  return at_site(std::move(record), sites, instruction.site);
 }
 
 // A bundle is shared among its lines in proportion to the slots that each fills.
 std::vector<results::LinePacking> packing_of(const program::VliwRules& rules,
-                                             const Listing& listing) {
+                                             const Listing& listing,
+                                             const program::SiteTable& sites) {
   constexpr unsigned kFirstTSlot = 4;
-  std::map<std::uint32_t, results::LinePacking> by_line;
+  std::map<std::pair<std::uint32_t, program::SiteId>, results::LinePacking> by_line;
   for (const auto& [position, bundle] : listing) {
     for (const program::VliwSlot& slot : bundle->slots) {
-      results::LinePacking& packing = by_line[slot.line];
+      results::LinePacking& packing =
+          by_line[{sites[slot.site].line, sites[slot.site].first_alike}];
       packing.bundles += 1.0 / bundle->slots.size();
       ++packing.operations;
       packing.in_slot_t += slot.slot >= kFirstTSlot;
@@ -70,11 +74,10 @@ std::vector<results::LinePacking> packing_of(const program::VliwRules& rules,
   }
   const unsigned width = rules.vector_slots + rules.transcendental_slots;
   std::vector<results::LinePacking> lines;
-  for (auto& [line, packing] : by_line) {
-    packing.line = line;
+  for (auto& [key, packing] : by_line) {
     packing.density = rounded(packing.operations / (packing.bundles * width), 4);
     packing.bundles = rounded(packing.bundles, 4);
-    lines.push_back(packing);
+    lines.push_back(at_site(packing, sites, key.second));
   }
   return lines;
 }
@@ -112,7 +115,6 @@ results::Kernel kernel_record(const arch::Device& device, const program::Kernel&
   const Listing listing = listing_of(kernel);
   results::Kernel record{.kernel = kernel.name,
                          .device = device.product,
-                         .line = kernel.line,
                          .resources = {.vector_registers = used.vector_registers,
                                        .scalar_registers = used.scalar_registers,
                                        .lds_bytes = used.lds_bytes,
@@ -123,16 +125,18 @@ results::Kernel kernel_record(const arch::Device& device, const program::Kernel&
                          .group_lds_bytes = needs.lds_bytes,
                          .occupancy = occupancy_record(arch::occupancy_of(device, needs)),
                          .instructions = listing.size()};
+  record = at_site(std::move(record), kernel.code.sites, kernel.site);
   std::ranges::transform(kernel.variables, std::back_inserter(record.variables), variable_record);
   if (results::Strings unknown = arch::isa::unknown_opcodes(kernel.machine); !unknown.empty()) {
     record.unknown_opcodes = std::move(unknown);
   }
-  if (device.rules().instruction_set.is_vliw) record.packing = packing_of(device.vliw, listing);
+  if (device.rules().instruction_set.is_vliw)
+    record.packing = packing_of(device.vliw, listing, kernel.code.sites);
   if (!with_code) return record;
   record.occupancy_curves = curves_of(device, needs);
   record.code.emplace();
   for (const auto& [position, instruction] : listing) {
-    record.code->push_back(instruction_record(*instruction));
+    record.code->push_back(instruction_record(*instruction, kernel.code.sites));
   }
   return record;
 }
@@ -158,6 +162,19 @@ results::Occupancy occupancy_record(const arch::Occupancy& occupancy) {
 
 results::Source source_record(const program::SourceUnit& unit) {
   return {.name = unit.name, .options = unit.options, .text = unit.text};
+}
+
+void add_quoted_headers(const program::Program& program, results::Source& record) {
+  std::set<std::string_view> wanted;
+  for (const program::Kernel& kernel : program.kernels) {
+    for (const program::Site& site : kernel.code.sites.sites) wanted.insert(site.frame.header);
+  }
+  for (const program::SourceFile& header : program.headers) {
+    if (!wanted.contains(header.name)) continue;
+    if (!record.headers) record.headers.emplace();
+    if (std::ranges::count(*record.headers, header.name, &results::Header::name) == 0)
+      record.headers->push_back({header.name, header.text});
+  }
 }
 
 }  // namespace clscope::sim::analysis

@@ -13,5 +13,7 @@ results::Kernel kernel_record(const arch::Device& device, const program::Kernel&
                               const arch::GroupNeeds& needs, bool with_code);
 results::Occupancy occupancy_record(const arch::Occupancy& occupancy);
 results::Source source_record(const program::SourceUnit& unit);
+// Adds those of the program's headers that its kernels have code from, and that the record lacks.
+void add_quoted_headers(const program::Program& program, results::Source& record);
 
 }  // namespace clscope::sim::analysis

@@ -9,7 +9,7 @@
 namespace clscope::sim::analysis {
 namespace {
 
-using Site = FindingList::Site;
+using Culprit = FindingList::Culprit;
 
 // The accesses of one line to one variable, over the whole launch. MemoryTally explains the counts.
 struct Accesses {
@@ -28,24 +28,26 @@ struct Accesses {
   bool is_atomic = false;
   bool is_spill = false;
   bool takes_complete_path = false;
+  CostliestSite costliest;
 };
 
-// By line and object.
-using AccessesBySite = std::map<std::pair<std::uint32_t, std::uint32_t>, Accesses>;
+// By the first of the sites that are alike, and by object.
+using AccessesBySite = std::map<std::pair<program::SiteId, std::uint32_t>, Accesses>;
 
 AccessesBySite gather_accesses(const Profile& profile) {
   constexpr std::uint32_t kSpills = program::kNone - 1;  // In place of an object.
   AccessesBySite sites;
-  std::optional<std::uint32_t> line_of_spills;
   for (const TimedOp& op : profile.code.ops) {
     if (op.memory == nullptr || profile.memory_tally_of(op).lanes == 0) continue;
     const MemoryTally& tally = profile.memory_tally_of(op);
     const double scale = profile.scale_of(op);
-    // Spills are strewn over a kernel, so they count together, at the line of the first.
+    // Spills are strewn over a kernel, so they count together, at the costliest.
     const bool is_spill = op.memory->source == program::AddressSource::spill;
-    if (is_spill && !line_of_spills) line_of_spills = op.line;
-    Accesses& sum = is_spill ? sites[{*line_of_spills, kSpills}] : sites[{op.line, tally.object}];
-    sum.cycles += profile.cycles_of(op, false) + profile.cycles_of(op, true);
+    Accesses& sum = is_spill ? sites[{program::SiteId::none, kSpills}]
+                             : sites[{profile.sites()[op.site].first_alike, tally.object}];
+    const double cycles = profile.cycles_of(op, false) + profile.cycles_of(op, true);
+    sum.cycles += cycles;
+    sum.costliest.add(op.site, cycles);
     sum.contended_cycles += profile.cycles_of(op, true);
     sum.runs += profile.totals.blocks[op.block].waves;
     sum.lanes += scale * tally.lanes;
@@ -67,10 +69,10 @@ AccessesBySite gather_accesses(const Profile& profile) {
 // Checks the accesses of one site.
 class SiteChecker {
  public:
-  SiteChecker(const Profile& profile, Site site, const Accesses& sum, FindingList& findings)
+  SiteChecker(const Profile& profile, Culprit culprit, const Accesses& sum, FindingList& findings)
       : profile_(profile),
-        site_(std::move(site)),
-        subject_(site_.variable.empty() ? "memory" : fmt::format("`{}`", site_.variable)),
+        culprit_(std::move(culprit)),
+        subject_(culprit_.variable.empty() ? "memory" : fmt::format("`{}`", culprit_.variable)),
         sum_(sum),
         findings_(findings) {}
 
@@ -91,7 +93,7 @@ class SiteChecker {
     const std::string clocks = fmt::format("{:.1f} clocks of LDS where {:.1f} would do",
                                            sum_.cost / sum_.runs, sum_.ideal_cost / sum_.runs);
     if (sum_.is_atomic) {
-      findings_.add(site_, "contended-atomics", sum_.contended_cycles,
+      findings_.add(culprit_, "contended-atomics", sum_.contended_cycles,
                     fmt::format("Lanes meet on the same address or bank of {}: an atomic takes {}.",
                                 subject_, clocks),
                     "Keep several copies, picked by the low bits of the local id, and add them up "
@@ -99,7 +101,7 @@ class SiteChecker {
       return;
     }
     findings_.add(
-        site_, "bank-conflicts", sum_.contended_cycles,
+        culprit_, "bank-conflicts", sum_.contended_cycles,
         fmt::format("Lanes want different words of one bank of {}: a {:.3g}-way conflict, {}.",
                     subject_, sum_.cost / sum_.ideal_cost, clocks),
         fmt::format("Let neighbouring lanes use neighbouring words, or pad each row by one "
@@ -109,7 +111,7 @@ class SiteChecker {
 
   void report_spills() {
     findings_.add(
-        site_, "spills", sum_.cycles,
+        culprit_, "spills", sum_.cycles,
         fmt::format(
             "{} vector registers are spilled, which moves {:.0f} bytes to and from scratch.",
             profile_.launch.kernel().resources.spilled_vector_registers, sum_.scratch_bytes),
@@ -118,14 +120,14 @@ class SiteChecker {
 
   void report_scratch() {
     findings_.add(
-        site_, "scratch", sum_.cycles,
+        culprit_, "scratch", sum_.cycles,
         fmt::format("{} is in scratch, which is video memory: this line moves {:.0f} bytes of it.",
                     subject_, sum_.scratch_bytes),
         "Index it with constants, make it smaller, or move it to __local.");
   }
 
   void report_host_memory() {
-    findings_.add(site_, "host-memory", sum_.cycles,
+    findings_.add(culprit_, "host-memory", sum_.cycles,
                   fmt::format("{} is in host memory: this line moves {:.0f} bytes over the bus.",
                               subject_, sum_.host_bytes),
                   "If it is read more than once, copy it to a buffer in video memory first.");
@@ -136,7 +138,7 @@ class SiteChecker {
     const double contended = std::max(sum_.repeated_lanes / sum_.lanes,
                                       sum_.contended_cycles / std::max(sum_.cycles, 1.0));
     findings_.add(
-        site_, "contended-atomics", sum_.cycles * contended,
+        culprit_, "contended-atomics", sum_.cycles * contended,
         fmt::format(
             "Atomics on {} queue up: {:.0f} of them, and those on one address go one at a time.",
             subject_, sum_.lanes),
@@ -145,7 +147,7 @@ class SiteChecker {
   }
 
   void report_complete_path() {
-    findings_.add(site_, "complete-path", sum_.contended_cycles,
+    findings_.add(culprit_, "complete-path", sum_.contended_cycles,
                   fmt::format("Accesses of {} take the CompletePath, because the kernel has an "
                               "atomic or a store of fewer than 32 bits.",
                               subject_),
@@ -157,7 +159,7 @@ class SiteChecker {
     // An access that is merely misaligned makes one request more, which is no finding.
     if (sum_.cost < 1.75 * sum_.ideal_cost || sum_.cost < sum_.ideal_cost + 1.5 * sum_.runs) return;
     findings_.add(
-        site_, "poor-coalescing", sum_.cycles * (1 - sum_.ideal_cost / sum_.cost),
+        culprit_, "poor-coalescing", sum_.cycles * (1 - sum_.ideal_cost / sum_.cost),
         fmt::format(
             "A wave's access of {} makes {:.1f} requests where {:.1f} would carry its bytes.",
             subject_, sum_.cost / sum_.runs, sum_.ideal_cost / sum_.runs),
@@ -174,7 +176,7 @@ class SiteChecker {
     const std::uint32_t channels = profile_.device.memory_channels();
     const std::uint32_t interleave = profile_.device.memory.interleave_bytes;
     findings_.add(
-        site_, "channel-conflicts",
+        culprit_, "channel-conflicts",
         sum_.contended_cycles * (1 - sum_.balanced_wait / sum_.channel_wait),
         fmt::format("Accesses of {} crowd into a few of the {} memory channels, or their banks.",
                     subject_, channels),
@@ -184,7 +186,7 @@ class SiteChecker {
   }
 
   const Profile& profile_;
-  Site site_;
+  Culprit culprit_;
   std::string subject_;  // What sentences call the variable.
   const Accesses& sum_;
   FindingList& findings_;
@@ -193,9 +195,10 @@ class SiteChecker {
 }  // namespace
 
 void find_memory_problems(const Profile& profile, FindingList& findings) {
-  for (const auto& [line_and_object, accesses] : gather_accesses(profile)) {
-    const auto [line, object] = line_and_object;
-    SiteChecker(profile, {line, profile.launch.name_of(object)}, accesses, findings).run();
+  for (const auto& [key, accesses] : gather_accesses(profile)) {
+    SiteChecker(profile, {accesses.costliest.site(), profile.launch.name_of(key.second)}, accesses,
+                findings)
+        .run();
   }
 }
 

@@ -13,7 +13,7 @@ void find_occupancy_problems(const Profile& profile, FindingList& findings) {
       profile.utilisation.of(profile.utilisation.busiest()) * profile.cycles / running;
   const double waiting = running * std::max(0.0, 1 - busy / kAttainable);
 
-  const FindingList::Site kernel{profile.launch.kernel().line};
+  const FindingList::Culprit kernel{profile.launch.kernel().site};
   const arch::Occupancy& occupancy = profile.launch.occupancy;
   const std::uint64_t groups = profile.launch.execution.group_count();
   if (groups * 2 <= occupancy.resident_groups) {

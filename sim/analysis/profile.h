@@ -42,6 +42,7 @@ class Profile {
   const MemoryTally& memory_tally_of(const TimedOp& op) const {
     return launch.tally.memory[op.memory_index];
   }
+  const program::SiteTable& sites() const { return launch.kernel().code.sites; }
   double overhead_cycles() const { return 1.0 * launch.overhead() / timing::kClock; }
   double running_cycles() const { return cycles - overhead_cycles(); }
 

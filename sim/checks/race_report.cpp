@@ -25,7 +25,12 @@ RaceReport::Distance RaceReport::distance(const AccessStamp& earlier,
 
 void RaceReport::add(const AccessStamp& earlier, const AccessStamp& later, const Region& region) {
   const std::vector<program::Access>& accesses = launch_.kernel.code.accesses;
-  const auto [low, high] = std::minmax(accesses[earlier.access].line, accesses[later.access].line);
+  const program::SiteTable& sites = launch_.kernel.code.sites;
+  program::SiteId low = sites[accesses[earlier.access].site].first_alike;
+  program::SiteId high = sites[accesses[later.access].site].first_alike;
+  if (std::tie(sites[high].line, sites[high].frame.line, high) <
+      std::tie(sites[low].line, sites[low].frame.line, low))
+    std::swap(low, high);
   Race& race = races_[{low, high, region.object}];
   const Distance separation = distance(earlier, later);
   if (race.count == 0 || separation > race.separation)
@@ -53,9 +58,9 @@ std::string RaceReport::describe(const Race& race, const std::string& variable) 
   const auto side = [&](const AccessStamp& stamp) {
     constexpr std::array kActions = {"read", "write", "atomic update"};
     const program::Access& access = launch_.kernel.code.accesses[stamp.access];
-    return fmt::format("{} at line {} by work-item {}",
-                       kActions.at(static_cast<std::size_t>(access.kind)), access.line,
-                       to_text(work_item(stamp)));
+    return fmt::format("{} at {} by work-item {}",
+                       kActions.at(static_cast<std::size_t>(access.kind)),
+                       launch_.kernel.code.sites.name_of(access.site), to_text(work_item(stamp)));
   };
   constexpr std::array kReasons = {
       "they are in one wave of {0}, whose lock-step hides the race on this card; a card with "
@@ -78,8 +83,12 @@ void RaceReport::finish() {
   for (const auto& [key, race] : races_) {
     const auto [low, high, object] = key;
     const std::string variable = launch_.name_of({.object = object});
-    launch_.errors.add({ErrorKind::race, high, variable, low}, work_item(race.later), race.count,
-                       [&] { return describe(race, variable); });
+    // The error stands at the access with the higher line, through the calls that it really made.
+    const program::WaveCode& code = launch_.kernel.code;
+    program::SiteId site = code.accesses[race.later.access].site;
+    if (code.sites[site].first_alike != high) site = code.accesses[race.earlier.access].site;
+    launch_.errors.add({ErrorKind::race, site, variable, static_cast<std::uint32_t>(low)},
+                       work_item(race.later), race.count, [&] { return describe(race, variable); });
   }
 }
 

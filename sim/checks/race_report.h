@@ -39,7 +39,7 @@ class RaceReport {
 
   LaunchState& launch_;
   // By the two lines and the object.
-  std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, Race> races_;
+  std::map<std::tuple<program::SiteId, program::SiteId, std::uint32_t>, Race> races_;
 };
 
 }  // namespace clscope::sim

@@ -115,7 +115,7 @@ class Instrumenter {
   void shadow_block(program::BlockId id) {
     wave_.set_block(id);
     for (Instruction& instruction : std::exchange(code_.blocks[id].instructions, {})) {
-      wave_.set_line(instruction.line);
+      wave_.set_site(instruction.site);
       if (instruction.op == Op::expect_written) {
         expect_written(instruction.operands[0], Report::unwritten_in_store,
                        instruction.immediate != 0);
@@ -135,7 +135,7 @@ class Instrumenter {
       }
       code_.blocks[id].instructions.push_back(std::move(instruction));
     }
-    wave_.set_line(code_.blocks[id].exit_line);
+    wave_.set_site(code_.blocks[id].exit_site);
     if (code_.blocks[id].exit == program::Exit::branch)
       expect_written(code_.blocks[id].condition, Report::unwritten_in_branch);
   }

@@ -42,7 +42,7 @@ std::uint32_t DetailRecorder::trace_wave(std::uint32_t processor, std::uint32_t 
 }
 
 void DetailRecorder::add_span(std::uint32_t traced_wave, Tick from, Tick to, Cause cause,
-                              std::uint32_t line) {
+                              program::SiteId site) {
   const std::uint64_t start = cycle_of(from);
   const std::uint64_t end = cycle_of(to);
   if (start == end || spans_.size() == kMostSpans) return;
@@ -53,22 +53,22 @@ void DetailRecorder::add_span(std::uint32_t traced_wave, Tick from, Tick to, Cau
   }
   wave.last_span = spans_.size();
   wave.last_cause = cause;
-  spans_.push_back(
-      {traced_wave, wave.simd, wave.group, start, end, std::string(name_of(cause)), line});
+  spans_.push_back({traced_wave, wave.simd, wave.group, start, end, std::string(name_of(cause)),
+                    launch_.kernel().code.sites[site].line});
 }
 
 void DetailRecorder::add_access(const TimedOp& op, const AccessRecord& access, std::uint32_t cost,
                                 std::uint32_t ideal_cost, bool in_lds) {
   if (op.operand >= accesses_.size() || accesses_[op.operand].cost >= cost) return;
   results::AccessSample& sample = accesses_[op.operand];
-  sample = {.line = op.line,
-            .variable = launch_.name_of(access.object),
+  sample = {.variable = launch_.name_of(access.object),
             .kind = kind_name(op.memory->kind),
             .in_lds = in_lds,
             .bytes = access.bytes,
             .line_bytes = device_.first_cache().line_bytes,
             .cost = cost,
             .ideal_cost = ideal_cost};
+  sample = at_site(std::move(sample), launch_.kernel().code.sites, op.site);
   for (std::uint64_t lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
     const std::uint32_t lane = std::countr_zero(lanes);
     const std::uint64_t address = access.address(lane);

@@ -24,7 +24,7 @@ class DetailRecorder {
 
   // Gives the number under which to record a new wave's spans; kNone if it is not to be traced.
   std::uint32_t trace_wave(std::uint32_t processor, std::uint32_t simd, std::uint64_t group);
-  void add_span(std::uint32_t traced_wave, Tick from, Tick to, Cause cause, std::uint32_t line);
+  void add_span(std::uint32_t traced_wave, Tick from, Tick to, Cause cause, program::SiteId site);
 
   // The costs are clocks of the LDS, or requests to memory.
   void add_access(const TimedOp& op, const AccessRecord& access, std::uint32_t cost,

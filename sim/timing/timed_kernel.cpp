@@ -93,7 +93,7 @@ class Decoder {
     end_fetch_clause();
     TimedOp& end = add(Kind::block_end);
     end.exit = block.exit;
-    end.line = block.exit_line;
+    end.site = block.exit_site;
     end.syncs_all_groups = std::ranges::any_of(
         code, [](const MachineInstruction& each) { return each.memory.is_global_sync; });
     if (code.empty()) end.instruction = program::kNone;
@@ -172,7 +172,7 @@ class Decoder {
     TimedOp op{.kind = kind, .block = block_};
     if (!out_.instructions.empty()) {
       op.instruction = out_.instructions.size() - 1;
-      op.line = out_.instructions.back().machine->line;
+      op.site = out_.instructions.back().machine->site;
     }
     return out_.ops.emplace_back(op);
   }
@@ -188,7 +188,7 @@ class Decoder {
       const program::Access& access = kernel_.code.accesses.at(op.operand);
       op.is_compare_exchange = access.kind == program::AccessKind::atomic &&
                                access.atomic == program::AtomicOp::compare_exchange;
-      if (access.line != 0) op.line = access.line;
+      if (access.site != program::SiteId::none) op.site = access.site;
     }
     return op;
   }

@@ -57,7 +57,7 @@ struct TimedOp {
   std::uint16_t bytes = 0;
   program::BlockId block = program::kNone;
   std::uint32_t instruction = program::kNone;  // The one that its waits are charged to.
-  std::uint32_t line = 0;
+  program::SiteId site = program::SiteId::none;
 };
 
 // What a wave that is held up by the op is said to be doing.

@@ -11,7 +11,7 @@
 #pragma OPENCL EXTENSION cl_amd_popcnt : end
 // clang-format off
 #define __CLSCOPE_COUNT(type) \
-  static inline type __attribute__((overloadable)) popcnt(type __x) { \
+  static inline type __attribute__((overloadable, nodebug)) popcnt(type __x) { \
     return __builtin_elementwise_popcount(__x); \
   }
 #define __CLSCOPE_SIZES(type) \

@@ -1,6 +1,7 @@
 // One real wave at one load or store: its lanes in the LDS banks, or in cache lines and channels.
 import { grouped, heading, html, note } from "./dom.js";
-import { lineChip, variableChip } from "./picking.js";
+import { stackChips, variableChip } from "./picking.js";
+import { frameLabel, stackOf } from "./texts.js";
 
 const WORD_BYTES = 4;
 const lanesOf = (access) =>
@@ -102,7 +103,7 @@ function linesView(access, keys) {
   ];
 }
 
-export function accessView({ launch, device, lines }) {
+export function accessView({ launch, device, texts }) {
   const accesses = [...launch.details.accesses].sort(
     (a, b) => b.cost / b.ideal_cost - a.cost / a.ideal_cost,
   );
@@ -115,10 +116,10 @@ export function accessView({ launch, device, lines }) {
         html(
           "p",
           {},
-          lineChip(access.line),
+          stackChips(access),
           access.variable && variableChip({ name: access.variable }),
           " ",
-          html("code", {}, lines[access.line - 1]?.trim()),
+          html("code", {}, texts.lines[texts.rowsOf(access)[0] - 1]?.trim()),
         ),
         html(
           "p",
@@ -138,7 +139,7 @@ export function accessView({ launch, device, lines }) {
         html(
           "option",
           {},
-          `line ${access.line}: ${access.kind} of ${access.variable || "memory"} (${(access.cost / access.ideal_cost).toFixed(1)}× the ideal cost)`,
+          `${stackOf(access).map(frameLabel).join(" from ")}: ${access.kind} of ${access.variable || "memory"} (${(access.cost / access.ideal_cost).toFixed(1)}× the ideal cost)`,
         ),
       ),
     ),

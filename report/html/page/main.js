@@ -6,16 +6,20 @@ import { pickWithin, revealPick, showPick } from "./picking.js";
 import { sourceView } from "./source.js";
 import { comparisonView, sensitivityView, sweepView } from "./studies.js";
 import { errorList, summaryView } from "./summary.js";
+import { Texts } from "./texts.js";
 import { timelineView, wavesView } from "./timelines.js";
 
 const results = JSON.parse(document.getElementById("results").textContent);
-const sourceLines = new Map();
+const textsBySource = new Map();
 
 // A subject is one kernel on one card, with one of its launches if it ran.
 function subjectsOf(run) {
   const make = (kernel, entry) => {
-    const text = run.sources[kernel.source_index].text;
-    if (!sourceLines.has(text)) sourceLines.set(text, text.trimEnd().split(/\r?\n/));
+    const source = run.sources[kernel.source_index];
+    const key = JSON.stringify([source.text, source.headers]);
+    if (!textsBySource.has(key)) textsBySource.set(key, new Texts(source));
+    const texts = textsBySource.get(key);
+    texts.learn([kernel, ...(kernel.code ?? []), ...(entry?.example.lines ?? [])]);
     const device = run.devices[kernel.device_index];
     return {
       run,
@@ -24,7 +28,8 @@ function subjectsOf(run) {
       device,
       launch: entry?.example,
       variables: (entry?.example ?? kernel).variables,
-      lines: sourceLines.get(text),
+      texts,
+      lines: texts.lines,
       column: run.label ?? device.product,
     };
   };

@@ -1,13 +1,22 @@
 // Picking a variable or a line lights it up in every view. Whatever can be picked has a
-// data-variable or a data-line, and the bar at the foot explains the pick.
+// data-variable or a data-line, and the bar at the foot explains the pick. A data-line is a row of
+// texts.js, and data-calls lists the rows of the calls that inlined it.
 import { bytes, count, html, percent, ranked } from "./dom.js";
+import { costsByRow } from "./texts.js";
 
 let subject = null;
 let pick = null;
 
 const wordsOn = (line) =>
   new Set(subject.lines[line - 1]?.replace(/\/\/.*/, "").match(/\w+/g) ?? []);
-const ownVariables = () => subject.variables.filter((variable) => !variable.file);
+
+/** @type {(variable: {file?: string, line: number, function: string}) => number} */
+export const declaredRow = (variable) =>
+  subject.texts.rowNear(
+    variable.file ?? subject.kernel.stack?.[0].file,
+    variable.line,
+    variable.function,
+  );
 
 export function variableChip(variable, isData = false) {
   return html(
@@ -22,8 +31,21 @@ export function variableChip(variable, isData = false) {
   );
 }
 
-export const lineChip = (line) =>
-  line > 0 && html("button.chip", { type: "button", "data-line": line }, `line ${line}`);
+/** @type {(row: number, label?: string) => HTMLElement | false} */
+export const lineChip = (row, label) =>
+  row > 0 &&
+  html("button.chip", { type: "button", "data-line": row }, label ?? subject.texts.labelOf(row));
+
+/** @type {(record: import("./texts.js").Placed) => unknown[]} Its line, then each call. */
+export const stackChips = (record) =>
+  subject.texts.rowsOf(record).map((row, depth) => [depth > 0 && " from ", lineChip(row)]);
+
+/** @type {(variable: {file?: string, line: number, function: string}) => unknown} */
+export function declarationChip(variable) {
+  const label = variable.file && `${variable.file.split("/").at(-1)}:${variable.line}`;
+  return lineChip(declaredRow(variable), label) || label;
+}
+
 export const homesOf = (variable) =>
   variable.homes.join(", ") + (variable.points_to ? ` → ${variable.points_to}` : "");
 
@@ -34,7 +56,7 @@ function describeVariable(variable) {
     {},
     html("b", {}, `${variable.type} ${variable.name}`),
     " ",
-    lineChip(variable.file ? 0 : variable.line),
+    declarationChip(variable),
     ` ${homesOf(variable)}${variable.detail ? ` (${variable.detail})` : ""}: ${variable.why}.`,
     traffic && ` ${count(traffic.reads)} reads and ${count(traffic.writes)} writes`,
     traffic && ranked(traffic.served).map(([level, size]) => `; ${bytes(size)} read from ${level}`),
@@ -44,33 +66,39 @@ function describeVariable(variable) {
 // Those that the source has declared by this line, and names on it or later.
 function registersAround(line) {
   const later = new Set();
-  const next = subject.run.kernels.filter(
-    (other) => other.source_index === subject.kernel.source_index && other.line > line,
-  );
-  const end = Math.min(subject.lines.length, ...next.map((other) => other.line - 1));
+  const text = subject.texts.textOf(line);
+  const next = subject.run.kernels
+    .filter((other) => other.source_index === subject.kernel.source_index)
+    .map((other) => subject.texts.rowsOf(other)[0])
+    .filter((start) => start > line);
+  const end = Math.min(text.before + text.count, ...next.map((start) => start - 1));
   for (let each = line; each <= end; ++each) for (const word of wordsOn(each)) later.add(word);
-  return ownVariables().filter(
+  const isDeclared = (row) => row > text.before && row <= line;
+  return subject.variables.filter(
     (variable) =>
-      variable.line <= line &&
       later.has(variable.name) &&
-      variable.homes.some((home) => home.includes("register")),
+      variable.homes.some((home) => home.includes("register")) &&
+      isDeclared(declaredRow(variable)),
   );
 }
 
 function describeLine(line) {
-  const cost = subject.launch?.lines?.find((each) => each.line === line);
+  const cost = costsByRow(subject, false).get(line);
+  const withCallees = costsByRow(subject, true).get(line)?.cycles ?? 0;
   const held = registersAround(line).slice(0, 40);
   return [
     html(
       "p",
       {},
-      html("b", {}, `Line ${line}: `),
+      html("b", {}, `${subject.texts.labelOf(line).replace(/^line /, "Line ")}: `),
       html("code", {}, (subject.lines[line - 1] ?? "").trim().slice(0, 120)),
       cost?.cycles > 0 &&
         ` takes ${count(cost.cycles)} cycles (${ranked(cost.causes)
           .slice(0, 4)
           .map(([cause, cycles]) => `${cause} ${percent(cycles / cost.cycles)}`)
           .join(", ")})`,
+      withCallees > (cost?.cycles ?? 0) &&
+        ` With the functions that it calls, ${count(withCallees)} cycles.`,
     ),
     held.length > 0 &&
       html(
@@ -104,10 +132,9 @@ export function showPick() {
     description = describeLine(pick.line);
   }
   for (const node of document.querySelectorAll("main [data-variable], main [data-line]")) {
-    node.classList.toggle(
-      "lit",
-      names.has(node.dataset.variable) || lines.has(Number(node.dataset.line)),
-    );
+    const { variable, line, calls } = node.dataset;
+    const isCalled = pick?.line > 0 && calls?.split(" ").includes(`${pick.line}`);
+    node.classList.toggle("lit", names.has(variable) || lines.has(Number(line)) || !!isCalled);
   }
   document.getElementById("picked").replaceChildren(html("div", {}, subject && description));
 }

@@ -1,5 +1,7 @@
 // The source beside its machine code, with what each line and instruction costs.
 import { grouped, heading, html, note, percent, ranked } from "./dom.js";
+import { showPick } from "./picking.js";
+import { costsByRow, frameLabel, stackOf } from "./texts.js";
 
 const CHUNK_ROWS = 100;
 const span = (text) => html("span", {}, text);
@@ -30,34 +32,52 @@ function heat(cycles, launch, most) {
   );
 }
 
-function sourcePane({ lines, launch, kernel }) {
-  const costs = new Map((launch?.lines ?? []).map((cost) => [cost.line, cost]));
-  const packing = new Map((kernel.packing ?? []).map((each) => [each.line, each]));
-  const withCode = new Set([...(kernel.code ?? []).map((each) => each.line), ...packing.keys()]);
-  const most = Math.max(1, ...[...costs.values()].map((cost) => cost.cycles));
-  const rows = lines.map((text, index) => {
-    const cost = costs.get(index + 1);
-    const packed = packing.get(index + 1);
+/** @type {(subject: object, withCallees: boolean) => HTMLElement} */
+function sourcePane(subject, withCallees) {
+  const { texts, launch, kernel } = subject;
+  const costs = costsByRow(subject, withCallees);
+  const packing = new Map((kernel.packing ?? []).map((each) => [texts.rowsOf(each)[0], each]));
+  const withCode = new Set([
+    ...(kernel.code ?? []).flatMap((each) => texts.rowsOf(each)),
+    ...packing.keys(),
+  ]);
+  const most = [...costs.values()].reduce((top, cost) => Math.max(top, cost.cycles), 1);
+  const rowAt = (text, number) => {
+    const row = text.before + number;
+    const cost = costs.get(row);
+    const packed = packing.get(row);
     const remark = launch?.causes
       ? ranked(cost?.causes)[0]?.[0]
       : packed && `${percent(packed.density)}, ${packed.in_slot_t} in t`;
-    return html(
-      "div.code",
-      { "data-line": index + 1, tabindex: withCode.has(index + 1) && 0 },
-      span(index + 1),
-      heat(cost?.cycles, launch, most),
-      span(remark),
-      span(cost?.active_lanes > 0 && percent(cost.active_lanes)),
-      span(text),
-    );
-  });
+    return [
+      number === 1 && texts.byHeader.size > 1 && html("div.mark", {}, text.name),
+      html(
+        "div.code",
+        { "data-line": row, tabindex: withCode.has(row) && 0 },
+        span(number),
+        heat(cost?.cycles, launch, most),
+        span(remark),
+        span(cost?.lanes > 0 && percent(cost.lanes)),
+        span(texts.lines[row - 1]),
+      ),
+    ];
+  };
+  const rows = [...texts.byHeader.values()].flatMap((text) =>
+    Array.from({ length: text.count }, (_, index) => rowAt(text, index + 1)),
+  );
   const titles = launch?.causes
     ? ["cycles", "mostly", "lanes"]
     : ["", kernel.packing ? "slots filled" : "", ""];
   return pane("source", ["line", ...titles, "source"], rows);
 }
 
-function machinePane({ kernel, launch, device }) {
+/** @type {(texts: import("./texts.js").Texts, record: import("./texts.js").Placed) => object} */
+function pickable(texts, record) {
+  const [row, ...calls] = texts.rowsOf(record);
+  return { "data-line": row || false, "data-calls": calls.join(" ") || false };
+}
+
+function machinePane({ kernel, launch, device, texts }) {
   const { keys } = device;
   const numbers = (first, length) =>
     Array.from({ length: length ?? 0 }, (_, index) => first + index);
@@ -78,13 +98,12 @@ function machinePane({ kernel, launch, device }) {
       {},
       slots.map((number) => {
         const slot = instruction.slots.find((each) => each.slot === number);
-        return slot
-          ? html("span", { "data-line": slot.line || false }, slot.text)
-          : html("span.empty");
+        return slot ? html("span", pickable(texts, slot), slot.text) : html("span.empty");
       }),
     );
   const rows = kernel.code.map((instruction) => {
     const cost = costs.get(instruction.position);
+    const stack = stackOf(instruction);
     const live =
       slots.length > 0
         ? `${instruction.live_vector}R`
@@ -93,8 +112,12 @@ function machinePane({ kernel, launch, device }) {
       instruction.label && html("div.mark", {}, `${instruction.label}:`),
       html(
         "div.code",
-        { "data-line": (!instruction.slots && instruction.line) || false, title: cost?.cause },
-        span(instruction.line || ""),
+        { ...(instruction.slots ? {} : pickable(texts, instruction)), title: cost?.cause },
+        html(
+          stack[0].header ? "span.elsewhere" : "span",
+          { title: stack.map(frameLabel).join(" from ") },
+          stack[0].line || "",
+        ),
         heat(cost?.cycles, launch, most),
         span(live),
         instruction.slots ? bundle(instruction) : span(instruction.text),
@@ -113,16 +136,32 @@ function machinePane({ kernel, launch, device }) {
 }
 
 export function sourceView(subject) {
+  let source = sourcePane(subject, false);
+  const redraw = (event) => {
+    const { scrollTop } = source;
+    const next = sourcePane(subject, event.target.checked);
+    source.replaceWith(next);
+    source = next;
+    source.scrollTop = scrollTop;
+    showPick();
+  };
   return [
     heading("Source beside machine code"),
     note(
       "Pick a line to see its instructions, its stalls and the variables in registers there. ",
       "“lanes” is the share of a wave that is active; “live” counts the registers that hold a value.",
     ),
+    subject.launch?.functions &&
+      html(
+        "label.note",
+        {},
+        html("input", { type: "checkbox", id: "with-callees", change: redraw }),
+        " Add the cycles of each function to the lines that call it",
+      ),
     html(
       "div.panes",
       {},
-      sourcePane(subject),
+      source,
       subject.kernel.code
         ? machinePane(subject)
         : note("The machine code was left out, to keep the file small."),

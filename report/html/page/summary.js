@@ -13,7 +13,8 @@ import {
   table,
 } from "./dom.js";
 import { memoryMap } from "./memory_map.js";
-import { homesOf, lineChip, variableChip } from "./picking.js";
+import { declarationChip, declaredRow, homesOf, lineChip, stackChips, variableChip } from "./picking.js";
+import { frameLabel, stackOf } from "./texts.js";
 
 const MOST_ROWS = 200;
 const figure = (text) => html("div.figure", {}, text);
@@ -81,7 +82,7 @@ function findings(launch) {
           ["Cost", "Where", "What", "Cure"],
           launch.findings.map((finding) => [
             percent(finding.cycles / launch.cycles),
-            [lineChip(finding.line), finding.variable && variableChip({ name: finding.variable })],
+            [stackChips(finding), finding.variable && variableChip({ name: finding.variable })],
             finding.message,
             finding.cure,
           ]),
@@ -95,6 +96,23 @@ function findings(launch) {
   ];
 }
 
+/** @type {(subject: {launch?: object}) => unknown} */
+function functionsTable({ launch }) {
+  if (!launch?.functions) return null;
+  const share = (cycles) => `${((100 * cycles) / launch.cycles).toFixed(1)}%`;
+  return [
+    heading("Functions"),
+    table(
+      ["Function", "With callees", "Alone", "Declared"],
+      launch.functions.slice(0, MOST_ROWS).map((each) => [
+        each.function, share(each.cycles), share(each.own_cycles), lineChip(declaredRow(each)),
+      ]),
+    ),
+    launch.functions.length > MOST_ROWS &&
+      note(`The other ${count(launch.functions.length - MOST_ROWS)} are in the JSON.`),
+  ];
+}
+
 function variablesTable({ variables }) {
   return [
     heading("Variables"),
@@ -104,7 +122,7 @@ function variablesTable({ variables }) {
         .slice(0, MOST_ROWS)
         .map((variable) => [
           variableChip(variable),
-          variable.file ?? lineChip(variable.line),
+          declarationChip(variable),
           homesOf(variable),
           variable.detail,
           variable.why,
@@ -124,7 +142,7 @@ export function errorList(run) {
         html(
           "p.error",
           {},
-          html("b", {}, `${error.kind} in ${error.kernel}, line ${error.line}: `),
+          html("b", {}, `${error.kind} in ${error.kernel}, ${stackOf(error).map(frameLabel).join(" from ")}: `),
           error.message,
         ),
       ),
@@ -159,6 +177,7 @@ export function summaryView(subject) {
     heading("Memory map"),
     memoryMap(subject),
     findings(launch),
+    functionsTable(subject),
     variablesTable(subject),
   ];
 }

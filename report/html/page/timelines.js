@@ -66,7 +66,12 @@ const stateShape = (state, attributes, top, ...children) =>
     children,
   );
 
-export function wavesView({ launch }) {
+export function wavesView({ launch, kernel, texts }) {
+  const rows = new Map();
+  const rowOf = (line) => {
+    if (!rows.has(line)) rows.set(line, texts.rowNear(kernel.stack?.[0].file, line, kernel.kernel));
+    return rows.get(line);
+  };
   const spans = launch.details.waves
     .filter(([wave]) => wave < MOST_WAVES)
     .map(([wave, simd, group, start, end, cause, line]) => ({
@@ -82,7 +87,7 @@ export function wavesView({ launch }) {
   const draw = (span, x, width, top) =>
     stateShape(
       stateOf(span.cause),
-      { x, width, "data-line": span.line || false },
+      { x, width, "data-line": rowOf(span.line) || false },
       top,
       svg(
         "title",

@@ -125,7 +125,8 @@ results::Error error_record(const sim::KernelError& error) {
           .message = error.message,
           .variable = error.variable,
           .work_item = {error.work_item.begin(), error.work_item.end()},
-          .count = error.count};
+          .count = error.count,
+          .stack = results::stack_record(error.stack)};
 }
 
 }  // namespace clscope::runtime

@@ -6,10 +6,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "report/run_files.h"
-#include "report/text/kernel.h"
+#include "report/text/source_lines.h"
 #include "report/text/text.h"
 #include "results/journal.h"
 #include "runtime/engine/recording/capture.h"
@@ -33,13 +34,27 @@ bool is_suppressed(const sim::KernelError& error, const Settings& settings) {
   });
 }
 
-// A program that was linked from several sources shows the one that names the kernel.
+// A program that was linked from several sources shows the one that defines the kernel.
 const program::SourceUnit& unit_of(const KernelLaunch& work) {
-  const auto& units = work.executable->request.units;
-  const auto found = std::ranges::find_if(units, [&](const program::SourceUnit& unit) {
-    return unit.text.find(work.kernel().name) != std::string::npos;
-  });
-  return found == units.end() ? units.front() : *found;
+  const program::Kernel& kernel = work.kernel();
+  return work.executable->request.units.at(kernel.code.sites[kernel.site].frame.unit);
+}
+
+// Adds the text of the error's line, and of each of its frames. The compile for --check has code
+// that the other lacks, so any header may be needed.
+void quote_lines(const KernelLaunch& work, results::Error& error) {
+  results::Source source = sim::analysis::source_record(unit_of(work));
+  source.headers.emplace();
+  for (const program::SourceFile& header : work.executable->program().headers)
+    source.headers->push_back({header.name, header.text});
+  const report::SourceLines lines(source);
+  error.source = "";
+  if (!error.stack) return;
+  for (results::Frame& frame : std::views::reverse(*error.stack)) {
+    frame.source = lines[frame];
+    if (frame.line == error.line && frame.file == error.stack->back().file)
+      error.source = frame.source;
+  }
 }
 
 }  // namespace
@@ -134,9 +149,18 @@ class Recorder::Output {
   std::uint64_t describe(const Event& event) {
     const KernelLaunch& work = *event.command.launch;
     const program::SourceUnit& unit = unit_of(work);
+    const program::Program& program = work.executable->program();
+    // Which headers are quoted can differ from card to card.
+    std::string texts = unit.text + unit.options;
+    for (const program::SourceFile& header : program.headers) texts += header.name + header.text;
+    if (!program.headers.empty()) texts += std::to_string(event.device->index);
     const auto [source, is_new] =
-        sources_.emplace(std::hash<std::string>()(unit.text + unit.options), sources_.size());
-    if (is_new) emit(sim::analysis::source_record(unit));
+        sources_.emplace(std::hash<std::string>()(texts), sources_.size());
+    if (is_new) {
+      results::Source added = sim::analysis::source_record(unit);
+      sim::analysis::add_quoted_headers(program, added);
+      emit(std::move(added));
+    }
     results::Kernel record =
         sim::analysis::kernel_record(event.device->card, work.kernel(), work.needs, wants_details_);
     record.device_index = event.device->index;
@@ -148,7 +172,7 @@ class Recorder::Output {
   void add_error(const sim::KernelError& error, const KernelLaunch& work) {
     results::Error record = error_record(error);
     if (error_places_.insert(place_of(record)).second) {
-      record.source = report::SourceLines(unit_of(work).text)[error.line];
+      quote_lines(work, record);
       if (error.kind == sim::ErrorKind::stopped) {
         record.message = work.was_interrupted
                              ? error.message + " (interrupted)"

@@ -12,11 +12,16 @@ void ErrorLog::add(const Place& place, const WorkItem& item, std::uint64_t count
                    const std::function<std::string()>& message) {
   const auto rank = [](const WorkItem& id) { return std::tuple(id[2], id[1], id[0]); };
   const std::scoped_lock lock(mutex_);
-  const auto [entry, added] = errors_.try_emplace({place.line, place});
+  const program::Site& site = kernel_.code.sites[place.site];
+  Place folded = place;
+  folded.site = site.first_alike;
+  const auto [entry, added] = errors_.try_emplace({site.line, std::move(folded)});
   KernelError& error = entry->second;
   const std::uint64_t total = count + (added ? 0 : error.count);
-  if (added || rank(item) < rank(error.work_item))
-    error = {place.kind, kernel_, place.line, place.variable, item, 0, message()};
+  if (added || rank(item) < rank(error.work_item)) {
+    error = {place.kind, kernel_.name, site.line, place.variable, item, 0, message()};
+    error.stack = kernel_.code.sites.position_of(place.site).stack;
+  }
   error.count = total;
 }
 

@@ -1,4 +1,5 @@
-// The kernel errors of one launch. Repeats at one place fold into one error.
+// The kernel errors of one launch. Repeats at one place fold into one error, and so do those
+// at sites that are alike.
 #pragma once
 
 #include <functional>
@@ -7,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "program/program.h"
 #include "sim/exec/faults/kernel_error.h"
 
 namespace clscope::sim {
@@ -21,14 +23,14 @@ class ErrorLog {
  public:
   struct Place {
     ErrorKind kind = ErrorKind::out_of_bounds;
-    std::uint32_t line = 0;
+    program::SiteId site = program::SiteId::none;
     std::string variable;
     // Keeps apart errors of one line and variable, such as reads and writes.
     std::uint32_t detail = 0;
     auto operator<=>(const Place&) const = default;
   };
 
-  explicit ErrorLog(std::string kernel) : kernel_(std::move(kernel)) {}
+  explicit ErrorLog(const program::Kernel& kernel) : kernel_(kernel) {}
 
   // `message` is called only when the work-item is the lowest so far at this place.
   void add(const Place& place, const WorkItem& item, std::uint64_t count,
@@ -37,7 +39,7 @@ class ErrorLog {
   std::vector<KernelError> take();
 
  private:
-  std::string kernel_;
+  const program::Kernel& kernel_;
   std::mutex mutex_;
   std::map<std::pair<std::uint32_t, Place>, KernelError> errors_;
 };

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "program/sites.h"
+
 namespace clscope::sim {
 
 enum class ErrorKind : std::uint8_t {
@@ -37,11 +39,12 @@ constexpr std::string_view name_of(ErrorKind kind) {
 struct KernelError {
   ErrorKind kind = ErrorKind::out_of_bounds;
   std::string kernel;
-  std::uint32_t line = 0;
+  std::uint32_t line = 0;  // As in program::Site.
   std::string variable;
   std::array<std::uint64_t, 3> work_item{};
   std::uint64_t count = 1;
   std::string message;  // Whole: what happened, to which variable, in which work-item.
+  program::Stack stack;
 };
 
 }  // namespace clscope::sim

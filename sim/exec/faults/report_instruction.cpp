@@ -23,7 +23,7 @@ void report_lanes(const Step& step, Wave& wave, Mask lanes) {
       static_cast<std::size_t>(operand(step.b)) < names.size() ? names[operand(step.b)] : "";
   const WorkItem item = launch.work_item(wave, lane);
   const ErrorLog::Place place{is_index ? ErrorKind::out_of_bounds : ErrorKind::uninitialized,
-                              static_cast<std::uint32_t>(step.immediate >> 32), name,
+                              static_cast<program::SiteId>(step.immediate >> 32), name,
                               report == Report::index_written ? 1U : 0U};
   launch.errors.add(place, item, std::popcount(lanes), [&] {
     constexpr std::array kWords = {"read", "write", "decides a branch", "is part of an address",

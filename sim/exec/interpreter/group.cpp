@@ -155,7 +155,7 @@ void Group::check_barrier() {
   if (absentee_.wave == nullptr) return;
   const WorkItem absent = launch_.work_item(*absentee_.wave, absentee_.lane);
   launch_.errors.add(
-      {ErrorKind::barrier_divergence, launch_.kernel.code.blocks[first_arrival_.block].exit_line},
+      {ErrorKind::barrier_divergence, launch_.kernel.code.blocks[first_arrival_.block].exit_site},
       absent, 1, [&] {
         return fmt::format(
             "barrier divergence: work-item {} reached this barrier, and work-item {} of the same "
@@ -200,12 +200,12 @@ void Group::report_here(ErrorKind kind, const std::string& what) {
   if (wave == all.end()) return;
   const Wave::Waiting& next = wave->waiting[wave->waiting_count];
   const std::vector<program::Block>& blocks = launch_.kernel.code.blocks;
-  std::uint32_t line = 0;
+  program::SiteId site = program::SiteId::none;
   for (program::BlockId id = launch_.decoded->block_of_step[next.step];
-       id < blocks.size() && line == 0; ++id)
-    line = blocks[id].exit_line;
+       id < blocks.size() && site == program::SiteId::none; ++id)
+    site = blocks[id].exit_site;
   const WorkItem item = launch_.work_item(*wave, std::countr_zero(next.lanes));
-  launch_.errors.add({kind, line}, item, 1,
+  launch_.errors.add({kind, site}, item, 1,
                      [&] { return fmt::format(fmt::runtime(what), to_text(item)); });
 }
 

@@ -52,7 +52,7 @@ LaunchState::LaunchState(const Launch& launch)
       group_items(launch.group_size[0] * launch.group_size[1] * launch.group_size[2]),
       local_bytes(kernel.local_bytes),
       images(kernel.parameters.size()),
-      errors(kernel.name),
+      errors(kernel),
       argument_block_(kernel.argument_block_bytes) {
   std::vector<Region> parameters(kernel.parameters.size());
   for (std::uint32_t index = 0; index < parameters.size(); ++index) parameters[index] = bind(index);

@@ -143,7 +143,7 @@ class Decoder {
     } else {
       step.immediate = task.instruction->immediate;
       if (task.instruction->op == Op::report)
-        step.immediate |= std::uint64_t{task.instruction->line} << 32;
+        step.immediate |= static_cast<std::uint64_t>(task.instruction->site) << 32;
     }
     return step;
   }

@@ -109,7 +109,7 @@ class Specialiser {
     enter(id);
     for (const Phi& phi : old.phis) rewrite_phi(id, phi);
     for (const Instruction& instruction : old.instructions) {
-      wave_.set_line(instruction.line);
+      wave_.set_site(instruction.site);
       const ValueId result = rewrite(instruction);
       for (unsigned index = 0; index < instruction.result_count; ++index)
         renamed_[instruction.result + index] = result + index;

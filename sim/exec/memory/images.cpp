@@ -69,7 +69,7 @@ void report_outside_image(const MemoryStep& step, Wave& wave, Mask lanes, std::u
   const unsigned lane = std::countr_zero(lanes);
   const WorkItem item = launch.work_item(wave, lane);
   const bool writes = step.access.kind == program::AccessKind::store;
-  const ErrorLog::Place place{ErrorKind::out_of_bounds, step.access.line,
+  const ErrorLog::Place place{ErrorKind::out_of_bounds, step.access.site,
                               launch.name_of(region_of_image(launch, parameter)), writes ? 1U : 0U};
   launch.errors.add(place, item, std::popcount(lanes), [&] {
     const auto at = [&](unsigned axis) {

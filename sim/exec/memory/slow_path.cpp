@@ -210,7 +210,7 @@ class SlowAccess {
         fault.target.region = near;
     }
     const WorkItem item = launch_.work_item(wave_, std::countr_zero(fault.lanes));
-    const ErrorLog::Place place{kind, access_.line, launch_.name_of(*fault.target.region),
+    const ErrorLog::Place place{kind, access_.site, launch_.name_of(*fault.target.region),
                                 static_cast<std::uint32_t>(access_.kind)};
     launch_.errors.add(place, item, std::popcount(fault.lanes), [&] {
       constexpr std::array kActions = {"read", "write", "atomic update"};

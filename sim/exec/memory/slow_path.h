@@ -24,7 +24,7 @@ void log_texels(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t pa
                 const std::uint64_t* offsets, bool is_filtered);
 void report_outside_image(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t parameter);
 
-// For a report instruction. Its line is the high half of the step's `immediate`.
+// For a report instruction. Its site is the high half of the step's `immediate`.
 void report_lanes(const Step& step, Wave& wave, Mask lanes);
 
 // Tells the wave's listener how many distinct values the active lanes have in an array of 32 bits.

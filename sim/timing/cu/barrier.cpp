@@ -29,7 +29,7 @@ void Barrier::open_if_complete(Tick time, EventQueue& events) {
     tally.elapsed += time - wave->time;
     tally.waited += time - wave->time;
     wave->alu_claim.give_up_priority();
-    wave->advance_to(time, Cause::barrier, wave->op->line);
+    wave->advance_to(time, Cause::barrier, wave->op->site);
     wave->op = &wave->launch->code->ops[TimedKernel::kNextBlock];
     events.push(*wave, time);
   }

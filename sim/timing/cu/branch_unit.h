@@ -30,7 +30,7 @@ class BranchUnit {
   void issue(Wave& wave, const TimedOp& op, OpTally& tally, bool is_taken) const {
     const Tick length = is_taken ? std::max<Tick>(taken_, op.length) : op.length;
     tally.waited += length - op.length;
-    wave.advance_to(wave.time + length, Cause::branch, op.line);
+    wave.advance_to(wave.time + length, Cause::branch, op.site);
   }
 
   Tick taken_;

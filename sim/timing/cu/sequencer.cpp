@@ -14,7 +14,7 @@ constexpr Tick kRunAhead = 24 * kClock;
 
 // What a memory instruction or a wait takes before its unit has it.
 void take_issue_slot(Wave& wave, const TimedOp& op) {
-  wave.advance_to(wave.time + op.length, Cause::alu, op.line);
+  wave.advance_to(wave.time + op.length, Cause::alu, op.site);
 }
 
 // For sim/analysis/audit.h, which holds them against the bytes that were timed.
@@ -108,7 +108,7 @@ inline bool Sequencer::issue_alu(Wave& wave, const TimedOp& op, OpTally& tally) 
     return false;
   }
   tally.waited += end - end_if_alone;
-  wave.advance_to(end, cause_of(op, false), op.line);
+  wave.advance_to(end, cause_of(op, false), op.site);
   return true;
 }
 

@@ -45,11 +45,11 @@ struct Wave : Event {
 
   bool has_finished() const { return op == nullptr; }
 
-  // Moves its clock on. The cause and the line are for traces.
-  void advance_to(Tick until, Cause cause, std::uint32_t line) {
+  // Moves its clock on. The cause and the site are for traces.
+  void advance_to(Tick until, Cause cause, program::SiteId site) {
     const Tick from = std::exchange(time, until);
     if (traced_as != program::kNone) [[unlikely]]
-      launch->details->add_span(traced_as, from, until, cause, line);
+      launch->details->add_span(traced_as, from, until, cause, site);
   }
 
   // Stalls until the access is done, and charges the stall to the op that issued it.
@@ -64,7 +64,7 @@ struct Wave : Event {
     if (traced_as != program::kNone) [[unlikely]] {
       const TimedOp& issuer = launch->code->ops[access.op];
       launch->details->add_span(traced_as, time, access.done,
-                                cause_of(issuer, access.contended > 0.5), issuer.line);
+                                cause_of(issuer, access.contended > 0.5), issuer.site);
     }
     time = access.done;
   }

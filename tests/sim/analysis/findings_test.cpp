@@ -7,23 +7,33 @@
 namespace clscope::tests {
 namespace {
 
+using program::SiteId;
 using sim::Counter;
 
+// Each site's number is its line.
+program::SiteTable numbered_lines() {
+  program::SiteTable table;
+  for (std::uint32_t line = 1; line <= 20; ++line) table.sites.push_back({.line = line});
+  return table;
+}
+
 TEST_CASE("Findings are ranked by cost and then by line, and small ones are left out") {
-  sim::analysis::FindingList list(1000);  // So a finding must cost 20 cycles.
-  list.add({7}, "divergence", 19.9, "", "");
-  list.add({9}, "scratch", 20, "", "");
-  list.add({8}, "spills", 300, "", "");
-  list.add({3}, "scratch", 20, "", "");
+  const program::SiteTable sites = numbered_lines();
+  sim::analysis::FindingList list(sites, 1000);  // So a finding must cost 20 cycles.
+  list.add({SiteId{7}}, "divergence", 19.9, "", "");
+  list.add({SiteId{9}}, "scratch", 20, "", "");
+  list.add({SiteId{8}}, "spills", 300, "", "");
+  list.add({SiteId{3}}, "scratch", 20, "", "");
   std::vector<std::uint32_t> lines;
   for (const results::Finding& each : std::move(list).ranked()) lines.push_back(each.line);
   CHECK(lines == std::vector<std::uint32_t>{8, 3, 9});
 }
 
 TEST_CASE("Only the twelve costliest findings are kept") {
-  sim::analysis::FindingList list(1000);
+  const program::SiteTable sites = numbered_lines();
+  sim::analysis::FindingList list(sites, 1000);
   for (std::uint32_t line = 1; line <= 20; ++line)
-    list.add({line}, "divergence", 20 * line, "", "");
+    list.add({SiteId{line}}, "divergence", 20 * line, "", "");
   const std::vector<results::Finding> kept = std::move(list).ranked();
   REQUIRE(kept.size() == 12);
   CHECK(kept.back().line == 9);

@@ -1,0 +1,18 @@
+#include "program/sites.h"
+
+namespace clscope::program {
+
+SourcePosition SiteTable::position_of(SiteId id) const {
+  SourcePosition position{.line = (*this)[id].line};
+  for (; id != SiteId::none; id = (*this)[id].caller) position.stack.push_back((*this)[id].frame);
+  return position;
+}
+
+std::string SiteTable::name_of(SiteId id) const {
+  const Frame& frame = (*this)[id].frame;
+  const bool is_own = frame.header.empty() && frame.text_line == 0;
+  return (is_own ? "line " : frame.file.substr(frame.file.rfind('/') + 1) + ":") +
+         std::to_string(frame.line);
+}
+
+}  // namespace clscope::program
