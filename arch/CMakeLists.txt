@@ -22,6 +22,7 @@ clscope_library(arch
           isa/meanings/instruction.cpp isa/meanings/integers.cpp isa/meanings/media.cpp
           isa/meanings/scalars.cpp isa/meanings/term.cpp
           isa/gcn_opcodes.cpp isa/opcodes.cpp isa/terascale_opcodes.cpp
+          isa/terascale_meanings.cpp
           ${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp
   USES clscope_program clscope_support)
 target_link_libraries(clscope_arch PRIVATE tomlplusplus::tomlplusplus)

@@ -1,23 +1,42 @@
 #!/usr/bin/python3 -B
-"""Counts the homes of the variables of kernels that others wrote, on six cards.
+"""Proves variables' homes: runs --verify-homes over random kernels and over kernels that others
+wrote, which are captured from CLBlast's tests and OpenCV's filters on an HD 5870.
 
-The programs are captured from CLBlast's tests and from OpenCV's filters on an HD 5870, and then
-compiled for each card. It fails if timing would miss an access of any of them, or count it twice.
-With --time it also runs each on one card of each family, and fails on any inconsistency.
+  bench/homes.py                                  100 random kernels and the captured ones, on six cards
+  bench/homes.py -n 2000                          the figures of docs/variables.md
+  bench/homes.py -d hd7970 -n 50 --no-captured    a quick look at one card
+  bench/homes.py -d hd7970 -n 0 --unchecked       which computed variables have no checked range
+  bench/homes.py --save 17                        write random kernel 17 as a launch file
+
+Even seeds are the kernels of tests/frontend/random_kernels.py, and odd ones those of random_c.py.
+Each failure is listed with a command that repeats it, and makes the exit status 1. So does a build
+in which timing would miss an access or count it twice. A computed variable is one that is not an
+argument, a constant or unused.
 """
 
+import argparse
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-CLSCOPE = str(ROOT / "build/bin/clscope")
-CARDS = ["HD 4870", "HD 5870", "HD 6970", "HD 7970", "RX Vega 64", "RX 5700 XT"]
-FAMILIES = ["HD 5870", "HD 7970", "RX 5700 XT"]
+sys.path.insert(0, str(ROOT / "tests/frontend"))
+import random_launches  # noqa: E402
+
+BUILD = Path(os.environ.get("CLSCOPE_BUILD_DIR", ROOT / "build"))
+CLSCOPE = str(BUILD / "bin/clscope")
+CARDS = ["hd5870", "hd6970", "hd7970", "rxvega64", "rx5700xt", "rx7900xt"]
+BATCH = 25
+UNUSED = ("never reads", "nothing uses")
 FILTERS = """
 import cv2, numpy as np
 image = cv2.UMat(np.random.default_rng(0).random((64, 64), np.float32))
@@ -31,50 +50,140 @@ CLIENTS = [
     *([f"clblast_test_x{name}"] for name in ("axpy", "dot", "nrm2", "amax", "gemv", "ger", "trsv")),
 ]
 
+Record = dict[str, Any]
+Job = Path | range  # A launch file, or seeds that share a process.
+
+
+@dataclass
+class Tally:
+    counts: Counter[str] = field(default_factory=Counter)
+    failures: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+
 
 def capture(folder: Path) -> list[Path]:
-    """Returns one launch file for each kernel that ran."""
-    for number, client in enumerate(CLIENTS):
-        options = ["-d", "HD 5870", "--mode=fast", "--quiet", f"--capture={folder}/{number}"]
-        subprocess.run([CLSCOPE, "run", *options, "--", *client], capture_output=True, check=False)
+    """Returns one launch file for each kernel that ran. A folder that is complete is used again."""
+    if not (folder / "complete").exists():
+        for number, client in enumerate(CLIENTS):
+            options = ["-d", "hd5870", "--mode=fast", "--quiet", f"--capture={folder}/{number}"]
+            command = [CLSCOPE, "run", *options, "--", *client]
+            subprocess.run(command, capture_output=True, check=False)
+        (folder / "complete").touch()
     return sorted(folder.rglob("*.toml"))
 
 
-def inconsistencies(launch: Path, card: str, results: Path) -> list[str]:
-    results.unlink(missing_ok=True)
-    command = [CLSCOPE, "run", "-d", card, "-q", f"--json={results}", str(launch)]
-    subprocess.run(command, capture_output=True, check=False)
-    launches = json.loads(results.read_text())["launches"] if results.exists() else []
-    return [f"{each['kernel']}: {fault}" for each in launches for fault in each["inconsistencies"]]
+def is_computed(variable: Record) -> bool:
+    is_unused = variable["homes"] == ["optimized-out"] and any(w in variable["why"] for w in UNUSED)
+    return not (variable.get("is_argument") or variable["homes"] == ["immediate"] or is_unused)
+
+
+def faults_of(launch: Record) -> list[str]:
+    verified = launch["verified_homes"]
+    faults = [verified[key] for key in ("stopped", "difference") if key in verified]
+    faults += [
+        "{variable} is not in {place} at {position}: lane {lane} of wave {wave} has {found:#x}, "
+        "not {expected:#x}".format(**wrong)
+        for wrong in verified["wrong_ranges"]
+    ]
+    return faults + launch.get("inconsistencies", [])
+
+
+def add_launch(tally: Tally, launch: Record, repeat: str) -> None:
+    verified = launch["verified_homes"]
+    tally.counts.update(
+        stepped="stopped" not in verified,
+        same=verified.get("same_results", False),
+        checked=verified["checked"],
+        wrong=verified["wrong"],
+    )
+    for variable, ranges in zip(launch["variables"], verified["variables"], strict=True):
+        if is_computed(variable):
+            tally.counts.update(computed=1, proven=ranges["checked"] > 0)
+            if ranges["checked"] == 0:
+                tally.unchecked.append(
+                    "{kernel}: {name}, line {line}, {homes}, {ranges} ranges: {why}".format(
+                        kernel=launch["kernel"], **variable | ranges
+                    )
+                )
+    if faults := faults_of(launch):
+        more = [f"and {len(faults) - 3} more"] if len(faults) > 3 else []
+        tally.failures.append("\n    ".join([repeat, *faults[:3], *more]))
+
+
+def verify(card: str, mode: str, job: Job) -> Tally:
+    tally = Tally(Counter(kernels=len(job) if isinstance(job, range) else 1))
+    run = [CLSCOPE, "run", "-d", card, f"--mode={mode}", "--verify-homes"]
+    script = [sys.executable, "-B", random_launches.__file__]
+    target = ["--", *script, *map(str, job)] if isinstance(job, range) else [str(job)]
+    with tempfile.TemporaryDirectory() as folder:
+        results = Path(folder) / "results.json"
+        command = [*run, "-q", "--threads=1", f"--json={results}", *target]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        launches = json.loads(results.read_text())["launches"] if results.exists() else []
+    for launch in launches:
+        alone = ["--", *script, launch["kernel"][1:]] if isinstance(job, range) else target
+        add_launch(tally, launch, shlex.join(run + alone))
+    if len(launches) != tally.counts["kernels"]:
+        tally.failures.append(f"{shlex.join(run + target)}\n    {done.stderr[-500:]}")
+    return tally
+
+
+def summary(counts: Counter[str]) -> str:
+    return (
+        "{stepped:,} of {kernels:,} kernels stepped, {same:,} with the same results; "
+        "{checked:,} ranges checked, {wrong:,} wrong; "
+        "{proven:,} of {computed:,} computed variables have a checked range".format_map(counts)
+        + f" ({counts['proven'] / max(counts['computed'], 1):.1%})"
+    )
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("-d", "--device", action="append", help=f"repeatable (default: {' '.join(CARDS)})")
+    add("-n", "--random", type=int, default=100, metavar="N", help="random kernels (default: 100)")
+    add("--first", type=int, default=0, metavar="SEED", help="the first of their seeds")
+    add("--no-captured", action="store_true", help="leave out the captured kernels")
+    add("--captures", type=Path, default=BUILD / "captured", help="where they are kept between runs")
+    add("--time", action="store_true", help="also time each launch, and fail on an inconsistency")
+    add("--unchecked", action="store_true", help="list computed variables with no checked range")
+    add("-j", "--jobs", type=int, default=os.cpu_count(), help="processes at a time")
+    add("--save", type=int, metavar="SEED", help="capture one random kernel in the folder kSEED")
+    return parser.parse_args()
 
 
 def main() -> None:
-    faults = []
-    with tempfile.TemporaryDirectory() as name:
-        launches, results = capture(Path(name)), Path(name) / "results.json"
-        # A program that comes from the cache would not be verified.
-        os.environ |= {"CLSCOPE_VERIFY_ACCESSES": "1", "CLSCOPE_CACHE": f"{name}/cache"}
-        for card in CARDS:
-            homes: Counter[str] = Counter()
-            refusals: Counter[str] = Counter()
-            kernels = 0
-            for launch in launches:
-                command = [CLSCOPE, "inspect", "-d", card, "-q", f"--json={results}", str(launch)]
-                done = subprocess.run(command, capture_output=True, text=True, check=False)
-                lines = done.stderr.splitlines()
-                faults += [f"{card}: {line}" for line in lines if "timing would be wrong" in line]
-                if done.returncode != 0:
-                    refusals[done.stderr.partition("error: ")[2][:60]] += 1
-                    continue
-                for kernel in json.loads(results.read_text())["kernels"]:
-                    kernels += 1
-                    homes.update(variable["homes"][0] for variable in kernel["variables"])
-                if "--time" in sys.argv and card in FAMILIES:
-                    faults += [f"{card}: {each}" for each in inconsistencies(launch, card, results)]
-            shares = (f"{h} {homes[h] / homes.total():.1%}" for h in ("unknown", "optimized-out"))
-            print(f"{card}: {kernels} kernels, {homes.total()} variables,", *shares, dict(refusals))
-    if faults:
-        sys.exit("\n".join(faults))
+    options = arguments()
+    if options.save is not None:
+        command = [CLSCOPE, "run", "-q", "--mode=fast", f"--capture=k{options.save}", "--"]
+        subprocess.run(
+            [*command, sys.executable, "-B", random_launches.__file__, str(options.save)], check=True
+        )
+        return
+    seeds = range(options.first, options.first + options.random)
+    suites: dict[str, list[Job]] = {
+        "random": [seeds[start : start + BATCH] for start in range(0, len(seeds), BATCH)],
+        "captured": [] if options.no_captured else [*capture(options.captures)],
+    }
+    failed = False
+    with tempfile.TemporaryDirectory() as cache, ThreadPoolExecutor(options.jobs) as pool:
+        # The accesses of a program that comes from an older cache would not be verified.
+        os.environ.setdefault("CLSCOPE_CACHE", cache)
+        os.environ |= {"CLSCOPE_VERIFY_ACCESSES": "1", "OPENBLAS_NUM_THREADS": "1"}
+        for card in options.device or CARDS:
+            for name, jobs in suites.items():
+                counts: Counter[str] = Counter()
+                mode = "timed" if options.time else "fast"
+                for tally in pool.map(partial(verify, card, mode), jobs):
+                    counts.update(tally.counts)
+                    failed = failed or bool(tally.failures)
+                    for line in tally.failures + (tally.unchecked if options.unchecked else []):
+                        print(" ", line, flush=True)
+                if jobs:
+                    print(f"{card}, {name}: {summary(counts)}", flush=True)
+    sys.exit(failed)
 
 
 if __name__ == "__main__":

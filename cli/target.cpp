@@ -81,6 +81,7 @@ std::string Target::fingerprint() const {
                                 fmt::join(arguments_.program, "|"));
   // The default adds nothing, so that the checkpoints and shards of earlier releases still match.
   if (settings.identity == arch::Identity::amd) all += "|amd";
+  if (settings.verify_homes) all += "|verify-homes";
   std::vector<std::string> files = input_files();
   files.insert(files.end(), devices_.begin(), devices_.end());
   for (const std::string& path : files) {

@@ -18,8 +18,10 @@ enum class Storage : std::uint8_t {
   scratch,      // A byte offset in each lane's scratch memory.
   temporary,    // TeraScale: 4 times a clause temporary's number plus the channel.
   forwarded,    // TeraScale: the slot whose last result PV or PS holds.
-  argument,     // A byte offset in the argument block, which TeraScale reads as KC0.
-  immediate,    // No storage: the index is the value.
+  // A byte offset in the argument block, which TeraScale reads as KC0. There Location::lane may
+  // name another constant buffer: 1 for KC1.
+  argument,
+  immediate,  // No storage: the index is the value.
 };
 
 // GCN's operand numbers for the special registers that live among the SGPRs.
@@ -52,6 +54,15 @@ struct Piece {
   std::uint8_t location_bit = 0;
 
   auto operator<=>(const Piece&) const = default;
+};
+
+// Where a MemoryObject starts on the card.
+struct ObjectStart {
+  // A byte offset in the LDS, the GDS or scratch, or in indexed registers the Location::index of
+  // its first word. kNone if it is not known.
+  std::uint32_t offset = kNone;
+  // In indexed registers: what each later word adds to Location::index.
+  std::uint8_t register_stride = 1;
 };
 
 // A piece is in its place just before each instruction whose position is from `from` to `to`, in

@@ -129,6 +129,8 @@ struct OmittedPart {
 struct MachineCode {
   std::vector<MachineBlock> blocks;  // One for each block of the wave code.
   std::vector<OmittedPart> omitted;
+  std::vector<std::uint32_t>
+      constant_buffers;  // TeraScale: the MemoryObjects of KC1, KC2 and so on.
 };
 
 // What a kernel needs of a compute unit.

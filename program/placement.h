@@ -17,6 +17,7 @@ struct Place {
   std::vector<RegisterRange> registers;    // The registers that `detail` names.
   std::vector<std::uint32_t> spill_lines;  // Where a spilled value is stored and loaded.
   std::string reason;                      // Only where the home alone does not explain itself.
+  ObjectStart start;                       // Of a MemoryObject.
 };
 
 struct PlacedCode {
@@ -27,7 +28,8 @@ struct PlacedCode {
   std::vector<std::vector<Place>> values;
   // By MemoryObject. For a buffer, `reason` says by which path its accesses go.
   std::vector<Place> objects;
-  // Every stretch over which a value is in a register, PV or PS, a spill slot or the constant cache.
+  // Every stretch over which a value is in a register, PV or PS, a spill slot or the constant
+  // cache.
   std::vector<HeldPiece> held;
 };
 

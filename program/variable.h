@@ -42,6 +42,7 @@ struct HomeRange {
   // The same claim, in the form that --verify-homes checks. Empty for a variable in memory, whose
   // place is that of its MemoryObject.
   std::vector<Piece> pieces;
+  ObjectStart start;  // For a variable in memory or in indexed registers.
 };
 
 struct Variable {

@@ -3,6 +3,7 @@
 
 #include "results/device.h"
 #include "results/kernel.h"
+#include "results/verified_homes.h"
 
 namespace clscope::results {
 
@@ -41,7 +42,9 @@ CLSCOPE_RECORD(Launch,
   (std::uint64_t, kernel_index, "In `kernels`."),
   (bool, first_of_its_size, "Whether it may stand as its kernel's `example`."),
   (Resources, resources, "The kernel's."),
-  (std::vector<Variable>, variables, "The kernel's, with this launch's buffers and traffic."))
+  (std::vector<Variable>, variables, "The kernel's, with this launch's buffers and traffic."),
+  (std::optional<VerifiedHomes>, verified_homes,
+   "With `--verify-homes`, in each kernel's first launch, and in its `example`."))
 
 CLSCOPE_ROW(ComputeUnitSpan,
   (std::uint64_t, compute_unit, "On RDNA outside CU mode, a WGP."),

@@ -92,6 +92,7 @@ void RunBuilder::add_record(Launch launch) {
     summary.time_range_ns = {sums.at(0) + range.at(0), sums.at(1) + range.at(1)};
   }
   if (is_first || (launch.first_of_its_size && time_ns > time_ns_of(summary.example))) {
+    if (!launch.verified_homes) launch.verified_homes = std::move(summary.example.verified_homes);
     summary.example = std::move(launch);
   }
 }

@@ -1,4 +1,5 @@
 add_subdirectory(exec)
 add_subdirectory(checks)
+add_subdirectory(isa)
 add_subdirectory(timing)
 add_subdirectory(analysis)

@@ -30,7 +30,7 @@ constexpr Option kCsv{"csv", nullptr, "FILE", "write the table as CSV"};
 std::vector<Subcommand> make_commands() {
   const Options outputs = shared({"json", "html", "quiet"});
   const Options study = shared({"device", "set", "mode", "identity", "no-sampling", "check",
-                                "suppress", "time-limit", "threads", "cache"}) +
+                                "verify-homes", "suppress", "time-limit", "threads", "cache"}) +
                         outputs + Options{kDefine, kGroup, kJobs};
   return {
       {"run", "[OPTIONS] LAUNCH.toml | -- PROGRAM [ARGS]",

@@ -152,6 +152,8 @@ class AccessLowering {
     for (const DwordPair& each : in.subspan(1, last))
       operation.operands.push_back(b_.without_modifiers(each.low));
     operation.grouped_from = 0;
+    if (access_.object != kNone) operation.resource = route_.index;
+    if (op == Op::image_sample && !in[4].low.is_vreg()) operation.sampler = in[4].low;
     if (stores) {
       operation.grouped_from = last;
       for (const DwordPair& each : in.subspan(4))
@@ -194,7 +196,8 @@ class AccessLowering {
                        .path = route_.path,
                        .bytes = static_cast<std::uint16_t>(bytes),
                        .parts = {{id_, static_cast<std::uint16_t>(offset),
-                                  static_cast<std::uint16_t>(bytes)}}}};
+                                  static_cast<std::uint16_t>(bytes)}}},
+            .narrow_bytes = static_cast<std::uint8_t>(bytes < 4 ? bytes : 0)};
   }
 
   // Appends a fetch with `count` new results, and adds them to `words`.
@@ -223,8 +226,7 @@ class AccessLowering {
   // An LDS operation leaves its results in the output queues OQA and OQB, and a MOV pops each.
   void through_queue(Operation operation, unsigned count, Dwords& words) {
     for (unsigned i = 0; i < count; ++i) {
-      operation.results.push_back(b_.code().add_vreg(
-          {.kind = VirtualRegister::Kind::queue, .name = i == 0 ? "OQA" : "OQB"}));
+      operation.results.push_back(b_.code().add_vreg({.kind = VirtualRegister::Kind::queue}));
     }
     const SmallVector<VregId, 2> queues = operation.results;
     b_.append(std::move(operation));
@@ -362,7 +364,8 @@ std::vector<DwordPair> lower_access(VliwBuilder& b, const program::Instruction& 
                                     const program::Access& access, const AccessRoute& route,
                                     std::span<const DwordPair> in, bool result_is_used) {
   AccessLowering lowering(b, instruction.immediate, access, route);
-  const Operand address = b.without_modifiers(in[0].low);
+  Operand address = b.without_modifiers(in[0].low);
+  if (route.kind == AccessRoute::Kind::scratch) address = b.sub(address, lit(route.base));
   switch (instruction.op) {
     case Op::load: return lowering.load(address);
     case Op::store: lowering.store(address, in.subspan(1)); return {};

@@ -61,6 +61,15 @@ unsigned constant_count(const Operation& operation) {
                                [](Operand operand) { return !operand.is_vreg(); });
 }
 
+// The slots of a bundle write at once, so two such writes would have no order.
+bool may_write_same_element(const VliwCode& code, const Operation& a, const Operation& b) {
+  if (a.chain != kArrayChain || b.chain != kArrayChain) return false;
+  const VirtualRegister& x = code.vregs[a.results[0]];
+  const VirtualRegister& y = code.vregs[b.results[0]];
+  return x.kind == VirtualRegister::Kind::element && y.kind == x.kind && x.channels == y.channels &&
+         (x.is_relative != y.is_relative || x.fixed_register == y.fixed_register);
+}
+
 template <class List>
 void add_once(List& list, std::uint32_t item) {
   if (std::ranges::find(list, item) == list.end()) list.push_back(item);
@@ -150,6 +159,9 @@ bool Bundle::try_add(PlacedOperation candidate) {
   const unsigned lds_bytes =
       operation.uses_lds() ? std::max<unsigned>(operation.memory.bytes, 4) : 0;
   if (lds_bytes_ + lds_bytes > kLdsBytesPerBundle) return false;
+  for (const PlacedOperation& placed : placed_) {
+    if (may_write_same_element(code_, operation, *placed.operation)) return false;
+  }
   auto literals = literals_;
   auto halves = constant_halves_;
   for (const Operand operand : operation.operands) {

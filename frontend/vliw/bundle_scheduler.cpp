@@ -6,6 +6,7 @@
 #include <queue>
 #include <set>
 
+#include "frontend/vliw/output_queues.h"
 #include "program/build.h"
 
 namespace clscope::frontend::vliw {
@@ -266,6 +267,7 @@ class BundleScheduler {
     const Operation& operation = (*operations_)[id];
     // What an operation puts in a queue must be taken out within its clause.
     if (graph_[id].queue_readers > 0 && room < 2 * widest_bundle() && in_alu_clause_) return false;
+    if (!output_queues_.allow(operation)) return false;
     auto windows = constant_windows_;
     for (const Operand operand : operation.operands) {
       const std::uint32_t window = operand.value / kWindowDwords;
@@ -275,6 +277,12 @@ class BundleScheduler {
     if (windows.size() > rules_.constant_windows || !bundle.try_add(candidate(operation)))
       return false;
     constant_windows_ = windows;
+    output_queues_.pop_for(operation);
+    for (const VregId result : operation.results) {
+      if (!operation.uses_lds()) break;
+      code_.vregs[result].name =
+          vregs_[result].reads_left > 0 ? output_queues_.push(result) : "____";
+    }
     return true;
   }
 
@@ -292,6 +300,7 @@ class BundleScheduler {
     const unsigned room =
         rules_.alu_clause_slots - std::min(clause_slots_, rules_.alu_clause_slots);
     Bundle bundle(code_, rules_, emptiest_channels());
+    output_queues_.start_bundle();
     unsigned misfits = 0;
     for (auto next = ready_alu_.begin();
          next != ready_alu_.end() && !bundle.is_full() && misfits < kMostCandidates;) {
@@ -363,6 +372,7 @@ class BundleScheduler {
   unsigned clause_slots_ = 0;
   // The reads of queues that are still to come. The clause cannot end before them.
   unsigned queued_ = 0;
+  OutputQueues output_queues_;
   SmallVector<std::uint32_t, 4> constant_windows_;
 };
 

@@ -28,10 +28,14 @@ class ChannelConstrainer {
  private:
   void constrain_results(const Operation& operation) {
     const auto& results = operation.results;
+    // FREXP_64 gives the exponent in y, and the fraction in zw.
+    const bool is_frexp = operation.opcode == "FREXP_64";
+    if (is_frexp && results.size() == 1) code_.vregs[results[0]].channels = 0b0010;
     if (results.size() < 2 || operation.uses_lds()) return;
     for (unsigned i = 0; i < results.size(); ++i) {
       VirtualRegister& vreg = code_.vregs[results[i]];
       vreg.channels = results.size() > 2 ? 1 << i : i == 0 ? kXOrZ : kYOrW;
+      if (is_frexp) vreg.channels &= 0b1100;
       if (results.size() == 2) vreg.partner = results[1 - i];
       if (operation.kind == Operation::Kind::fetch) vreg.group = results[0];
     }

@@ -9,6 +9,7 @@
 
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -76,7 +77,7 @@ struct VirtualRegister {
   VregId partner = kNone;
   // If it must share one GPR with other virtual registers, the first of them.
   VregId group = kNone;
-  // For a queue: its name in the listing.
+  // For a queue: its name in the listing. The scheduler picks which output queue.
   std::string_view name;
   program::BlockId phi_block = 0;
 };
@@ -129,6 +130,12 @@ struct Operation {
   program::MemoryOperation memory;
   // The constant that a fetch adds to its address, in bytes.
   std::uint32_t address_offset = 0;
+  // For a fetch or a store of less than a dword: how many bytes.
+  std::uint8_t narrow_bytes = 0;
+  // For an image that is known when compiling: the parameter that it is, and its sampler, which is
+  // a literal or an argument.
+  std::uint32_t resource = kNone;
+  std::optional<Operand> sampler;
 
   bool uses_lds() const {
     return kind == Kind::alu && memory.source != program::AddressSource::none;

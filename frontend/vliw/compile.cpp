@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "frontend/vliw/channels.h"
+#include "frontend/vliw/held.h"
 #include "frontend/vliw/listing.h"
 #include "frontend/vliw/lower.h"
 #include "frontend/vliw/phi_coalescing.h"
@@ -170,6 +171,10 @@ program::PlacedCode compile_vliw(const program::Kernel& kernel, const program::T
   placed.machine =
       write_machine_code(kernel.code, attempt->code, attempt->issues, attempt->allocation);
   list_omissions(kernel.code, plan, lowered.code, placed.machine);
+  placed.machine.constant_buffers = plan.constant_buffers;
+  placed.held = find_held(kernel.code, lowered,
+                          {attempt->code, attempt->spills, attempt->coalesced, attempt->issues,
+                           attempt->allocation, placed.machine});
   const std::uint32_t spilled_registers = (attempt->spills.size() + kChannels - 1) / kChannels;
   placed.resources = {.vector_registers = attempt->allocation.registers,
                       .lds_bytes = target.local_in_video_memory ? 0 : kernel.local_bytes,

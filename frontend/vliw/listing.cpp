@@ -57,8 +57,13 @@ class ListingWriter {
       append(std::move(instruction), out);
     }
     MachineInstruction exit{.site = wave.exit_site, .opens_clause = Clause::control};
+    // The text names each block that lanes go to, except the one that follows.
+    const auto target = [&](std::string_view predicate, program::BlockId block) {
+      return block == id + 1 ? "" : fmt::format(" {}B{}", predicate, block);
+    };
     if (wave.exit == program::Exit::barrier) {
-      exit.text = exit.opcode = "GROUP_BARRIER";
+      exit.opcode = "GROUP_BARRIER";
+      exit.text = exit.opcode + target("", wave.next);
     } else if (wave.exit == program::Exit::finish) {
       exit.text = exit.opcode = "END_OF_PROGRAM";
     } else {
@@ -67,7 +72,9 @@ class ListingWriter {
       const program::BlockId near = branches ? std::min(wave.next, wave.otherwise) : wave.next;
       exit.branch_target = branches && near > id ? std::max(wave.next, wave.otherwise) : near;
       exit.opcode = near <= id ? "LOOP_END" : branches ? "JUMP" : "ELSE";
-      exit.text = fmt::format("{} B{}", exit.opcode, exit.branch_target);
+      exit.text =
+          exit.opcode + (branches ? target("true:", wave.next) + target("false:", wave.otherwise)
+                                  : target("", wave.next));
     }
     append(std::move(exit), out);
   }
@@ -171,6 +178,12 @@ class ListingWriter {
       instruction.text += " " + source(placed, i);
     if (operation.address_offset != 0 || operation.operands.empty())
       instruction.text += fmt::format(" +{}", operation.address_offset);
+    if (operation.narrow_bytes != 0)
+      instruction.text += fmt::format(" FORMAT({})", 8 * operation.narrow_bytes);
+    if (operation.resource != kNone)
+      instruction.text += fmt::format(" RESOURCE({})", operation.resource);
+    if (operation.sampler)
+      instruction.text += " SAMPLER(" + name_of(*operation.sampler, code_, allocation_) + ")";
     return instruction;
   }
 
@@ -181,6 +194,18 @@ class ListingWriter {
   std::uint32_t position_ = 0;
   std::uint16_t live_ = 0;
 };
+
+// A loop whose first block has no instruction starts in a later one, if only the loop's start leads
+// there.
+std::uint32_t trip_start(const VliwCode& code, const program::MachineCode& machine,
+                         program::BlockId block) {
+  const std::vector<program::BlockId>& predecessors = code.blocks[block].predecessors;
+  if (predecessors.empty() || std::ranges::max(predecessors) < block) return kNone;
+  while (machine.blocks[block].instructions.empty()) {
+    if (code.blocks[++block].predecessors.size() != 1) return kNone;
+  }
+  return machine.blocks[block].instructions[0].position;
+}
 
 }  // namespace
 
@@ -193,6 +218,8 @@ program::MachineCode write_machine_code(const program::WaveCode& wave, const Vli
   for (program::BlockId id = 0; id < wave.blocks.size(); ++id) {
     writer.write_block(wave.blocks[id], id, schedule[id], machine.blocks[id]);
   }
+  for (program::BlockId id = 0; id < wave.blocks.size(); ++id)
+    machine.blocks[id].trip_start = trip_start(code, machine, id);
   return machine;
 }
 

@@ -6,6 +6,7 @@
 #include "frontend/vliw/accesses.h"
 #include "frontend/vliw/arithmetic.h"
 #include "frontend/vliw/sizes.h"
+#include "program/argument_block.h"
 
 namespace clscope::frontend::vliw {
 namespace {
@@ -111,17 +112,15 @@ class Lowering {
     return {lit(value.bits), lit(is_wide(id) ? value.bits >> 32 : 0)};
   }
 
-  // Arguments are in constant buffer 0. The card's pointers and sizes have 32 bits, so only a
-  // 64-bit value parameter has a high half.
+  // Arguments are in constant buffer 0. The card's sizes have 32 bits, so the global offset has no
+  // high half. That of a pointer is needed only if the kernel compares or stores the pointer.
   DwordPair argument(const program::Instruction& each) {
     const std::uint32_t offset = each.immediate;
     const Operand word = Operand::constant(0, offset / 4);
     if (offset % 4 != 0) return {b_.lshr(word, lit(offset % 4 * 8))};
-    const bool is_address = std::ranges::any_of(kernel_.parameters, [&](const auto& parameter) {
-      return parameter.offset == offset && parameter.kind != program::ParameterKind::value;
-    });
-    if (!is_wide(each.result) || is_address || offset >= kernel_.hidden_arguments_offset)
-      return {word};
+    const bool is_size = offset >= kernel_.hidden_arguments_offset &&
+                         offset < kernel_.hidden_arguments_offset + program::hidden::kDimensions;
+    if (!is_wide(each.result) || is_size) return {word};
     return {word, Operand::constant(0, offset / 4 + 1)};
   }
 
@@ -153,9 +152,12 @@ class Lowering {
   DwordPair compute(const program::Instruction& each, std::span<const DwordPair> in) {
     switch (each.op) {
       case Op::argument: return argument(each);
-      // The driver puts objects' addresses after the arguments.
-      case Op::object_address:
-        return {Operand::constant(0, kernel_.argument_block_bytes / 4 + each.immediate)};
+      // After the arguments, the driver puts the low halves of the objects' addresses, and then the
+      // high halves.
+      case Op::object_address: {
+        const std::uint32_t low = kernel_.argument_block_bytes / 4 + each.immediate;
+        return {Operand::constant(0, low), Operand::constant(0, low + kernel_.objects.size())};
+      }
       case Op::local_id: return {Operand::vreg(each.immediate)};
       case Op::group_id: return {Operand::vreg(3 + each.immediate)};
       default: break;

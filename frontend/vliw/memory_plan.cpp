@@ -96,6 +96,7 @@ class MemoryPlanner {
     for_each_access(
         [&](const program::Instruction&, const Access& access) { record_uses(access); });
     place_private_objects(register_budget);
+    lay_out_scratch();
     const std::vector<bool> varying = find_varying(kernel_.code);
     const auto offsets = find_offsets(kernel_);
     for_each_access([&](const program::Instruction& each, const Access& access) {
@@ -199,12 +200,10 @@ class MemoryPlanner {
       program::Place& place = plan_.objects[id];
       if (!obstacle.empty()) {
         place = {.home = Home::scratch,
-                 .detail = fmt::format("scratch+{}", plan_.scratch_bytes),
                  .reason = fmt::format(
                      "indexed at run time and {}, so in scratch, which is video memory; a smaller "
                      "array, or constant indices, would keep it in registers",
                      obstacle)};
-        plan_.scratch_bytes += (object.size + 15) / 16 * 16;
         continue;
       }
       for (unsigned c = 0; c < kChannels; ++c) {
@@ -220,7 +219,23 @@ class MemoryPlanner {
                          static_cast<std::uint16_t>(array.count)}},
           .reason =
               "indexed at run time but small, so in registers that the address register picks for "
-              "each lane"};
+              "each lane",
+          .start = {array.first * kChannels + (uses.unaligned ? channel : 0),
+                    static_cast<std::uint8_t>(uses.unaligned ? kChannels : 1)}};
+    }
+  }
+
+  // Scratch is laid out as the wave code's private memory is, unless arrays in registers would
+  // leave gaps in it.
+  void lay_out_scratch() {
+    for (std::uint32_t id = 0; id < kernel_.objects.size(); ++id) {
+      const program::MemoryObject& object = kernel_.objects[id];
+      program::Place& place = plan_.objects[id];
+      if (place.home != Home::scratch) continue;
+      place.start.offset = plan_.arrays.empty() ? object.offset : plan_.scratch_bytes;
+      place.detail = fmt::format("scratch+{}", place.start.offset);
+      plan_.scratch_bytes = std::max<std::uint32_t>(
+          plan_.scratch_bytes, (place.start.offset + object.size + 15) / 16 * 16);
     }
   }
 
@@ -242,9 +257,12 @@ class MemoryPlanner {
     ObjectUses& uses = access.object == kNone ? ignored : uses_[access.object];
     const program::VliwRules& rules = target_.vliw;
     if (access.space == Space::private_) {
-      if (uses.array == kNone) return {AccessRoute::Kind::scratch, MemoryPath::uncached};
-      AccessRoute route{.kind = AccessRoute::Kind::registers, .index = uses.array};
+      AccessRoute in_scratch{AccessRoute::Kind::scratch, MemoryPath::uncached};
+      if (access.object == kNone) return in_scratch;
       const program::MemoryObject& object = kernel_.objects[access.object];
+      in_scratch.base = object.offset - plan_.objects[access.object].start.offset;
+      if (uses.array == kNone) return in_scratch;
+      AccessRoute route{.kind = AccessRoute::Kind::registers, .index = uses.array};
       route.base = object.offset;
       if (const program::Value& value = kernel_.code.values[address];
           value.is_constant && value.bits - object.offset < object.size) {
@@ -267,6 +285,8 @@ class MemoryPlanner {
     }
     AccessRoute route{.is_read_only = is_load && (is_constant || access.space == Space::image ||
                                                   is_read_only_buffer(access))};
+    if (access.space == Space::image && access.object != kNone)
+      route.index = kernel_.objects[access.object].index;
     if (is_load && (access.space == Space::image || (is_constant && !varies))) {
       uses.same_index = true;
     } else if (is_load && (rules.caches_all_reads ||
@@ -285,10 +305,11 @@ class MemoryPlanner {
   // The constant buffer that an object is bound to. Buffer 0 holds the arguments.
   std::uint32_t buffer_of(std::uint32_t object) {
     if (kernel_.objects[object].kind == ObjectKind::argument_block) return 0;
-    const auto found = std::ranges::find(buffers_, object);
-    if (found != buffers_.end()) return found - buffers_.begin() + 1;
-    buffers_.push_back(object);
-    return buffers_.size();
+    std::vector<std::uint32_t>& buffers = plan_.constant_buffers;
+    const auto found = std::ranges::find(buffers, object);
+    if (found != buffers.end()) return found - buffers.begin() + 1;
+    buffers.push_back(object);
+    return buffers.size();
   }
 
   void describe(std::uint32_t id) {
@@ -297,9 +318,9 @@ class MemoryPlanner {
     program::Place& place = plan_.objects[id];
     place.home = Home::vram;
     if (object.space == Space::gds) {
-      place = {
-          .home = Home::gds,
-          .detail = object.kind == ObjectKind::gds ? fmt::format("GDS+{}", object.offset) : ""};
+      place = {.home = Home::gds,
+               .detail = object.kind == ObjectKind::gds ? fmt::format("GDS+{}", object.offset) : "",
+               .start = {object.kind == ObjectKind::gds ? object.offset : kNone}};
       return;
     }
     if (object.space == Space::local) {
@@ -309,7 +330,8 @@ class MemoryPlanner {
       if (target_.local_in_video_memory) return;
       place = {
           .home = Home::lds,
-          .detail = object.kind == ObjectKind::local ? fmt::format("LDS+{}", object.offset) : ""};
+          .detail = object.kind == ObjectKind::local ? fmt::format("LDS+{}", object.offset) : "",
+          .start = {object.kind == ObjectKind::local ? object.offset : kNone}};
       return;
     }
     const auto add = [&](bool applies, const std::string& text) {
@@ -345,7 +367,6 @@ class MemoryPlanner {
   const program::Kernel& kernel_;
   const program::Target& target_;
   std::vector<ObjectUses> uses_;
-  std::vector<std::uint32_t> buffers_;
   // The first global atomic or narrow store, in words. One of these moves all the kernel's writable
   // buffers from the FastPath to the CompletePath. Empty if there is none.
   std::string complete_because_;

@@ -15,11 +15,12 @@ struct AccessRoute {
   Kind kind = Kind::memory;
   program::MemoryPath path = program::MemoryPath::cached;
   bool is_read_only = false;
-  // Which array in registers, or which constant buffer.
+  // Which array in registers, which constant buffer, or which parameter is the image.
   std::uint32_t index = 0;
   // The address within its object, when that is known at compile time.
   std::optional<std::uint32_t> offset;
-  // For an array in registers: the address that it has in the wave code's private memory.
+  // For private memory: what to subtract from the wave code's address, to get the offset in the
+  // array in registers, or in scratch.
   std::uint32_t base = 0;
 };
 
@@ -27,6 +28,7 @@ struct MemoryPlan {
   std::vector<AccessRoute> routes;  // By access.
   std::vector<IndexedArray> arrays;
   std::vector<program::Place> objects;
+  std::vector<std::uint32_t> constant_buffers;  // As in program::MachineCode.
   std::uint32_t scratch_bytes = 0;
 };
 

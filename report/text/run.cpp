@@ -7,6 +7,7 @@
 #include "report/text/profile.h"
 #include "report/text/text.h"
 #include "report/text/time_range.h"
+#include "report/text/verified_homes.h"
 #include "support/ranking.h"
 #include "support/text.h"
 #include "support/wording.h"
@@ -88,6 +89,7 @@ std::string facts(const KernelSummary& summary) {
     size += ". Figures are for one launch of " + counted(timing->cycles, "cycle");
   }
   add("Size", size);
+  if (launch.verified_homes) add("Verified", verification_text(*launch.verified_homes));
   if (timing) {
     add("Busiest", largest_shares(timing->units, 1, 4));
     add("Cycles", largest_shares(timing->causes, timing->cycles, 5));
@@ -139,6 +141,7 @@ std::string kernel_section(const KernelSummary& summary, const Run& run) {
   const results::Kernel& kernel = run.kernels[launch.kernel_index];
   std::string text = paragraph(headline(summary)) + facts(summary) +
                      variables_table({launch.kernel, launch.variables}, kMostVariables);
+  if (launch.verified_homes) text += wrong_homes_table(*launch.verified_homes);
   if (!launch.timing) return text;
   for (const std::string& fault : launch.timing->inconsistencies.value_or(results::Strings{}))
     text += paragraph("warning: clscope's model contradicts itself, so this time may be wrong. " +

@@ -156,6 +156,7 @@ Settings parse_settings(const OptionTexts& options) {
   if (settings.check && settings.mode == Mode::estimate) {
     throw SettingError("--check needs valid buffers, which --mode estimate does not give");
   }
+  settings.verify_homes = is_on(options, "verify-homes");
   settings.quiet = is_on(options, "quiet");
   settings.explain = is_on(options, "explain");
   settings.capture = absolute(text(options, "capture"));

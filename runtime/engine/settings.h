@@ -32,6 +32,8 @@ inline constexpr std::array kOptions = {
            "amd: show the names, extensions and macros of AMD's own driver"},
     Option{"no-sampling", "CLSCOPE_NO_SAMPLING", nullptr, "time every work-group in detail"},
     Option{"check", "CLSCOPE_CHECK", nullptr, "also look for races and uninitialised values"},
+    Option{"verify-homes", "CLSCOPE_VERIFY_HOMES", nullptr,
+           "step a group of each kernel through its machine code, and check every home"},
     Option{"suppress", "CLSCOPE_SUPPRESS", "RULE", "silence kernel errors: KIND[:KERNEL[:LINE]]",
            true},
     Option{"json", "CLSCOPE_JSON", "FILE", "write the results as JSON"},
@@ -78,6 +80,7 @@ struct Settings {
   arch::Identity identity = arch::Identity::clscope;
   bool sampling = true;
   bool check = false;
+  bool verify_homes = false;
   std::vector<Suppression> suppressions;
   std::string json;
   std::string html;

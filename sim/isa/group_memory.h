@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -48,7 +49,13 @@ class GroupMemory {
   void image_store(std::uint32_t parameter, const std::array<std::uint32_t, 3>& at,
                    const Texel& texel);
 
+  // If set, it is told of each write to the LDS, the GDS or scratch. The space is never generic.
+  std::function<void(const MemoryAddress& at, unsigned bytes, std::uint64_t value)> on_store;
+
  private:
+  // Null outside the memory, and for a write to memory that is read-only.
+  std::byte* byte_at(const MemoryAddress& at, bool writes) const;
+
   LaunchState& launch_;
   GroupId group_;
   std::vector<std::byte> lds_;

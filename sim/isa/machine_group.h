@@ -39,5 +39,9 @@ using MachineWaves = std::vector<std::unique_ptr<MachineWave>>;
 // The waves of the memory's group, as the hardware starts them. They must not outlive the memory.
 MachineWaves start_gcn_waves(GroupMemory& memory);
 MachineWaves start_terascale_waves(GroupMemory& memory);
+// Whichever of those the kernel's machine code is for.
+MachineWaves start_waves(GroupMemory& memory);
+
+bool is_terascale(const program::MachineCode& machine);
 
 }  // namespace clscope::sim

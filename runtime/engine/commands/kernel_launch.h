@@ -11,6 +11,10 @@
 #include "sim/exec/faults/kernel_error.h"
 #include "sim/exec/launch/child_launches.h"
 
+namespace clscope::results {
+struct VerifiedHomes;
+}
+
 namespace clscope::runtime {
 
 struct KernelLaunch {
@@ -26,6 +30,7 @@ struct KernelLaunch {
   std::unique_ptr<sim::ChildLaunches> children;
 
   std::vector<sim::KernelError> found_by_check;
+  std::shared_ptr<const results::VerifiedHomes> verified_homes;  // Null if it was not verified.
   bool is_first_of_its_size = false;  // The recorder keeps the details of such launches only.
 
   // For the watchdog.

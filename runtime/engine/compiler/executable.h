@@ -34,6 +34,7 @@ struct Executable {
   std::shared_ptr<sim::LoadedProgram> loaded;
   // The separate build for --check, once it has been tried. Null if that failed.
   std::optional<std::shared_ptr<sim::LoadedProgram>> checked;
+  std::set<std::uint32_t> verified;  // The kernels that --verify-homes has stepped, by index.
   std::map<std::uint32_t, RecordedKernel> recorded;  // By the kernel's index in the program.
 };
 

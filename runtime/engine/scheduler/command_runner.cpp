@@ -4,6 +4,7 @@
 #include "runtime/engine/error.h"
 #include "runtime/engine/recording/recorder.h"
 #include "runtime/engine/scheduler/device_enqueue.h"
+#include "runtime/engine/scheduler/home_verifier.h"
 
 namespace clscope::runtime {
 namespace {
@@ -84,7 +85,10 @@ void CommandRunner::submit(const Ref<Event>& event, std::uint64_t ready_ns) {
   KernelLaunch* work = event->command.launch.get();
   const bool keeps_details =
       work != nullptr && event->number > last_inherited_ && recorder_.before_launch(*event);
-  if (work != nullptr) checker_.check(*work);
+  if (work != nullptr) {
+    checker_.check(*work);
+    if (settings_.verify_homes) verify_first_launch(*work, watchdog_, host_);
+  }
   simulator_->submit(event, ready_ns, keeps_details);
 }
 

@@ -25,6 +25,7 @@ class LaunchState {
   WorkItem work_item(const Wave& wave, unsigned lane) const;
   // Copies each atomic counter (counter32_t) from the GDS back to its buffer.
   void store_counters();
+  const AlignedBytes& argument_block() const { return argument_block_; }
   bool is_stopped() const {
     return launch.stop != nullptr && launch.stop->load(std::memory_order_relaxed);
   }

@@ -1,4 +1,5 @@
-// What each atomic operation computes.
+#include "sim/exec/memory/atomics.h"
+
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -67,6 +68,12 @@ T apply(const MemoryStep& step, Wave& wave, unsigned lane, std::byte* to) {
 }
 
 }  // namespace
+
+std::uint64_t atomic_result(AtomicOp op, unsigned bytes, std::uint64_t old, std::uint64_t value,
+                            std::uint64_t replacement) {
+  return bytes == 8 ? updated<std::uint64_t>(op, old, value, replacement)
+                    : updated<std::uint32_t>(op, old, value, replacement);
+}
 
 std::uint64_t apply_atomic(const MemoryStep& step, Wave& wave, unsigned lane, std::byte* to) {
   return step.bytes == 8 ? apply<std::uint64_t>(step, wave, lane, to)

@@ -17,9 +17,10 @@ PrintedOperation::PrintedOperation(const std::string& text) {
       are_sources = true;
     } else if (word.starts_with('+')) {
       offset = std::stoul(word);
-    } else if (word == "OQA+OQB") {
-      results = {"OQA", "OQB"};
-    } else {
+    } else if (const std::size_t plus = word.find('+');
+               plus != std::string::npos && word[plus - 1] != 'x') {
+      results = {word.substr(0, plus), word.substr(plus + 1)};
+    } else if (!word.ends_with(')')) {
       (are_sources ? sources : results).push_back(word);
     }
     are_sources |= !is_transfer;
