@@ -17,7 +17,7 @@ clscope_library(arch
   SOURCES catalogue.cpp device.cpp device_file.cpp identity.cpp keys.cpp occupancy.cpp
           resolved_file.cpp target.cpp validation.cpp
           families/gcn.cpp families/rdna.cpp families/terascale.cpp
-          isa/assembly.cpp isa/lane_permutes.cpp isa/meaning.cpp isa/memory_instruction.cpp
+          isa/assembly.cpp isa/emit_meaning.cpp isa/lane_permutes.cpp isa/meaning.cpp isa/memory_instruction.cpp
           isa/meanings/comparisons.cpp isa/meanings/cross_lane.cpp isa/meanings/floats.cpp
           isa/meanings/instruction.cpp isa/meanings/integers.cpp isa/meanings/media.cpp
           isa/meanings/scalars.cpp isa/meanings/term.cpp

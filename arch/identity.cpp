@@ -30,10 +30,11 @@ constexpr std::string_view kBeforeRocm =
 // ROCm, whose compiler is Clang, is AMD's driver from Vega on.
 bool has_rocm(const Device& card) { return card.gfxip_major >= 9; }
 
-// Clang's __AMDGCN__ and __AMDGPU__ are left out: a program that sees them uses inline assembly.
+// A program that sees Clang's __AMDGCN__ may use inline assembly. The older compiler had none.
 std::set<std::string> amd_macros(const Device& card) {
   if (has_rocm(card)) {
-    return {"__AMD__", "__" + card.llvm_mcpu + "__", fmt::format("__GFX{}__", card.gfxip_major)};
+    return {"__AMD__", "__AMDGCN__", "__AMDGPU__", "__" + card.llvm_mcpu + "__",
+            fmt::format("__GFX{}__", card.gfxip_major)};
   }
   std::set<std::string> macros = {"__AMD__", "__GPU__"};
   std::vector<std::string> chip_names = {card.cl_device_name};
@@ -66,6 +67,11 @@ DeviceIdentity amd_identity(const Device& card, const std::vector<std::string>& 
   // The instruction came with the media operations.
   if (!has_rocm(card) && card.features.media_ops) add_extension("cl_amd_popcnt");
   for (const std::string& macro : macros) amd.build_options += "-D" + macro + "=1 ";
+  // ROCm's Clang of that time had these, by which assembly picks the width of a lane mask.
+  if (has_rocm(card)) {
+    amd.build_options += fmt::format(
+        "-D__AMDGCN_WAVEFRONT_SIZE={0} -D__AMDGCN_WAVEFRONT_SIZE__={0} ", card.wave_size);
+  }
   return amd;
 }
 

@@ -36,6 +36,8 @@ clscope_library(frontend
     huge/structuriser.cpp huge/unrolling.cpp huge/wide_branches.cpp
     sites/ir_sites.cpp sites/kept_lines.cpp sites/machine_sites.cpp sites/site_finder.cpp
     sites/source_map.cpp
+    assembly/assembler.cpp assembly/machine_statements.cpp assembly/named_registers.cpp
+    assembly/register_values.cpp assembly/statement.cpp assembly/template.cpp wave/inline_assembly.cpp
   USES clscope_arch clscope_program clscope_support clscope_vliw ${clang_archives} ${llvm_archives} z zstd)
 target_include_directories(clscope_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 # Nearly all of a build's time is spent inside LLVM, and its headers are slow to optimise.

@@ -10,6 +10,7 @@
 #include "frontend/amdgpu/machine_reader.h"
 #include "frontend/amdgpu/promoted_arrays.h"
 #include "frontend/amdgpu/stand_ins.h"
+#include "frontend/assembly/machine_statements.h"
 #include "frontend/card_limits.h"
 #include "frontend/global_sync.h"
 #include "frontend/huge/long_blocks.h"
@@ -80,7 +81,7 @@ class CodeGenerator {
     }
     for (auto& [name, facts] : facts_) {
       use_global_wave_sync(*facts.kernel, target_.is_vliw);
-      complete_machine_sites(*facts.kernel);
+      complete_machine_sites(*facts.kernel, target_.is_vliw);
       if (const auto listed = variables.find(name); listed != variables.end())
         place_variables(listed->second, facts);
     }
@@ -188,6 +189,7 @@ class CodeGenerator {
         .before_printing =
             [&](llvm::MachineFunction& function) {
               KernelFacts& facts = facts_of(function);
+              split_asm_statements(function, subtarget_);
               facts.block_owners.assign(function, facts.translation);
               read_machine_code(function, facts.translation, facts.block_owners, *facts.kernel,
                                 facts.locations);

@@ -167,7 +167,7 @@ void split_listing(llvm::StringRef listing, Assemblies& kernels) {
     } else if (comment == kInstructionMarker && kernel != nullptr) {
       kernel->instructions.emplace_back();
       wants_text = true;
-    } else if (wants_text) {
+    } else if (wants_text && !comment.starts_with(";#ASMSTART")) {
       kernel->instructions.back() = code.trim().str();
       wants_text = false;
     }
@@ -176,7 +176,10 @@ void split_listing(llvm::StringRef listing, Assemblies& kernels) {
 
 }  // namespace
 
-bool is_printed(const llvm::MachineInstr& instruction) { return !instruction.isMetaInstruction(); }
+bool is_printed(const llvm::MachineInstr& instruction) {
+  if (instruction.isInlineAsm()) return *instruction.getOperand(0).getSymbolName() != '\0';
+  return !instruction.isMetaInstruction();
+}
 
 Assemblies run_back_end(llvm::Module& module, llvm::TargetMachine& machine,
                         const BackEndHooks& hooks) {

@@ -17,6 +17,7 @@
 #include "frontend/amdgpu/index_loops.h"
 #include "frontend/amdgpu/printed_operands.h"
 #include "frontend/amdgpu/registers.h"
+#include "frontend/assembly/machine_statements.h"
 #include "frontend/ir_support.h"
 #include "program/access_coverage.h"
 #include "program/argument_block.h"
@@ -204,6 +205,7 @@ class Reader {
         instruction.reads.push_back(*range);
       }
     }
+    if (source.isInlineAsm()) describe_asm_instruction(source, instruction);
     return instruction;
   }
 
@@ -213,7 +215,7 @@ class Reader {
     memory.kind = opcode.has(isa::kAtomic)   ? program::AccessKind::atomic
                   : opcode.has(isa::kStores) ? program::AccessKind::store
                                              : program::AccessKind::load;
-    memory.returns_value = source.getNumExplicitDefs() > 0;
+    memory.returns_value = source.getNumExplicitDefs() > 0 || source.isInlineAsm();
     memory.source = is_shuffle(instruction) ? AddressSource::other_lanes : AddressSource::unknown;
     for (const llvm::MachineMemOperand* operand : source.memoperands())
       locate(operand, source, pending);

@@ -25,10 +25,7 @@ class CallChecker {
 
  private:
   void check(const llvm::CallBase& call) {
-    if (call.isInlineAsm()) {
-      throw BuildError("inline assembly is not OpenCL C, and the simulator cannot run it",
-                       stack_of(call));
-    }
+    if (call.isInlineAsm()) return;
     const auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
     if (callee == nullptr)
       throw BuildError("OpenCL C has no calls through pointers", stack_of(call));

@@ -8,7 +8,7 @@ class Module;
 
 namespace clscope::frontend {
 
-// Throws program::BuildError for inline assembly, an indirect call, recursion, or a call of a
+// Throws program::BuildError for an indirect call, recursion, or a call of a
 // function that is undefined or has other types.
 void check_calls(const llvm::Module& module);
 

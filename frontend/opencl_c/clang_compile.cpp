@@ -20,8 +20,8 @@ namespace {
 // This file exists only in memory.
 constexpr llvm::StringRef kPragmaHeader = "/<clscope>/extensions.h";
 
-// Clang defines these for amdgcn. A program that sees them takes itself to be on ROCm, and uses
-// inline assembly. --identity amd defines some of them again.
+// Clang defines these for amdgcn. A program that sees them takes itself to be on ROCm.
+// --identity amd defines some of them again.
 constexpr const char* kHiddenMacros[] = {"__AMDGCN__",
                                          "__AMDGPU__",
                                          "__AMD__",

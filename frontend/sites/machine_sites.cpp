@@ -1,6 +1,7 @@
 #include "frontend/sites/machine_sites.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <ranges>
 #include <set>
@@ -13,13 +14,14 @@ using program::RegisterFile;
 using program::RegisterRange;
 using program::SiteId;
 
+using Listing = std::vector<MachineInstruction*>;
+
 // A site for each register.
 class RegisterSites {
  public:
   void set(const std::vector<RegisterRange>& ranges, SiteId site) {
     for (const RegisterRange& range : ranges) {
-      for (unsigned index = 0; index < range.count; ++index)
-        sites_[{range.file, range.first + index}] = site;
+      for (unsigned index = 0; index < range.count; ++index) sites_[slot_of(range, index)] = site;
     }
   }
 
@@ -29,26 +31,36 @@ class RegisterSites {
     for (const RegisterRange& range : ranges) {
       if (file && range.file != *file) continue;
       for (unsigned index = 0; index < range.count; ++index) {
-        const auto found = sites_.find({range.file, range.first + index});
-        if (found != sites_.end() && found->second != SiteId::none) return found->second;
+        if (const SiteId site = sites_[slot_of(range, index)]; site != SiteId::none) return site;
       }
     }
     return SiteId::none;
   }
 
+  // Takes the other's sites for the registers that have none, or with `prevails` for all.
+  void merge(const RegisterSites& other, bool prevails) {
+    for (std::size_t slot = 0; slot < sites_.size(); ++slot) {
+      if (other.sites_[slot] != SiteId::none && (prevails || sites_[slot] == SiteId::none))
+        sites_[slot] = other.sites_[slot];
+    }
+  }
+
  private:
-  std::map<std::pair<RegisterFile, unsigned>, SiteId> sites_;
+  static constexpr std::size_t kPerFile = 256;
+  static std::size_t slot_of(const RegisterRange& range, unsigned index) {
+    return static_cast<std::size_t>(range.file) * kPerFile + (range.first + index) % kPerFile;
+  }
+
+  std::array<SiteId, 3 * kPerFile> sites_{};
 };
 
 // LLVM gives a spill or a reload the location of whatever stands next to it, so theirs are found
 // again. It spills scalar registers into fixed lanes of vector registers.
 class Spills {
  public:
-  explicit Spills(const program::MachineCode& code) {
-    for (const program::MachineBlock& block : code.blocks) {
-      for (const MachineInstruction& each : block.instructions) {
-        if (moves_fixed_lane(each, "V_WRITELANE")) lane_holders_.insert(each.writes.front().first);
-      }
+  explicit Spills(const Listing& listing) {
+    for (const MachineInstruction* each : listing) {
+      if (moves_fixed_lane(*each, "V_WRITELANE")) lane_holders_.insert(each->writes.front().first);
     }
   }
 
@@ -78,24 +90,57 @@ class Spills {
   std::set<unsigned> lane_holders_;
 };
 
-void find_sites_of_spills(program::MachineCode& code) {
-  const Spills spills(code);
+void find_sites_of_spills(const Listing& listing, const Spills& spills) {
   RegisterSites writers;
-  for (program::MachineBlock& block : code.blocks) {
-    for (MachineInstruction& each : block.instructions) {
-      if (const auto file = Spills::saved_file(each)) {
-        each.site = writers.find(each.reads, file);
-        continue;
-      }
-      if (spills.is_reload(each)) {
-        each.site = SiteId::none;
-        writers.set(each.writes, SiteId::none);
-        continue;
-      }
+  for (MachineInstruction* each : listing) {
+    if (const auto file = Spills::saved_file(*each)) {
+      each->site = writers.find(each->reads, file);
+    } else if (spills.is_reload(*each)) {
+      each->site = SiteId::none;
+      writers.set(each->writes, SiteId::none);
+    } else {
       // A copy passes on the site of what it copies.
-      writers.set(each.writes, each.site != SiteId::none ? each.site : writers.find(each.reads));
+      writers.set(each->writes,
+                  each->site != SiteId::none ? each->site : writers.find(each->reads));
     }
   }
+}
+
+// A reload's use may lie beyond a branch, or in the next trip of a loop, which the second pass
+// sees.
+void find_sites_of_reloads(const Listing& listing, const Spills& spills) {
+  if (std::ranges::none_of(listing, [&](const auto* each) { return spills.is_reload(*each); }))
+    return;
+  struct Target {
+    std::uint32_t position = 0;
+    RegisterSites readers;
+  };
+  std::map<std::string, Target> targets;  // By label.
+  for (int pass = 0; pass < 2; ++pass) {
+    RegisterSites readers;
+    for (MachineInstruction* each : std::views::reverse(listing)) {
+      if (each->opcode == "S_BRANCH" || each->opcode == "S_ENDPGM") readers = {};
+      const auto target = targets.find(each->text.substr(each->text.rfind(' ') + 1));
+      if (target != targets.end())
+        readers.merge(target->second.readers, target->second.position <= each->position);
+      const SiteId reader = readers.find(each->writes);
+      if (spills.is_reload(*each)) each->site = reader;
+      readers.set(each->writes, SiteId::none);
+      if (const SiteId site = each->site != SiteId::none ? each->site : reader;
+          site != SiteId::none)
+        readers.set(each->reads, site);
+      if (!each->label.empty()) targets[each->label] = {each->position, readers};
+    }
+  }
+}
+
+Listing listing_order(program::MachineCode& code) {
+  Listing listing;
+  for (program::MachineBlock& block : code.blocks) {
+    for (MachineInstruction& each : block.instructions) listing.push_back(&each);
+  }
+  std::ranges::sort(listing, {}, &MachineInstruction::position);
+  return listing;
 }
 
 void take_sites_of_readers(std::vector<MachineInstruction>& block) {
@@ -120,14 +165,15 @@ void take_sites_of_neighbours(std::vector<MachineInstruction>& block, SiteId exi
 
 }  // namespace
 
-void complete_machine_sites(program::Kernel& kernel) {
+void complete_machine_sites(program::Kernel& kernel, bool is_vliw) {
   std::vector<program::MachineBlock>& blocks = kernel.machine.blocks;
   if (blocks.empty()) return;
-  const bool is_vliw = std::ranges::any_of(blocks, [](const program::MachineBlock& block) {
-    return !block.instructions.empty() &&
-           block.instructions.front().opens_clause != program::Clause::none;
-  });
-  if (!is_vliw) find_sites_of_spills(kernel.machine);
+  if (!is_vliw) {
+    const Listing listing = listing_order(kernel.machine);
+    const Spills spills(listing);
+    find_sites_of_spills(listing, spills);
+    find_sites_of_reloads(listing, spills);
+  }
   for (MachineInstruction& each : blocks.front().instructions) {
     if (each.site != SiteId::none) break;
     each.site = kernel.site;

@@ -9,6 +9,6 @@ namespace clscope::frontend {
 // On GCN and RDNA, a spill belongs to the instruction that computed the value, and a reload to the
 // first that uses it. Whatever else has no site belongs to the first instruction of its block that
 // reads its result, or else to its neighbour. What sets up a wave belongs to the declaration.
-void complete_machine_sites(program::Kernel& kernel);
+void complete_machine_sites(program::Kernel& kernel, bool is_vliw);
 
 }  // namespace clscope::frontend

@@ -1,9 +1,9 @@
-// Translates calls. After inlining, the only ones left are intrinsics and the markers of
-// passes/check_marks.h.
+// Translates calls. After inlining, the only ones left are intrinsics, asm statements and the
+// markers of passes/check_marks.h and assembly/named_registers.h.
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
-#include "frontend/wave/amd_instructions.h"
+#include "frontend/assembly/named_registers.h"
 #include "frontend/wave/translator.h"
 #include "program/argument_block.h"
 
@@ -16,6 +16,9 @@ namespace Intrinsic = llvm::Intrinsic;
 
 Parts Translator::call(const llvm::CallBase& call) {
   const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&call);
+  if (call.isInlineAsm()) return inline_assembly(call);
+  if (llvm::is_contained({kSetRegister, kGetRegister}, call.getCalledOperand()->getName()))
+    return named_register_marker(call);
   if (intrinsic == nullptr) return check_mark(call);
   const auto id_of = [&](Op op, std::uint32_t dimension) {
     return Parts{wave_.emit(op, Type::i32, {}, dimension)};
@@ -94,12 +97,10 @@ Parts Translator::call(const llvm::CallBase& call) {
   if (call.getCalledOperand()->getName().starts_with("llvm.vector.reduce."))
     return {reduction(*intrinsic)};
   if (intrinsic->getCalledFunction()->isConvergent()) return cross_lane_intrinsic(*intrinsic);
-  Parts operands;
   for (const llvm::Value* operand : call.args()) {
     if (!operand->getType()->isSized()) unsupported(call);
-    operands.append(parts(operand));
   }
-  const Parts made = amd_instruction(wave_, intrinsic->getIntrinsicID(), operands);
+  const Parts made = amd_instruction(*intrinsic);
   return made.empty() ? numeric_intrinsic(*intrinsic) : made;
 }
 

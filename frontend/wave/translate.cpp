@@ -1,6 +1,7 @@
 // The translator's walk over a kernel: its blocks, their exits and their phis.
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
+#include "frontend/assembly/named_registers.h"
 #include "frontend/wave/block_order.h"
 #include "frontend/wave/translator.h"
 
@@ -30,10 +31,13 @@ Translator::Translator(llvm::Function& function, const TranslationContext& conte
       layout_(function.getDataLayout()),
       context_(context),
       kernel_(kernel),
-      sites_(find_ir_sites(function, kernel)),
-      wave_(kernel.code) {}
+      wave_(kernel.code),
+      statements_(context.subtarget, context.target.is_vliw),
+      registers_(wave_, context.subtarget) {}
 
 Translation Translator::run() {
+  connect_named_registers(function_, statements_);
+  sites_ = find_ir_sites(function_, kernel_);
   const std::vector<const llvm::BasicBlock*> order = wave_order(function_);
   program::BlockId count = 0;
   for (const llvm::BasicBlock* block : order) {

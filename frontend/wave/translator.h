@@ -9,6 +9,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
+#include "frontend/assembly/register_values.h"
 #include "frontend/ir_support.h"
 #include "frontend/sites/ir_sites.h"
 #include "frontend/wave/arithmetic.h"
@@ -60,6 +61,13 @@ class Translator {
   Parts numeric_intrinsic(const llvm::IntrinsicInst& call);
   ValueId reduction(const llvm::IntrinsicInst& call);
 
+  // amd_instructions.cpp. It gives nothing for an intrinsic that is not one of its own.
+  Parts amd_instruction(const llvm::IntrinsicInst& call);
+
+  // inline_assembly.cpp: asm statements.
+  Parts inline_assembly(const llvm::CallBase& call);
+  Parts named_register_marker(const llvm::CallBase& call);
+
   // cross_lane.cpp: the intrinsics that read other lanes.
   Parts cross_lane_intrinsic(const llvm::IntrinsicInst& call);
   Parts lane_mask_intrinsic(const llvm::IntrinsicInst& call);
@@ -103,6 +111,8 @@ class Translator {
   program::Kernel& kernel_;
   IrSites sites_;
   program::WaveBuilder wave_;
+  StatementReader statements_;
+  RegisterValues registers_;
   Translation result_;
 
   llvm::DenseMap<const llvm::Value*, Parts> parts_;

@@ -38,7 +38,7 @@ def test_a_newer_card_looks_as_it_does_with_rocm(clscope):
     assert printed(clscope, DESCRIBE % NAMES, "--identity", "amd") == [
         AMD.format("2.0"),
         "OpenCL 2.0 |3581.0 (HSA1.1,LC)",
-        "__AMD__ __gfx1010__ cl_khr_subgroups",
+        "__AMD__ __gfx1010__ __AMDGCN__ cl_khr_subgroups",
         "cl_khr_subgroups",
     ]
     own = printed(clscope, DESCRIBE % NAMES)

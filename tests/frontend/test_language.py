@@ -59,7 +59,7 @@ def test_random_kernels_agree_with_gcc():
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ('kernel void k() {\n __asm volatile("s_nop 0"); }', ":2: error: inline assembly"),
+        ('kernel void k() {\n __asm volatile("s_endpgm"); }', ":2: error: inline assembly"),
         (
             "int f(int n) {\n return n ? f(n - 1) : 0; } kernel void k() { f(3); }",
             ":2: error: 'f' calls itself",

@@ -102,6 +102,30 @@ def test_a_pick_lights_up_in_other_views(page):
     assert not page.all(".lit")
 
 
+def test_a_header_is_shown_with_its_cycles(page):
+    page.clscope.write(
+        "slow.h", "// <img src=x>\nfloat slow(float x) { return tan(x) + exp(x); }\n"
+    )
+    call = ("= factor *", "= slow(in[get_global_id(0)]) == -1 ? 0 : factor *")
+    page.open("run", page.clscope.scale(("__kernel", '#include "slow.h"\n__kernel'), call))
+    assert re.search(r"slow [\d.]+% [\d.]+% slow.h:2", page.text())
+    page.show("Source")
+    assert "// <img src=x>" in page.text(".source") and not page.all("img")
+
+    def share(text):
+        row = next(row for row in page.all(".source .code") if text in row.text)
+        return row, float(row.find_element(By.CLASS_NAME, "heat").text[:-1])
+
+    (_, callee), (_, alone) = share("tan(x)"), share("slow(in")
+    page.all("#with-callees")[0].click()
+    row, with_callee = share("slow(in")
+    assert callee > 1 and with_callee == pytest.approx(alone + callee, abs=0.11)
+    row.click()
+    assert any("v_exp" in each.get_attribute("textContent") for each in page.all(".machine .lit"))
+    share("tan(x)")[0].click()
+    assert page.text("#picked").startswith("slow.h:2: float slow")
+
+
 def test_a_bank_conflict_is_one_tower(page):
     page.open(
         "run", "-d", "hd7970", "-D", "PAD=0", page.clscope.source / "examples/course/banks.toml"

@@ -13,7 +13,14 @@ import {
   table,
 } from "./dom.js";
 import { memoryMap } from "./memory_map.js";
-import { declarationChip, declaredRow, homesOf, lineChip, stackChips, variableChip } from "./picking.js";
+import {
+  declarationChip,
+  declaredRow,
+  homesOf,
+  lineChip,
+  stackChips,
+  variableChip,
+} from "./picking.js";
 import { frameLabel, stackOf } from "./texts.js";
 
 const MOST_ROWS = 200;
@@ -104,9 +111,14 @@ function functionsTable({ launch }) {
     heading("Functions"),
     table(
       ["Function", "With callees", "Alone", "Declared"],
-      launch.functions.slice(0, MOST_ROWS).map((each) => [
-        each.function, share(each.cycles), share(each.own_cycles), lineChip(declaredRow(each)),
-      ]),
+      launch.functions
+        .slice(0, MOST_ROWS)
+        .map((each) => [
+          each.function,
+          share(each.cycles),
+          share(each.own_cycles),
+          lineChip(declaredRow(each)),
+        ]),
     ),
     launch.functions.length > MOST_ROWS &&
       note(`The other ${count(launch.functions.length - MOST_ROWS)} are in the JSON.`),
@@ -142,7 +154,11 @@ export function errorList(run) {
         html(
           "p.error",
           {},
-          html("b", {}, `${error.kind} in ${error.kernel}, ${stackOf(error).map(frameLabel).join(" from ")}: `),
+          html(
+            "b",
+            {},
+            `${error.kind} in ${error.kernel}, ${stackOf(error).map(frameLabel).join(" from ")}: `,
+          ),
           error.message,
         ),
       ),
