@@ -10,7 +10,11 @@ SourcePosition SiteTable::position_of(SiteId id) const {
 
 std::string SiteTable::name_of(SiteId id) const {
   const Frame& frame = (*this)[id].frame;
-  const bool is_own = frame.header.empty() && frame.text_line == 0;
+  // The compiler words sentences before it has found the frames' headers.
+  SiteId outermost = id;
+  while ((*this)[outermost].caller != SiteId::none) outermost = (*this)[outermost].caller;
+  const bool is_own =
+      frame.header.empty() && frame.text_line == 0 && frame.file == (*this)[outermost].frame.file;
   return (is_own ? "line " : frame.file.substr(frame.file.rfind('/') + 1) + ":") +
          std::to_string(frame.line);
 }

@@ -1,7 +1,7 @@
 find_package(Boost 1.81 REQUIRED COMPONENTS json)
 clscope_library(results
   SOURCES
-    journal.cpp references.cpp run.cpp run_builder.cpp stack.cpp
+    folded_lines.cpp journal.cpp references.cpp run.cpp run_builder.cpp stack.cpp
     json/reader.cpp json/run_writer.cpp json/writer.cpp
   USES clscope_program clscope_support)
 target_link_libraries(clscope_results PRIVATE Boost::json)

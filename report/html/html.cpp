@@ -1,6 +1,7 @@
 #include "report/html/html.h"
 
 #include <set>
+#include <tuple>
 
 #include "results/json/writer.h"
 
@@ -38,9 +39,37 @@ void keep_longest(results::Run& run, std::size_t count) {
   }
 }
 
+// Leaves out each stack that is the same as the one before it. The page puts them back.
+void drop_repeated_stacks(std::vector<results::Kernel>& kernels) {
+  const auto is_same = [](const results::Frame& a, const results::Frame& b) {
+    return std::tie(a.line, a.file, a.function, a.header, a.text_line) ==
+           std::tie(b.line, b.file, b.function, b.header, b.text_line);
+  };
+  for (results::Kernel& kernel : kernels) {
+    if (!kernel.code) continue;
+    const results::Stack* last = nullptr;
+    const auto drop = [&](std::optional<results::Stack>& stack) {
+      if (!stack) return;
+      if (last != nullptr && std::ranges::equal(*stack, *last, is_same)) return stack.reset();
+      last = &*stack;
+    };
+    for (results::Instruction& instruction : *kernel.code) {
+      drop(instruction.stack);
+      if (!instruction.slots) continue;
+      for (results::Slot& slot : *instruction.slots) drop(slot.stack);
+    }
+  }
+}
+
 }  // namespace
 
 std::string html_page(results::Document document) {
+  if (auto* run = std::get_if<results::Run>(&document)) drop_repeated_stacks(run->kernels);
+  if (auto* inspection = std::get_if<results::Inspection>(&document))
+    drop_repeated_stacks(inspection->kernels);
+  if (auto* comparison = std::get_if<results::Comparison>(&document)) {
+    for (results::Run& run : comparison->runs) drop_repeated_stacks(run.kernels);
+  }
   std::string data = to_json(document);
   for (std::size_t count = 512; data.size() > kMostBytes && count > 0; count /= 2) {
     if (auto* run = std::get_if<results::Run>(&document)) keep_longest(*run, count);

@@ -85,6 +85,19 @@ def test_a_profile_sees_into_headers(clscope, card):
     assert [each["function"] for each in launch["functions"]] == ["sums", "row_sum", "wave"]
 
 
+def test_only_the_first_launch_keeps_hundreds_of_stacks(clscope):
+    clscope.write("deep.h", "float deep(float x) {\n" + "x = native_sin(x);\n" * 150 + "return x; }")
+    code = '#include "deep.h"\nkernel void k(global float* x) {\n*x = deep(*x);\nx[1] = deep(*x); }'
+    clscope.write("k.cl", code)
+    launch = 'source = "k.cl"\nglobal = 1\nrepeat = 2\n[buffers]\nx = { count = 2 }'
+    first, second = clscope.json("run", clscope.write("k.toml", launch))["launches"]
+    assert len(first["lines"]) > 300
+    assert [line["line"] for line in second["lines"]] == [0, 2, 3, 4]
+    assert sum(line["cycles"] for line in second["lines"]) == second["cycles"]
+    assert sum(line["wave_instructions"] for line in second["lines"]) == first["wave_instructions"]
+    assert [each["function"] for each in second["functions"]] == ["k", "deep"]
+
+
 def test_a_saved_report_quotes_its_headers(clscope):
     clscope.json("run", with_header(clscope))
     (clscope.folder / "rows.h").unlink()

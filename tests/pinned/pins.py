@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+from collections import Counter
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -62,7 +63,10 @@ def launch_lines(launch, is_first):
     yield from counts("uses", launch["resources"] | {"waves": launch["occupancy"]["waves_per_cu"]})
     yield from counts("counters", launch["counters"])
     yield from counts("causes", launch["causes"])
-    yield from counts("lines", {line["line"]: line["cycles"] for line in launch["lines"]})
+    by_line = Counter()
+    for line in launch["lines"]:
+        by_line[line["line"]] += line["cycles"]
+    yield from counts("lines", by_line)
     findings = {f"{each['kind']}:{each['line']}": each["cycles"] for each in launch["findings"]}
     yield from counts("findings", findings)
     yield from map(home, launch["variables"])

@@ -6,7 +6,7 @@ import { pickWithin, revealPick, showPick } from "./picking.js";
 import { sourceView } from "./source.js";
 import { comparisonView, sensitivityView, sweepView } from "./studies.js";
 import { errorList, summaryView } from "./summary.js";
-import { Texts } from "./texts.js";
+import { restoreStacks, Texts } from "./texts.js";
 import { timelineView, wavesView } from "./timelines.js";
 
 const results = JSON.parse(document.getElementById("results").textContent);
@@ -19,6 +19,7 @@ function subjectsOf(run) {
     const key = JSON.stringify([source.text, source.headers]);
     if (!textsBySource.has(key)) textsBySource.set(key, new Texts(source));
     const texts = textsBySource.get(key);
+    restoreStacks(kernel.code ?? []);
     texts.learn([kernel, ...(kernel.code ?? []), ...(entry?.example.lines ?? [])]);
     const device = run.devices[kernel.device_index];
     return {

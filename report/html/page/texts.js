@@ -20,6 +20,18 @@ export const stackOf = (record) => record.stack ?? [{ line: record.line }];
 export const frameLabel = (frame) =>
   frame.header || frame.text_line ? `${baseName(frame.file)}:${frame.line}` : `line ${frame.line}`;
 
+/**
+ * To keep the page small, an instruction or a slot lacks its stack if the one before has the same.
+ * @param {(Placed & {slots?: Placed[]})[]} code
+ */
+export function restoreStacks(code) {
+  let last;
+  for (const each of code.flatMap((instruction) => [instruction, ...(instruction.slots ?? [])])) {
+    if (each.line > 0) each.stack ??= last;
+    last = each.stack ?? last;
+  }
+}
+
 export class Texts {
   /** @param {{name: string, text: string, headers?: {name: string, text: string}[]}} source */
   constructor(source) {

@@ -12,6 +12,7 @@
 #include "report/run_files.h"
 #include "report/text/source_lines.h"
 #include "report/text/text.h"
+#include "results/folded_lines.h"
 #include "results/journal.h"
 #include "runtime/engine/recording/capture.h"
 #include "runtime/engine/recording/command_record.h"
@@ -117,6 +118,7 @@ class Recorder::Output {
       launch.kernel_index = work->executable->recorded[work->launch.kernel].index;
       const bool keeps_details = work->is_first_of_its_size && wants_details_;
       if (launch.timing && !keeps_details) launch.timing->details.reset();
+      if (launch.timing && !work->is_first_of_its_size) fold_many_lines(*launch.timing);
       emit(std::move(launch));
     }
     if (settings_.mode != Mode::fast) emit(timeline_record(event, job));
