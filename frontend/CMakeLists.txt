@@ -13,7 +13,7 @@ add_subdirectory(vliw)
 clscope_library(frontend
   SOURCES
     build.cpp card_limits.cpp code_generation.cpp compiler_limits.cpp global_sync.cpp
-    ir_support.cpp listing.cpp
+    ir_support.cpp listing.cpp swap_loops.cpp
     amdgpu/access_matcher.cpp amdgpu/back_end.cpp amdgpu/block_owners.cpp amdgpu/debug_values.cpp
     amdgpu/index_loops.cpp amdgpu/machine_reader.cpp amdgpu/printed_operands.cpp
     amdgpu/promoted_arrays.cpp amdgpu/registers.cpp amdgpu/stand_ins.cpp amdgpu/subtarget.cpp

@@ -24,6 +24,7 @@
 #include "frontend/passes/optimiser.h"
 #include "frontend/sites/kept_lines.h"
 #include "frontend/sites/machine_sites.h"
+#include "frontend/swap_loops.h"
 #include "frontend/variables/homes.h"
 #include "frontend/vliw/compile.h"
 
@@ -122,6 +123,7 @@ class CodeGenerator {
 
   // TeraScale: IR, then wave code, then machine code from the wave code.
   void run_vliw_back_end() {
+    expand_to_swap_loops(module_);
     split_long_blocks(module_, subtarget_);
     // On GCN, LLVM's back end runs this pass to merge neighbouring accesses.
     if (is_optimised()) run_passes(module_, machine_, "function(load-store-vectorizer)");

@@ -36,12 +36,12 @@ AtomicOpcodes opcodes_of(program::AtomicOp op) {
     case smax: return CLSCOPE_ATOMIC("MAX_INT");
     case umin: return CLSCOPE_ATOMIC("MIN_UINT");
     case umax: return CLSCOPE_ATOMIC("MAX_UINT");
-    // The chip has no nand and no float atomics, so a compare-and-swap stands for them.
+    // The chip has no nand and no float atomics. frontend/swap_loops.h has removed them.
     case nand:
     case fadd:
     case fsub:
     case fmin:
-    case fmax:
+    case fmax: throw program::BuildError("this card has no such atomic operation");
     case compare_exchange: break;
   }
   return CLSCOPE_ATOMIC("CMPXCHG");
@@ -64,6 +64,7 @@ class AccessLowering {
         bytes_(access.element_bytes * access.count) {
     const bool packs = bytes_ % 4 == 0 && access.alignment >= 4;
     word_bytes_ = access.element_bytes >= 4 || packs ? 4 : access.element_bytes;
+    if (is_narrow_store(access)) word_bytes_ = std::min<unsigned>(word_bytes_, access.alignment);
   }
 
   std::vector<DwordPair> load(Operand address) {
@@ -89,6 +90,11 @@ class AccessLowering {
     Dwords words(bytes_ / word_bytes_);
     for (unsigned i = 0; i < values.size(); ++i) {
       const unsigned at = i * access_.element_bytes;
+      if (word_bytes_ < std::min<unsigned>(access_.element_bytes, 4)) {
+        split(values[i],
+              std::span(words).subspan(at / word_bytes_, access_.element_bytes / word_bytes_));
+        continue;
+      }
       Operand& word = words[at / word_bytes_];
       word =
           b_.without_modifiers(b_.bit_or(word, b_.shl(values[i].low, lit(at % word_bytes_ * 8))));
@@ -167,6 +173,14 @@ class AccessLowering {
   }
 
  private:
+  // A store can address only whole dwords, so an unaligned element is written in parts.
+  void split(DwordPair element, std::span<Operand> parts) {
+    for (unsigned at = 0; Operand& part : parts) {
+      part = b_.field(at < 4 ? element.low : element.high, at % 4 * 8, word_bytes_ * 8, false);
+      at += word_bytes_;
+    }
+  }
+
   // The most bytes that one operation moves on this route.
   unsigned piece_bytes() const {
     if (word_bytes_ < 4) return word_bytes_;

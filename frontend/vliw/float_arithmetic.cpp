@@ -1,8 +1,7 @@
 // Selects instructions for floating-point operations and conversions.
 //
-// The longer sequences stand for those of AMD's compiler, which are not published. They have the
-// steps and the dependences that the operation needs, which is all that timing uses: results always
-// come from the wave code.
+// The longer sequences stand for those of AMD's compiler, which are not published. A launch's
+// results come from the wave code, and sim/isa checks that these give the same.
 #include <bit>
 
 #include "frontend/vliw/arithmetic.h"
@@ -146,6 +145,12 @@ DwordPair floor64(VliwBuilder& b, DwordPair x) {
   return dadd(b, x, minus(b.fp64("FRACT_64", {x}, SlotDemand::two)));
 }
 
+// The fraction of an infinity is a NaN, which MIN_64 drops.
+DwordPair floor64_of_any(VliwBuilder& b, DwordPair x) {
+  const DwordPair fraction = b.fp64("FRACT_64", {x}, SlotDemand::two);
+  return dadd(b, x, minus(b.fp64("MIN_64", {fraction, f64(1)}, SlotDemand::two)));
+}
+
 DwordPair with_sign_of(VliwBuilder& b, DwordPair positive, DwordPair x) {
   return {positive.low, b.bit_or(positive.high, b.bit_and(x.high, lit(0x80000000)))};
 }
@@ -190,11 +195,12 @@ DwordPair lower64(VliwBuilder& b, const ArithmeticInstruction& op) {
       half = dfma(b, half, error, half);
       for (int step = 0; step < 2; ++step)
         root = dfma(b, dfma(b, minus(root), root, x), half, root);
-      return b.select(dtest(b, "SETE_64", x, f64(0)), x, root);
+      // Only the zeros and +infinity are twice their own size, and each is its own root.
+      return b.select(dtest(b, "SETE_64", x, dadd(b, magnitude(x), magnitude(x))), x, root);
     }
-    case Op::floor: return floor64(b, x);
-    case Op::ceil: return minus(floor64(b, minus(x)));
-    case Op::ftrunc: return with_sign_of(b, floor64(b, magnitude(x)), x);
+    case Op::floor: return floor64_of_any(b, x);
+    case Op::ceil: return minus(floor64_of_any(b, minus(x)));
+    case Op::ftrunc: return with_sign_of(b, floor64_of_any(b, magnitude(x)), x);
     case Op::rint: {
       const DwordPair rounded = dadd(b, dadd(b, magnitude(x), f64(0x1p52)), f64(-0x1p52));
       const DwordPair result = with_sign_of(b, rounded, x);

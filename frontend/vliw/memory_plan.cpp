@@ -79,11 +79,6 @@ bool is_global(const Access& access) {
   return access.space == Space::global || access.space == Space::generic;
 }
 
-bool is_narrow_store(const Access& access) {
-  return access.kind == AccessKind::store && access.element_bytes < 4 &&
-         (access.element_bytes * access.count % 4 != 0 || access.alignment < 4);
-}
-
 class MemoryPlanner {
  public:
   MemoryPlanner(const program::Kernel& kernel, const program::Target& target)
@@ -142,7 +137,7 @@ class MemoryPlanner {
   }
 
   void record_uses(const Access& access) {
-    const bool narrow_store = is_narrow_store(access) && access.space != Space::image;
+    const bool narrow_store = is_narrow_store(access);
     if (access.kind == AccessKind::atomic &&
         !has(access.element_bytes == 8 ? "cl_khr_int64_base_atomics"
                                        : "cl_khr_global_int32_base_atomics")) {
@@ -377,6 +372,11 @@ class MemoryPlanner {
 };
 
 }  // namespace
+
+bool is_narrow_store(const Access& access) {
+  return access.kind == AccessKind::store && access.space != Space::image &&
+         (access.element_bytes * access.count % 4 != 0 || access.alignment < 4);
+}
 
 MemoryPlan plan_memory(const program::Kernel& kernel, const program::Target& target,
                        std::uint32_t register_budget) {

@@ -32,6 +32,9 @@ struct MemoryPlan {
   std::uint32_t scratch_bytes = 0;
 };
 
+// Whether it writes parts of dwords.
+bool is_narrow_store(const program::Access& access);
+
 // Private arrays may take up to half of `register_budget`. Throws program::BuildError for an access
 // that the card cannot make.
 MemoryPlan plan_memory(const program::Kernel& kernel, const program::Target& target,

@@ -28,8 +28,4 @@ std::uint32_t bits_of(const std::string& number);
 // Slots, ports, literals, clauses, and that whatever is read has been written.
 std::vector<std::string> broken_rules(const program::Kernel& kernel, Generation generation);
 
-// Runs the code for one work-item of `kernel(global uint* memory)`. A wrong dependence or register
-// shows in `memory`. It knows the integer operations and the plain float ones.
-void interpret(const program::Kernel& kernel, std::vector<std::uint32_t>& memory);
-
 }  // namespace clscope::tests

@@ -1,4 +1,4 @@
-// Parses the text of TeraScale instructions, for the rule checker and the interpreter.
+// Parses the text of TeraScale instructions, for the rule checker.
 #include <algorithm>
 #include <sstream>
 

@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "checker.h"
-#include "tests/kernels/compiled.h"
+#include "tests/sim/isa/claims.h"
 
 namespace clscope::tests {
 namespace {
@@ -165,7 +165,7 @@ kernel void k(global float4* f, global double* d, global long* l, constant float
   }
 }
 
-TEST_CASE("The listing of a random kernel computes what the executor does") {
+TEST_CASE("The listing of a random kernel computes what the executor does, where it says") {
   const char* more = std::getenv("CLSCOPE_TEST_SEEDS");
   unsigned spilling = 0;
   for (unsigned seed = 0; seed < (more != nullptr ? std::stoul(more) : 18); ++seed) {
@@ -177,12 +177,12 @@ TEST_CASE("The listing of a random kernel computes what the executor does") {
     CAPTURE(seed, card);
     const Compiled compiled(source, card);
     check_rules(compiled.kernel(), generation);
-    std::vector<std::uint32_t> expected(512);
-    std::ranges::generate(expected, std::mt19937(seed));
-    std::vector<std::uint32_t> memory = expected;
-    REQUIRE(compiled.run(1, 1, {buffer(expected)}).errors.empty());
-    CHECK_NOTHROW(interpret(compiled.kernel(), memory));
-    CHECK((memory == expected));
+    std::vector<std::uint32_t> memory(512);
+    std::ranges::generate(memory, std::mt19937(seed));
+    const results::VerifiedHomes verified = sim::verify_homes(with_kernel(
+        compiled.launch(1, 1, {buffer(memory)}), with_all_claims(compiled.kernel(), card)));
+    CHECK_THAT(faults_of(verified), Catch::Equals(""));
+    CHECK(verified.checked > 100);
     spilling += compiled.kernel().resources.spilled_vector_registers > 0 ? 1 : 0;
   }
   CHECK(spilling >= 3);
