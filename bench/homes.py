@@ -51,7 +51,7 @@ CLIENTS = [
 ]
 
 Record = dict[str, Any]
-Job = Path | range  # A launch file, or seeds that share a process.
+Job = Path | range | list[str]  # A launch file, seeds that share a process, or a client.
 
 
 @dataclass
@@ -107,19 +107,23 @@ def add_launch(tally: Tally, launch: Record, repeat: str) -> None:
                 )
     if faults := faults_of(launch):
         more = [f"and {len(faults) - 3} more"] if len(faults) > 3 else []
-        tally.failures.append("\n    ".join([repeat, *faults[:3], *more]))
+        tally.failures.append("\n    ".join([f"{repeat}  # {launch['kernel']}", *faults[:3], *more]))
 
 
 def verify(card: str, mode: str, job: Job) -> Tally:
-    tally = Tally(Counter(kernels=len(job) if isinstance(job, range) else 1))
     run = [CLSCOPE, "run", "-d", card, f"--mode={mode}", "--verify-homes"]
     script = [sys.executable, "-B", random_launches.__file__]
-    target = ["--", *script, *map(str, job)] if isinstance(job, range) else [str(job)]
+    if isinstance(job, Path):
+        target = [str(job)]
+    else:
+        target = ["--", *(script if isinstance(job, range) else []), *map(str, job)]
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder) / "results.json"
         command = [*run, "-q", "--threads=1", f"--json={results}", *target]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         launches = json.loads(results.read_text())["launches"] if results.exists() else []
+    launches = [launch for launch in launches if "verified_homes" in launch]
+    tally = Tally(Counter(kernels=len(job) if isinstance(job, range) else max(len(launches), 1)))
     for launch in launches:
         alone = ["--", *script, launch["kernel"][1:]] if isinstance(job, range) else target
         add_launch(tally, launch, shlex.join(run + alone))
@@ -147,6 +151,7 @@ def arguments() -> argparse.Namespace:
     add("--first", type=int, default=0, metavar="SEED", help="the first of their seeds")
     add("--no-captured", action="store_true", help="leave out the captured kernels")
     add("--captures", type=Path, default=BUILD / "captured", help="where they are kept between runs")
+    add("--clients", action="store_true", help="also run CLBlast and OpenCV themselves: all precisions")
     add("--time", action="store_true", help="also time each launch, and fail on an inconsistency")
     add("--unchecked", action="store_true", help="list computed variables with no checked range")
     add("-j", "--jobs", type=int, default=os.cpu_count(), help="processes at a time")
@@ -166,6 +171,7 @@ def main() -> None:
     suites: dict[str, list[Job]] = {
         "random": [seeds[start : start + BATCH] for start in range(0, len(seeds), BATCH)],
         "captured": [] if options.no_captured else [*capture(options.captures)],
+        "clients": [*CLIENTS] if options.clients else [],
     }
     failed = False
     with tempfile.TemporaryDirectory() as cache, ThreadPoolExecutor(options.jobs) as pool:

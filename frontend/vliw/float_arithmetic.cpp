@@ -3,6 +3,7 @@
 // The longer sequences stand for those of AMD's compiler, which are not published. A launch's
 // results come from the wave code, and sim/isa checks that these give the same.
 #include <bit>
+#include <cmath>
 
 #include "frontend/vliw/arithmetic.h"
 
@@ -178,13 +179,15 @@ DwordPair lower64(VliwBuilder& b, const ArithmeticInstruction& op) {
     case Op::rcp: return estimate(b, false, x);
     case Op::rsqrt: return estimate(b, true, x);
     case Op::fdiv: {
-      DwordPair inverse = estimate(b, false, y);
+      const DwordPair rough = estimate(b, false, y);
+      DwordPair inverse = rough;
       for (int step = 0; step < 2; ++step) {
         inverse = dfma(b, dfma(b, minus(y), inverse, f64(1)), inverse, inverse);
       }
       const DwordPair quotient = dmul(b, x, inverse);
       const DwordPair exact = dfma(b, dfma(b, minus(y), quotient, x), inverse, quotient);
-      return b.select(dtest(b, "SETE_64", exact, exact), exact, quotient);
+      // Refining a zero or an infinity gives a NaN.
+      return b.select(dtest(b, "SETE_64", exact, exact), exact, dmul(b, x, rough));
     }
     case Op::sqrt: {
       const DwordPair inverse = estimate(b, true, x);
@@ -268,9 +271,15 @@ DwordPair to_integer(VliwBuilder& b, const ArithmeticInstruction& op, bool is_si
     return {is_signed ? b.convert("FLT_TO_INT", whole, rules.vector_slots_truncate)
                       : to_uint(whole)};
   }
+  // The maximum makes a NaN 0, and for an unsigned result a negative number too.
+  const double too_large = std::ldexp(1.0, (wide ? 64 : 32) - (is_signed ? 1 : 0));
   DwordPair result;
+  Operand saturates;
   if (op.source_is_wide) {
-    DwordPair whole = floor64(b, magnitude(x));
+    const DwordPair size =
+        b.fp64("MAX_64", {is_signed ? magnitude(x) : x, f64(0)}, SlotDemand::two);
+    saturates = dtest(b, "SETGE_64", size, f64(too_large));
+    DwordPair whole = floor64(b, size);
     if (wide) {
       const DwordPair upper = floor64(b, dmul(b, whole, f64(0x1p-32)));
       result.high = dadd(b, upper, f64(0x1p52)).low;
@@ -278,13 +287,18 @@ DwordPair to_integer(VliwBuilder& b, const ArithmeticInstruction& op, bool is_si
     }
     result.low = dadd(b, whole, f64(0x1p52)).low;
   } else {
-    const Operand whole = b.float_op("TRUNC", {absolute(x.low)});
+    // FLT_TO_UINT makes a NaN 0 by itself.
+    const Operand size = is_signed ? absolute(x.low) : b.float_op("MAX_DX10", {x.low, lit(0)});
+    saturates = b.float_op("SETGE_DX10", {size, f32(static_cast<float>(too_large))});
+    const Operand whole = b.float_op("TRUNC", {size});
     const Operand upper = b.float_op("FLOOR", {fmul(b, whole, f32(0x1p-32F))});
     result = {to_uint(fmad(b, upper, f32(-0x1p32F), whole)), to_uint(upper)};
   }
-  if (is_signed)
-    result = negate64_if(b, result, b.ashr(op.source_is_wide ? x.high : x.low, lit(31)));
-  return wide ? result : DwordPair{result.low};
+  const Operand sign = is_signed ? b.ashr(op.source_is_wide ? x.high : x.low, lit(31)) : lit(0);
+  const Operand top = b.bit_xor(sign, lit(is_signed ? 0x7fffffff : ~0U));
+  result = negate64_if(b, result, sign);
+  if (!wide) return {b.select(saturates, top, result.low)};
+  return b.select(saturates, DwordPair{b.bit_xor(sign, lit(~0U)), top}, result);
 }
 
 Operand from_half(VliwBuilder& b, Operand x) {

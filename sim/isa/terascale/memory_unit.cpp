@@ -20,7 +20,9 @@ constexpr std::pair<std::string_view, AtomicOp> kAtomics[] = {
     {"MAX_INT", AtomicOp::smax},  {"MIN_UINT", AtomicOp::umin},
     {"MAX_UINT", AtomicOp::umax}};
 
-[[noreturn]] void fail_as_unknown() { throw StepError("the opcode is not known"); }
+[[noreturn]] void fail_as_unknown(std::string_view opcode) {
+  throw StepError("the opcode " + std::string(opcode) + " has no meaning");
+}
 
 // The host address in a region that has these low 32 bits, or 0.
 std::uint64_t within(std::uint64_t start, std::uint64_t size, std::uint32_t low) {
@@ -59,7 +61,7 @@ MemoryAddress MemoryUnit::address_of(const Operation& operation, std::uint32_t a
 std::uint32_t MemoryUnit::atomic(std::string_view name, const MemoryAddress& at, const Words& in) {
   if (name.ends_with("_RET") || name.ends_with("_RTN")) name.remove_suffix(4);
   const auto* row = std::ranges::find(kAtomics, name, [](const auto& each) { return each.first; });
-  if (row == std::end(kAtomics)) fail_as_unknown();
+  if (row == std::end(kAtomics)) fail_as_unknown(name);
   if (in.size() != (row->second == AtomicOp::compare_exchange ? 3 : 2))
     throw StepError("it has the wrong number of operands");
   return memory_.atomic(at, 4, row->second, in[1], in.back());
@@ -143,7 +145,7 @@ MemoryUnit::Words MemoryUnit::run_lane(const Operation& operation, const Words& 
              opcode == "WRITE_SCRATCH") {
     store(operation, in, lane);
   } else {
-    fail_as_unknown();
+    fail_as_unknown(opcode);
   }
   return {};
 }

@@ -83,7 +83,10 @@ TEST_CASE("TeraScale's float sequences give the wave code's results") {
                                                 "ldexp(a, i - 64)",
                                                 "exp(a)",
                                                 "log(a)",
-                                                "(int)c",
+                                                "(int)a",
+                                                "(uint)a",
+                                                "(long)a",
+                                                "(ulong)a",
                                                 "(long)(c * 1e9f)",
                                                 "(ulong)fabs(c * 1e9f)",
                                                 "(uint)i * 0x2000001u",
@@ -145,7 +148,7 @@ TEST_CASE("Each of TeraScale's paths to memory gives the wave code's results") {
       "out[i] = table[2] + table[i % 3] + bias[5] * bias[i];",
       "global uint* rows[2] = {out, in + 1}; ((global ulong*)out)[i] = (ulong)rows[i & 1] + "
       "(ulong)table;",
-      "struct __attribute__((packed)) { uchar a; uint b; ushort c; } global* p = (global void*)out;"
+      "global struct __attribute__((packed)) { uchar a; uint b; ushort c; }* p = (global void*)out;"
       "p[i].b = in[i]; p[i].c = i;",
       "uint few[4] = {0}; uchar bytes[9] = {0}; uint4 quads[3] = {0}; few[i % 4] = in[i]; few[1] = "
       "5;"

@@ -98,7 +98,7 @@ TEST_CASE_METHOD(Fixture, "An array that is claimed one word too far fails") {
 }
 
 TEST_CASE_METHOD(Fixture, "Machine code that computes something else has other results") {
-  edit("MULLO_INT", "ADD_INT");
+  edit("LDS_READ_RET", "LDS_UBYTE_READ_RET");
   const results::VerifiedHomes verified = verify();
   CHECK(verified.same_results == false);
   CHECK_THAT(verified.difference.value_or(""), Catch::Contains("of 'out'"));

@@ -1,0 +1,52 @@
+"""--verify-homes, as a user meets it."""
+
+import os
+import re
+import subprocess
+from typing import Any
+
+import pytest
+
+CARDS = ["hd5870", "hd6970"]
+
+
+@pytest.mark.parametrize("card", CARDS)
+def test_random_kernels_give_the_same_results(clscope: Any, card: str) -> None:
+    done = subprocess.run(
+        [clscope.source / "bench/homes.py", "-d", card, "-n", "16", "--first=2", "--no-captured"],
+        env=os.environ | clscope.environment | {"CLSCOPE_BUILD_DIR": str(clscope.build)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "16 of 16 kernels stepped, 16 with the same results" in done.stdout
+
+
+def test_the_report_says_what_was_verified(clscope: Any) -> None:
+    report = clscope("run", "-d", "hd5870", "--verify-homes", clscope.scale()).stdout
+    assert re.search(r"Verified +\d+ ranges? checked, 0 wrong; the machine code gives", report)
+    assert "verified_homes" not in clscope.json("run", clscope.scale())["launches"][0]
+
+
+def test_only_the_first_launch_is_stepped_and_its_buffers_are_untouched(clscope: Any) -> None:
+    program = clscope.program("""
+add = kernel("kernel void add(global int* p) { p[get_global_id(0)] += 1; }")
+data = np.zeros(64, np.int32)
+on_card = buffer(data)
+for _ in range(2):
+    add(queue, (64,), (64,), on_card)
+cl.enqueue_copy(queue, data, on_card)
+assert (data == 2).all()
+""")
+    first, second = clscope.json("run", "-d", "hd5870", "--verify-homes", *program)["launches"]
+    assert first["verified_homes"]["same_results"]
+    assert len(first["verified_homes"]["variables"]) == len(first["variables"])
+    assert "verified_homes" not in second
+
+
+def test_compare_verifies_each_card(clscope: Any) -> None:
+    cards = [word for card in CARDS for word in ("-d", card)]
+    runs = clscope.json("compare", *cards, "--verify-homes", clscope.scale())["runs"]
+    examples = [run["summary"][0]["example"] for run in runs]
+    assert [each["verified_homes"]["same_results"] for each in examples] == [True] * len(CARDS)
