@@ -76,6 +76,8 @@ class Lowering {
       end_block(id);
     }
     remove_unused(out_.code);
+    // The card's addresses have 32 bits, so the high half is no part of a pointer's home.
+    for (const ValueId address : addresses_) out_.values[address]->high = lit(0);
     return std::move(out_);
   }
 
@@ -121,6 +123,10 @@ class Lowering {
     const bool is_size = offset >= kernel_.hidden_arguments_offset &&
                          offset < kernel_.hidden_arguments_offset + program::hidden::kDimensions;
     if (!is_wide(each.result) || is_size) return {word};
+    if (std::ranges::any_of(kernel_.parameters, [&](const program::Parameter& parameter) {
+          return parameter.offset == offset && parameter.kind != program::ParameterKind::value;
+        }))
+      addresses_.push_back(each.result);
     return {word, Operand::constant(0, offset / 4 + 1)};
   }
 
@@ -155,6 +161,7 @@ class Lowering {
       // After the arguments, the driver puts the low halves of the objects' addresses, and then the
       // high halves.
       case Op::object_address: {
+        addresses_.push_back(each.result);
         const std::uint32_t low = kernel_.argument_block_bytes / 4 + each.immediate;
         return {Operand::constant(0, low), Operand::constant(0, low + kernel_.objects.size())};
       }
@@ -288,6 +295,7 @@ class Lowering {
   LoweredKernel out_;
   VliwBuilder b_;
   std::vector<std::uint32_t> uses_;
+  std::vector<ValueId> addresses_;  // Those that the constant cache holds.
   // For each result of a square root, its operand.
   std::map<ValueId, Operand> radicands_;
 };
