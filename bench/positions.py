@@ -1,8 +1,8 @@
 #!/usr/bin/python3 -B
 """Counts the instructions that have a source position, in the kernels that homes.py captures.
 
-It also runs each kernel, and fails unless its lines and the launch's fixed cost add up to its time.
-A folder of captures may be given, which saves making them.
+It also runs each launch, and fails unless its lines and the launch's fixed cost add up to its time.
+If a folder is given, the captures are kept there for the next time.
 """
 
 import json
@@ -11,28 +11,32 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from homes import CLSCOPE, capture
 
 CARDS = ["HD 5870", "HD 6970", "HD 7970", "RX Vega 64", "RX 5700 XT", "RX 7900 XT"]
 
 
-def count(launch_file: Path, card: str, path: Path) -> Counter[str]:
+def records(command: str, launch_file: Path, card: str, path: Path, key: str) -> list[Any]:
+    """One list of the command's results. It is empty if the card cannot run the file."""
     path.unlink(missing_ok=True)
-    command = [CLSCOPE, "run", "-d", card, "-q", f"--json={path}", str(launch_file)]
-    subprocess.run(command, capture_output=True, check=False)
+    words = [CLSCOPE, command, "-d", card, "-q", f"--json={path}", str(launch_file)]
+    subprocess.run(words, capture_output=True, check=False)
+    return list(json.loads(path.read_text())[key]) if path.exists() else []
+
+
+def count(launch_file: Path, card: str, path: Path) -> Counter[str]:
     counts: Counter[str] = Counter()
-    if not path.exists():
-        return counts
-    results = json.loads(path.read_text())
-    for kernel in results["kernels"]:
+    for kernel in records("inspect", launch_file, card, path, "kernels"):
         counts["kernels"] += 1
         for instruction in kernel["code"]:
             for each in instruction.get("slots", [instruction]):
                 counts["instructions"] += 1
                 counts["placed"] += "stack" in each
                 counts["at the declaration"] += each.get("stack") == kernel["stack"]
-    for launch in results["launches"]:
+    for launch in records("run", launch_file, card, path, "launches"):
+        counts["launches"] += 1
         placed = sum(line["cycles"] for line in launch["lines"] if "stack" in line)
         counts["wrong sums"] += placed + launch["causes"]["launch"] != launch["cycles"]
     return counts
@@ -42,7 +46,7 @@ def main() -> None:
     wrong_sums = 0
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        launches = sorted(Path(sys.argv[1]).rglob("*.toml")) if sys.argv[1:] else capture(folder)
+        launches = capture(Path(sys.argv[1]) if sys.argv[1:] else folder)
         for card in CARDS:
             total: Counter[str] = Counter()
             for launch in launches:
@@ -52,7 +56,8 @@ def main() -> None:
                 for kind in ("placed", "at the declaration")
             )
             sizes = f"{total['kernels']} kernels, {total['instructions']} instructions,"
-            print(f"{card}:", sizes, *shares, total["wrong sums"], "wrong sums", flush=True)
+            sums = f"{total['wrong sums']} wrong sums in {total['launches']} launches"
+            print(f"{card}:", sizes, *shares, sums, flush=True)
             wrong_sums += total["wrong sums"]
     if wrong_sums:
         sys.exit("some launches' lines do not add up to their time")
