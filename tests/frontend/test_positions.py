@@ -86,7 +86,9 @@ def test_a_profile_sees_into_headers(clscope, card):
 
 
 def test_only_the_first_launch_keeps_hundreds_of_stacks(clscope):
-    clscope.write("deep.h", "float deep(float x) {\n" + "x = native_sin(x);\n" * 150 + "return x; }")
+    clscope.write(
+        "deep.h", "float deep(float x) {\n" + "x = native_sin(x);\n" * 150 + "return x; }"
+    )
     code = '#include "deep.h"\nkernel void k(global float* x) {\n*x = deep(*x);\nx[1] = deep(*x); }'
     clscope.write("k.cl", code)
     launch = 'source = "k.cl"\nglobal = 1\nrepeat = 2\n[buffers]\nx = { count = 2 }'

@@ -104,13 +104,15 @@ def test_a_pick_lights_up_in_other_views(page):
 
 def test_a_header_is_shown_with_its_cycles(page):
     page.clscope.write(
-        "slow.h", "// <img src=x>\nfloat slow(float x) { return tan(x) + exp(x); }\n"
+        "slow.h",
+        "// <img src=x>\nfloat slow(float x) { return tan(x) + exp(x); }\n" + "// more\n" * 3000,
     )
     call = ("= factor *", "= slow(in[get_global_id(0)]) == -1 ? 0 : factor *")
     page.open("run", page.clscope.scale(("__kernel", '#include "slow.h"\n__kernel'), call))
     assert re.search(r"slow [\d.]+% [\d.]+% slow.h:2", page.text())
     page.show("Source")
     assert "// <img src=x>" in page.text(".source") and not page.all("img")
+    assert len(page.all(".source .code")) < 50
 
     def share(text):
         row = next(row for row in page.all(".source .code") if text in row.text)

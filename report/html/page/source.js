@@ -4,6 +4,8 @@ import { showPick } from "./picking.js";
 import { costsByRow, frameLabel, stackOf } from "./texts.js";
 
 const CHUNK_ROWS = 100;
+const LONG_HEADER_LINES = 2000;
+const NEAR_LINES = 30;
 const span = (text) => html("span", {}, text);
 
 // The browser lays out only the chunks that can be seen.
@@ -32,6 +34,20 @@ function heat(cycles, launch, most) {
   );
 }
 
+/**
+ * Of a long header, only the lines near those that the kernel has code from are drawn.
+ * @type {(text: import("./texts.js").Text, withCode: Set<number>) => number[]}
+ */
+function shownLines(text, withCode) {
+  const all = Array.from({ length: text.count }, (_, index) => index + 1);
+  if (text.before === 0 || text.count <= LONG_HEADER_LINES) return all;
+  const near = new Set();
+  for (const row of withCode) {
+    for (let step = -NEAR_LINES; step <= NEAR_LINES; ++step) near.add(row + step);
+  }
+  return all.filter((number) => near.has(text.before + number));
+}
+
 /** @type {(subject: object, withCallees: boolean) => HTMLElement} */
 function sourcePane(subject, withCallees) {
   const { texts, launch, kernel } = subject;
@@ -42,7 +58,7 @@ function sourcePane(subject, withCallees) {
     ...packing.keys(),
   ]);
   const most = [...costs.values()].reduce((top, cost) => Math.max(top, cost.cycles), 1);
-  const rowAt = (text, number) => {
+  const rowAt = (text, number, isAfterGap) => {
     const row = text.before + number;
     const cost = costs.get(row);
     const packed = packing.get(row);
@@ -50,7 +66,7 @@ function sourcePane(subject, withCallees) {
       ? ranked(cost?.causes)[0]?.[0]
       : packed && `${percent(packed.density)}, ${packed.in_slot_t} in t`;
     return [
-      number === 1 && texts.byHeader.size > 1 && html("div.mark", {}, text.name),
+      isAfterGap && texts.byHeader.size > 1 && html("div.mark", {}, text.name),
       html(
         "div.code",
         { "data-line": row, tabindex: withCode.has(row) && 0 },
@@ -63,7 +79,9 @@ function sourcePane(subject, withCallees) {
     ];
   };
   const rows = [...texts.byHeader.values()].flatMap((text) =>
-    Array.from({ length: text.count }, (_, index) => rowAt(text, index + 1)),
+    shownLines(text, withCode).map((number, index, all) =>
+      rowAt(text, number, all[index - 1] !== number - 1),
+    ),
   );
   const titles = launch?.causes
     ? ["cycles", "mostly", "lanes"]
