@@ -9,15 +9,16 @@ execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static --lib
   OUTPUT_VARIABLE llvm_archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(llvm_archives)
 
+add_subdirectory(homes)
 add_subdirectory(vliw)
 clscope_library(frontend
   SOURCES
     build.cpp card_limits.cpp code_generation.cpp compiler_limits.cpp global_sync.cpp
     ir_support.cpp listing.cpp swap_loops.cpp
-    amdgpu/access_matcher.cpp amdgpu/back_end.cpp amdgpu/block_owners.cpp amdgpu/debug_values.cpp
+    amdgpu/access_matcher.cpp amdgpu/back_end.cpp amdgpu/block_owners.cpp amdgpu/flow_reader.cpp
     amdgpu/index_loops.cpp amdgpu/machine_reader.cpp amdgpu/printed_operands.cpp
     amdgpu/promoted_arrays.cpp amdgpu/registers.cpp amdgpu/stand_ins.cpp amdgpu/subtarget.cpp
-    amdgpu/tags.cpp
+    amdgpu/tags.cpp amdgpu/wave_start.cpp
     opencl_c/builtin_overloads.cpp opencl_c/call_check.cpp opencl_c/clang_compile.cpp
     opencl_c/has_builtin.cpp opencl_c/kernel_interface.cpp opencl_c/linking.cpp
     opencl_c/missing_features.cpp opencl_c/options.cpp opencl_c/source_files.cpp
@@ -26,8 +27,9 @@ clscope_library(frontend
     passes/irreducible_loops.cpp passes/local_address_tables.cpp passes/memory_marks.cpp
     passes/normalise.cpp passes/optimiser.cpp passes/printf_lowering.cpp
     passes/vector_components.cpp passes/wide_integers.cpp
-    variables/homes.cpp variables/locations.cpp variables/source_variables.cpp
-    variables/tracked_values.cpp variables/value_trace.cpp variables/wording.cpp
+    variables/homes.cpp variables/object_places.cpp variables/pointer_origins.cpp
+    variables/recipe_values.cpp variables/recipes.cpp variables/source_variables.cpp
+    variables/type_parts.cpp variables/values.cpp
     wave/amd_instructions.cpp wave/block_order.cpp wave/checks.cpp wave/cross_lane.cpp
     wave/floats.cpp wave/images.cpp wave/integers.cpp wave/intrinsics.cpp
     wave/memory.cpp wave/objects.cpp wave/operations.cpp
@@ -38,7 +40,7 @@ clscope_library(frontend
     sites/source_map.cpp
     assembly/assembler.cpp assembly/machine_statements.cpp assembly/named_registers.cpp
     assembly/register_values.cpp assembly/statement.cpp assembly/template.cpp wave/inline_assembly.cpp
-  USES clscope_arch clscope_program clscope_support clscope_vliw ${clang_archives} ${llvm_archives} z zstd)
+  USES clscope_arch clscope_homes clscope_program clscope_support clscope_vliw ${clang_archives} ${llvm_archives} z zstd)
 target_include_directories(clscope_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 # Nearly all of a build's time is spent inside LLVM, and its headers are slow to optimise.
 target_compile_options(clscope_frontend PRIVATE $<$<CONFIG:Release>:-O1>)

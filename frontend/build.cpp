@@ -133,12 +133,12 @@ class BuildPipeline {
       run_passes(module, *machine_, "always-inline,function(sroa,early-cse)");
       program.printf_calls = lower_printf(module);
     }
-    const TrackedKernels tracked = optimise();
+    KernelRecipes recipes = optimise();
     analyse_kernels();
     save_ir();
 
     // 5. Make the wave code and the machine code, and find each variable's home.
-    generate_code(module, *machine_, request_.target, variables, tracked, program);
+    generate_code(module, *machine_, request_.target, variables, recipes, program);
   }
 
   // The units are optimised as one module, so the choice of one holds for all.
@@ -164,15 +164,15 @@ class BuildPipeline {
     return true;
   }
 
-  TrackedKernels optimise() {
+  KernelRecipes optimise() {
     llvm::Module& module = *module_;
     run_passes(module, *machine_,
                optimise_ ? "always-inline,globaldce,function(sroa)" : "always-inline,globaldce");
     if (has_cxx_) run_passes(module, *machine_, "function(sroa,infer-address-spaces)");
     protect_gds_accesses(module);
-    TrackedKernels tracked;
+    KernelRecipes recipes;
     for (llvm::Function* kernel : kernels_of(module))
-      tracked[kernel->getName().str()] = track_variables(*kernel);
+      recipes[kernel->getName().str()].note(*kernel);
     // LLVM turns small private arrays into vectors, both here and in its back end. Only the back
     // end may do so, because MemoryMarks must first record which variable each array is.
     set_llvm_option("disable-promote-alloca-to-vector", "true");
@@ -181,7 +181,7 @@ class BuildPipeline {
     make_local_address_tables_private(module);
     if (has_cxx_ && request_.target.opencl_version < 200)
       remove_generic_accesses(module, *machine_);
-    return tracked;
+    return recipes;
   }
 
   // A fault must be reported where the source has it. So no pass here speculates an access out of

@@ -6,7 +6,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "frontend/amdgpu/back_end.h"
-#include "frontend/amdgpu/debug_values.h"
+#include "frontend/amdgpu/flow_reader.h"
 #include "frontend/amdgpu/machine_reader.h"
 #include "frontend/amdgpu/promoted_arrays.h"
 #include "frontend/amdgpu/stand_ins.h"
@@ -26,6 +26,7 @@
 #include "frontend/sites/machine_sites.h"
 #include "frontend/swap_loops.h"
 #include "frontend/variables/homes.h"
+#include "frontend/variables/object_places.h"
 #include "frontend/vliw/compile.h"
 
 namespace clscope::frontend {
@@ -34,11 +35,16 @@ namespace {
 // What the stages learn about one kernel. Its variables' homes are worked out from all of it.
 struct KernelFacts {
   program::Kernel* kernel = nullptr;
+  const std::vector<SourceVariable>* variables = nullptr;
+  PointerOrigins origins;
   Translation translation;
-  ValueTrace trace;
-  DebugValues debug_values;
+  KernelValues values;
   BlockOwners block_owners;
-  Locations locations;
+  FlowReader flow_reader;
+  homes::MachineFlow flow;
+  ObjectPlaces object_places;
+  std::vector<program::Place> objects;
+  homes::Holdings holdings;
 };
 
 // Gives the stack of its site to an error that `stage` throws.
@@ -54,9 +60,9 @@ auto with_stacks(const program::Kernel& kernel, const auto& stage) {
 class CodeGenerator {
  public:
   CodeGenerator(llvm::Module& module, llvm::TargetMachine& machine, const program::Target& target,
-                const TrackedKernels& tracked, program::Program& program)
+                const SourceVariables& variables, KernelRecipes& recipes, program::Program& program)
       : module_(module),
-        tracked_(tracked),
+        recipes_(recipes),
         machine_(machine),
         target_(target),
         subtarget_(subtarget_of(target)),
@@ -65,7 +71,10 @@ class CodeGenerator {
     for (program::Kernel& kernel : program.kernels) {
       KernelFacts& facts = facts_[kernel.name];
       facts.kernel = &kernel;
-      facts.trace.note_origins(*module.getFunction(kernel.name), tracked.at(kernel.name));
+      const auto listed = variables.find(kernel.name);
+      facts.variables = listed != variables.end() ? &listed->second : &no_variables_;
+      recipes.at(kernel.name).note(*module.getFunction(kernel.name));
+      facts.origins = find_pointer_origins(recipes.at(kernel.name));
       std::uint64_t local_bytes = 0;
       for (const MarkedObject& object : marks_.objects()) {
         if (object.is_local && object.kernel == kernel.name) local_bytes += object.size;
@@ -74,7 +83,7 @@ class CodeGenerator {
     }
   }
 
-  void run(const SourceVariables& variables) {
+  void run() {
     if (target_.is_vliw) {
       run_vliw_back_end();
     } else {
@@ -83,19 +92,20 @@ class CodeGenerator {
     for (auto& [name, facts] : facts_) {
       use_global_wave_sync(*facts.kernel, target_.is_vliw);
       complete_machine_sites(*facts.kernel, target_.is_vliw);
-      if (const auto listed = variables.find(name); listed != variables.end())
-        place_variables(listed->second, facts);
+      place_variables(facts);
     }
   }
 
  private:
   bool is_optimised() const { return machine_.getOptLevel() != llvm::CodeGenOptLevel::None; }
 
-  void place_variables(const std::vector<SourceVariable>& variables, KernelFacts& facts) const {
+  void place_variables(KernelFacts& facts) const {
     program::Kernel& kernel = *facts.kernel;
-    kernel.variables = find_homes(variables, {target_, kernel, marks_, facts.translation,
-                                              facts.trace, facts.locations, is_optimised()});
-    for (const SourceVariable& source : variables) {
+    find_homes(*facts.variables,
+               {target_, marks_, facts.translation, facts.origins, facts.values, facts.holdings,
+                facts.objects, is_optimised()},
+               kernel);
+    for (const SourceVariable& source : *facts.variables) {
       if (source.parameter < kernel.parameters.size())
         kernel.parameters[source.parameter].line = source.variable.line;
     }
@@ -106,18 +116,21 @@ class CodeGenerator {
   void tag() {
     marks_.mark_new_accesses(module_);
     add_tags(module_);
-    for (auto& [name, facts] : facts_) {
-      facts.trace.note_values(*module_.getFunction(name));
-      facts.trace.note_tracked(tracked_.at(name));
-    }
   }
 
+  // `module` is the tagged one, or a normalised copy of it.
   void translate_kernels(llvm::Module& module) {
     for (auto& [name, facts] : facts_) {
       facts.translation =
           translate(*module.getFunction(name), {target_, subtarget_, marks_, data_}, *facts.kernel);
       check_stores(*facts.kernel, target_);
       check_gds(*facts.kernel, target_);
+      llvm::Function& tagged = *module_.getFunction(name);
+      recipes_.at(name).note(tagged);
+      facts.values = list_values(tagged, *facts.variables, recipes_.at(name), marks_,
+                                 facts.translation, *facts.kernel);
+      recipes_.erase(name);
+      facts.object_places.note_allocas(tagged, marks_, facts.translation);
     }
   }
 
@@ -137,7 +150,8 @@ class CodeGenerator {
       if (!is_optimised()) target.vliw.max_indexed_array_bytes = 0;
       program::PlacedCode placed =
           with_stacks(kernel, [&] { return compile_vliw(kernel, target); });
-      facts.locations = locations_of(placed, kernel, facts.translation);
+      facts.objects = std::move(placed.objects);
+      facts.holdings = homes::holdings_of(placed.machine, std::move(placed.held));
       kernel.machine = std::move(placed.machine);
       kernel.resources = placed.resources;
     }
@@ -165,7 +179,10 @@ class CodeGenerator {
         .before_structurising =
             [&] {
               try {
-                for (llvm::Function* kernel : kernels_of(module_)) realign_promoted_arrays(*kernel);
+                for (llvm::Function* kernel : kernels_of(module_)) {
+                  realign_promoted_arrays(*kernel);
+                  place_promoted_arrays(*kernel);
+                }
                 kept_lines.restore();
                 make_loops_reducible(module_, machine_);
                 tag();
@@ -185,7 +202,7 @@ class CodeGenerator {
             },
         .after_register_allocation =
             [&](llvm::MachineFunction& function) {
-              facts_of(function).debug_values.read(function, facts_of(function).locations);
+              facts_of(function).flow_reader.note_blocks(function, facts_of(function).translation);
               facts_of(function).block_owners.note_origins(function);
             },
         .before_printing =
@@ -193,9 +210,9 @@ class CodeGenerator {
               KernelFacts& facts = facts_of(function);
               split_asm_statements(function, subtarget_);
               facts.block_owners.assign(function, facts.translation);
-              read_machine_code(function, facts.translation, facts.block_owners, *facts.kernel,
-                                facts.locations);
-              facts.debug_values.place_spills(function, facts.locations);
+              read_machine_code(function, facts.translation, facts.block_owners, *facts.kernel);
+              facts.flow = facts.flow_reader.finish(function, facts.translation);
+              facts.object_places.read_frame(function);
             }};
     if (needs_structurising_in_pieces(module_))
       hooks.structurise = [&] { structurise_in_pieces(module_, machine_); };
@@ -206,20 +223,23 @@ class CodeGenerator {
       program::Kernel& kernel = *facts.kernel;
       kernel.resources = assemblies.at(name).resources;
       add_listing(assemblies.at(name).instructions, kernel.machine);
-      replace_stand_ins(kernel);
-      for (std::uint32_t object = 0; object < kernel.objects.size(); ++object) {
-        facts.locations.by_object.push_back(place_object(kernel, object));
-      }
+      kernel.machine.generation = subtarget_.generation;
+      kernel.machine.wave_size = subtarget_.wave_size;
+      kernel.machine.start = wave_start_of(assemblies.at(name).descriptor, subtarget_.generation);
+      facts.holdings = homes::find_holdings(kernel, facts.translation.unpruned, facts.flow);
+      replace_stand_ins(kernel, facts.holdings);
+      facts.objects = facts.object_places.places(kernel);
     }
   }
 
   llvm::Module& module_;
-  const TrackedKernels& tracked_;
+  KernelRecipes& recipes_;
   llvm::TargetMachine& machine_;
   const program::Target& target_;
   Subtarget subtarget_;
   MemoryMarks marks_;
   DataTable data_;
+  const std::vector<SourceVariable> no_variables_;
   std::map<std::string, KernelFacts> facts_;
 };
 
@@ -238,8 +258,8 @@ void generate_wave_code(llvm::Module& module, llvm::TargetMachine& machine,
 
 void generate_code(llvm::Module& module, llvm::TargetMachine& machine,
                    const program::Target& target, const SourceVariables& variables,
-                   const TrackedKernels& tracked, program::Program& program) {
-  CodeGenerator(module, machine, target, tracked, program).run(variables);
+                   KernelRecipes& recipes, program::Program& program) {
+  CodeGenerator(module, machine, target, variables, recipes, program).run();
 }
 
 }  // namespace clscope::frontend

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "frontend/amdgpu/subtarget.h"
+#include "frontend/variables/recipes.h"
 #include "frontend/variables/source_variables.h"
-#include "frontend/variables/tracked_values.h"
 #include "program/build.h"
 
 namespace llvm {
@@ -17,7 +17,7 @@ namespace clscope::frontend {
 // `program.kernels` must already hold each kernel's interface, in the module's order.
 void generate_code(llvm::Module& module, llvm::TargetMachine& machine,
                    const program::Target& target, const SourceVariables& variables,
-                   const TrackedKernels& tracked, program::Program& program);
+                   KernelRecipes& recipes, program::Program& program);
 
 // For the compile for --check, which is never timed: no machine code and no homes.
 void generate_wave_code(llvm::Module& module, llvm::TargetMachine& machine,

@@ -16,6 +16,7 @@ inline constexpr std::uint32_t kGlobalOffset = 40;   // 3 x 64 bits
 inline constexpr std::uint32_t kDimensions = 64;     // 16 bits
 inline constexpr std::uint32_t kPrintfBuffer = 72;   // 64 bits
 inline constexpr std::uint32_t kDeviceQueue = 104;   // 64 bits
+inline constexpr std::uint32_t kApertures = 192;  // Private, then local. GCN 2 to 4 read them here.
 inline constexpr std::uint32_t kDispatchPacket = 256;
 inline constexpr std::uint32_t kPacketGroupSize = kDispatchPacket + 4;  // 3 x 16 bits
 inline constexpr std::uint32_t kPacketGridSize = kDispatchPacket + 12;  // 3 x 32 bits

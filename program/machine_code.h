@@ -2,6 +2,7 @@
 // the card runs whenever a wave runs that block.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -12,11 +13,15 @@ namespace clscope::program {
 
 enum class RegisterFile : std::uint8_t { vector, scalar, special };
 
+// Of a 32-bit register, or of VCC or EXEC.
+enum class RegisterPart : std::uint8_t { whole, low, high };
+
 // Special registers are numbered: 0 VCC, 1 EXEC, 2 SCC, 3 M0.
 struct RegisterRange {
   RegisterFile file = RegisterFile::vector;
   std::uint16_t first = 0;
   std::uint16_t count = 1;
+  RegisterPart part = RegisterPart::whole;
 };
 
 // A wait lets the wave go on when each counter has at most this many operations outstanding.
@@ -76,10 +81,13 @@ struct VliwSlot {
   SiteId site = SiteId::none;
   std::string text;        // "MULADD R1.x, R0.y, PV.z, KC0[2].y"
   MemoryOperation memory;  // For an LDS operation.
+  std::string names;       // As in an instruction.
 };
 
 // TeraScale code is a series of clauses, each holding instructions of one kind.
 enum class Clause : std::uint8_t { none, alu, fetch, control };
+
+enum class SpillRole : std::uint8_t { none, store, reload };
 
 // On TeraScale it is a bundle (it has `slots`), a fetch, or a control-flow instruction.
 struct MachineInstruction {
@@ -100,9 +108,14 @@ struct MachineInstruction {
   std::uint32_t position = 0;  // Its place in the kernel's listing.
   std::uint32_t bytes = 0;     // Of its encoding, on GCN and RDNA.
   std::string label;           // The label that stands before it, if any.
-  std::string text;            // As a listing shows it. Only the compiler may parse it.
+  std::string text;            // As a listing shows it. arch/isa/assembly.h parses it.
   Clause opens_clause = Clause::none;
   std::vector<VliwSlot> slots;
+  std::string names;  // What it does, with the variables' names: "sum = a * b + sum".
+  SpillRole spill = SpillRole::none;
+  std::uint32_t jump = kNone;  // On GCN and RDNA, the position to which a branch goes.
+  // If LLVM could not select it, the texts of the instructions that stand in for it when stepped.
+  std::vector<std::string> stepped_as;
 };
 
 struct MachineBlock {
@@ -126,11 +139,47 @@ struct OmittedPart {
   Omission reason = Omission::removed;
 };
 
+// Some of the bits of a register. The number is kNone if the wave is not given the value.
+struct StartField {
+  std::uint32_t number = kNone;
+  std::uint32_t first_bit = 0;
+};
+
+// What a GCN or RDNA wave finds in its registers. The local ids are in vector registers.
+struct WaveStart {
+  std::uint32_t scratch_descriptor = kNone;
+  std::uint32_t dispatch_packet = kNone;
+  std::uint32_t arguments = kNone;
+  std::array<StartField, 3> group_id;
+  std::array<StartField, 3> local_id;
+  bool flushes_subnormals = false;
+};
+
 struct MachineCode {
   std::vector<MachineBlock> blocks;  // One for each block of the wave code.
   std::vector<OmittedPart> omitted;
   std::vector<std::uint32_t>
-      constant_buffers;  // TeraScale: the MemoryObjects of KC1, KC2 and so on.
+      constant_buffers;          // TeraScale: the MemoryObjects of KC1, KC2 and so on.
+  std::uint32_t generation = 0;  // 6 for gfx600, 12 for gfx1201; 0 on TeraScale.
+  std::uint32_t wave_size = 64;  // LLVM's, which a what-if card's may differ from.
+  WaveStart start;
+};
+
+// The instructions in the order of the listing. An entry is null where one was taken out.
+std::vector<const MachineInstruction*> by_position(const MachineCode& code);
+std::vector<MachineInstruction*> by_position(MachineCode& code);
+
+// `stepped_as`, or else the instruction's own text.
+std::vector<std::string> stepped_texts(const MachineInstruction& instruction);
+
+// One thing that a spill slot holds. A slot may be used for several in turn.
+struct SpillSlot {
+  std::string place;
+  std::string holds;  // "acc.x", or "an address of line 12".
+  bool holds_variable = false;
+  bool is_scalar_spill = false;       // It is a lane of a vector register.
+  std::vector<std::uint32_t> stores;  // Positions.
+  std::vector<std::uint32_t> reloads;
 };
 
 // What a kernel needs of a compute unit.

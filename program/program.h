@@ -77,6 +77,7 @@ struct ProgramData {
   std::uint32_t alignment = 1;
   std::string bytes;
   std::vector<Relocation> relocations;
+  std::string symbol;  // Its name in the machine code.
 };
 
 struct PrintfValue {
@@ -131,6 +132,7 @@ struct Kernel {
   MachineCode machine;
   Resources resources;
   std::vector<Variable> variables;
+  std::vector<SpillSlot> spills;
 };
 
 // Where the kernel is declared.

@@ -37,12 +37,16 @@ struct HomeRange {
   std::uint32_t from = 0;
   std::uint32_t to = 0;
   Home home = Home::unknown;
-  std::string place;  // "v4", "s[2:3]", "R3.x", "scratch+16", "lane 3 of v40".
+  std::string place;  // "v4", "s2..s3", "R3.x", "scratch+16", "lane 3 of v40".
   std::string part;   // ".x", "[3]", ".position.y"; empty for the whole.
-  // The same claim, in the form that --verify-homes checks. Empty for a variable in memory, whose
-  // place is that of its MemoryObject.
+  // The same claim, in the form that --verify-homes checks. Empty for a constant, and for a
+  // variable in memory.
   std::vector<Piece> pieces;
-  ObjectStart start;  // For a variable in memory or in indexed registers.
+  ObjectStart
+      start;  // With `object`, for a variable in memory or in TeraScale's indexed registers.
+  std::uint32_t object = kNone;
+  SiteId call = SiteId::none;  // For a variable of an inlined function, which call of it.
+  std::string relative;        // If the place holds not the variable but, say, "its negative".
 };
 
 struct Variable {
@@ -56,8 +60,7 @@ struct Variable {
   std::string detail;
   std::string why;
   std::optional<Home> points_to;
-  std::uint32_t object = kNone;          // The MemoryObject that it is, or points into.
-  std::vector<RegisterRange> registers;  // Every register that holds it at some point.
+  std::uint32_t object = kNone;  // The MemoryObject that it is, or points into.
   std::vector<HomeRange> ranges;
 };
 

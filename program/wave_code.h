@@ -96,11 +96,13 @@ struct Access {
 struct Incoming {
   BlockId from = 0;
   ValueId value = kNone;
+  bool is_undefined = false;  // Any value would do, and `value` is zero.
 };
 
 struct Phi {
   ValueId result = kNone;
   std::vector<Incoming> incoming;
+  std::uint8_t bits = 0;  // If it is an integer or a half of fewer than 32 bits.
 };
 
 enum class Exit : std::uint8_t { jump, branch, barrier, finish };

@@ -2,7 +2,7 @@ clscope_library(report
   SOURCES
     card_keys.cpp csv.cpp run_files.cpp html/html.cpp trace/trace.cpp
     text/compare.cpp text/devices.cpp text/errors.cpp text/inspect.cpp text/kernel.cpp
-    text/listing.cpp text/profile.cpp text/run.cpp text/source_lines.cpp text/sweep.cpp
+    text/listing.cpp text/registers.cpp text/profile.cpp text/run.cpp text/source_lines.cpp text/sweep.cpp
     text/table.cpp text/text.cpp text/verified_homes.cpp
   USES clscope_arch clscope_results clscope_support)
 clscope_host_code(clscope_report)

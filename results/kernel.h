@@ -50,6 +50,15 @@ CLSCOPE_RECORD(OccupancyCurves,
   (std::vector<OccupancyPoint>, lds_bytes, "As a group's LDS grows."),
   (std::vector<OccupancyPoint>, group_size, "As the group grows."))
 
+CLSCOPE_RECORD(HomeRange,
+  (std::uint32_t, from, "The `position` of the first instruction before which the place holds it."),
+  (std::uint32_t, to, "That of the last."),
+  (std::string, home, "The kind of [place](variables.md)."),
+  (std::string, place, "Such as `v4`, `R3.x`, `scratch+16` or `lane 3 of v40`. For an immediate, its value."),
+  (std::string, part, "Such as `.x`, `[3]` or `.hi`; empty for the whole variable."),
+  (std::optional<std::string>, rewritten_as, "If the place holds a relative of it, such as `its negative`."),
+  (std::optional<Stack>, call, "For a variable of an inlined function, the call."))
+
 CLSCOPE_RECORD(Variable,
   (std::string, name, "As in the source."),
   (std::uint32_t, line, "Of its declaration."),
@@ -62,13 +71,41 @@ CLSCOPE_RECORD(Variable,
   (std::optional<bool>, is_argument, "True for an argument of the kernel itself."),
   (std::optional<std::string>, file, "If an included file declares it."),
   (std::optional<std::uint32_t>, object, "The number of the memory that it is or points into."),
-  (std::optional<Traffic>, traffic, "In a timed launch, the accesses to that memory."))
+  (std::optional<Traffic>, traffic, "In a timed launch, the accesses to that memory."),
+  (std::optional<std::vector<HomeRange>>, ranges, "Which place holds it, from which instruction to which. A run has them in `kernels`, and in each kernel's first launch."))
+
+CLSCOPE_RECORD(SpillTraffic,
+  (std::uint32_t, line, "Of the instruction that they serve."),
+  (std::uint64_t, count, "How many instructions."),
+  (std::vector<std::uint32_t>, positions, "Theirs, in `code`."),
+  (std::optional<Stack>, stack, "As in an instruction."))
+
+CLSCOPE_RECORD(SpillSlot,
+  (std::string, place, "32 bits of scratch, or one lane of a vector register."),
+  (std::string, holds, "A variable or a part of one, or what kind of address or temporary it is."),
+  (bool, is_variable, "Whether `holds` names a variable."),
+  (bool, is_scalar_spill, "Whether it is a scalar register's value, in a lane."),
+  (std::vector<SpillTraffic>, stores, "By line."),
+  (std::vector<SpillTraffic>, reloads, "By line."))
+
+CLSCOPE_RECORD(LiveVariable,
+  (std::uint64_t, variable_index, "In the kernel's `variables`."),
+  (std::string, name, "The variable's."),
+  (std::uint64_t, words, "The 32-bit words of vector registers that it takes."))
+
+CLSCOPE_RECORD(RegisterPeak,
+  (std::uint32_t, position, "The first instruction at which the most vector registers are live."),
+  (std::uint32_t, line, "That instruction's."),
+  (std::uint32_t, vector_registers, "How many."),
+  (std::vector<LiveVariable>, variables, "Those that are in them, the largest first. The rest are addresses and temporaries."),
+  (std::optional<Stack>, stack, "As in an instruction."))
 
 CLSCOPE_RECORD(Slot,
   (std::uint32_t, slot, "0 to 3 are x, y, z and w; 4 and up are t."),
   (std::uint32_t, line, "Of the source."),
   (std::string, text, "The operation in it."),
-  (std::optional<Stack>, stack, "As in an instruction."))
+  (std::optional<Stack>, stack, "As in an instruction."),
+  (std::optional<std::string>, names, "As in an instruction."))
 
 CLSCOPE_RECORD(Instruction,
   (std::uint32_t, position, "Its place in the listing."),
@@ -79,7 +116,9 @@ CLSCOPE_RECORD(Instruction,
   (std::optional<std::string>, label, "The label before it."),
   (std::optional<std::string>, clause, "The TeraScale clause that it opens."),
   (std::optional<std::vector<Slot>>, slots, "The filled slots of a TeraScale bundle."),
-  (std::optional<Stack>, stack, "Its file and line, then each call that it was inlined through."))
+  (std::optional<Stack>, stack, "Its file and line, then each call that it was inlined through."),
+  (std::optional<std::string>, names, "What it does, with the variables' names: `sum = a * b + sum`."),
+  (std::optional<std::string>, spill, "`store` or `reload`, if it moves a spilled value."))
 
 CLSCOPE_RECORD(LinePacking,
   (std::uint32_t, line, "Of the source, or 0."),
@@ -106,7 +145,9 @@ CLSCOPE_RECORD(Kernel,
   (std::optional<std::vector<Instruction>>, code, "Its machine code."),
   (std::uint64_t, device_index, "In `devices`."),
   (std::uint64_t, source_index, "In `sources`."),
-  (std::optional<Stack>, stack, "One frame: its declaration."))
+  (std::optional<Stack>, stack, "One frame: its declaration."),
+  (std::optional<std::vector<SpillSlot>>, spills, "What it spills, if anything. A slot that is used for several things stands once for each."),
+  (std::optional<RegisterPeak>, peak, "What is live where it needs the most vector registers."))
 // clang-format on
 
 }  // namespace clscope::results

@@ -76,7 +76,7 @@ void RunBuilder::add_record(Kernel kernel) {
 void RunBuilder::add_record(Launch launch) {
   devices_.renumber(launch.device_index);
   kernels_.renumber(launch.kernel_index);
-  if (on_launch) on_launch(with_kernel(launch));
+  if (on_launch) on_launch(with_kernel(launch, !summaries_.contains(launch.kernel_index)));
   ++run_.launch_count;
   if (launch.timing) run_.cycles += launch.timing->cycles;
 
@@ -116,18 +116,22 @@ void RunBuilder::add_record(Error error) {
 }
 
 // A journal has each kernel's resources and variables once, and a report has them in every launch.
-Launch RunBuilder::with_kernel(Launch launch) const {
+// Their ranges are too many to repeat.
+Launch RunBuilder::with_kernel(Launch launch, bool with_ranges) const {
   const Kernel& kernel = kernels_.records[launch.kernel_index];
   launch.resources = kernel.resources;
   launch.variables = kernel.variables;
-  for (Variable& variable : launch.variables) bind_to_launch(variable, launch);
+  for (Variable& variable : launch.variables) {
+    bind_to_launch(variable, launch);
+    if (!with_ranges) variable.ranges.reset();
+  }
   return launch;
 }
 
 Run RunBuilder::finish() {
   for (auto& [kernel, summary] : summaries_) {
     run_.time_ns += summary.time_ns;
-    summary.example = with_kernel(std::move(summary.example));
+    summary.example = with_kernel(std::move(summary.example), false);
     run_.summary.push_back(std::move(summary));
   }
   run_.summary = support::largest_first(std::move(run_.summary), &KernelSummary::time_ns);

@@ -49,7 +49,7 @@ class RunBuilder {
   void add_record(Launch launch);
   void add_record(Command command);
   void add_record(Error error);
-  Launch with_kernel(Launch launch) const;
+  Launch with_kernel(Launch launch, bool with_ranges) const;
 
   Run run_;
   DistinctList<Device> devices_;

@@ -170,6 +170,9 @@ void split_listing(llvm::StringRef listing, Assemblies& kernels) {
     } else if (wants_text && !comment.starts_with(";#ASMSTART")) {
       kernel->instructions.back() = code.trim().str();
       wants_text = false;
+    } else if (code = code.trim(); kernel != nullptr && code.consume_front(".amdhsa_")) {
+      const auto [name, number] = code.split(' ');
+      number.getAsInteger(10, kernel->descriptor[name.str()]);
     }
   }
 }

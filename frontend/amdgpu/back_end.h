@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "program/machine_code.h"
+#include "frontend/amdgpu/wave_start.h"
 
 namespace llvm {
 class MachineFunction;
@@ -36,6 +36,7 @@ struct BackEndHooks {
 struct KernelAssembly {
   program::Resources resources;
   std::vector<std::string> instructions;  // One for each instruction that is_printed() accepts.
+  KernelDescriptor descriptor;
 };
 
 // Whether it appears in the listing, as debug values and LLVM's other notes to itself do not.

@@ -8,9 +8,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
-#include <bitset>
-#include <span>
-
 #include "arch/isa/opcodes.h"
 #include "frontend/amdgpu/access_matcher.h"
 #include "frontend/amdgpu/back_end.h"
@@ -35,25 +32,6 @@ using program::MachineInstruction;
 using program::RegisterFile;
 using program::RegisterRange;
 
-// The registers whose values will still be read, while going through a block backwards.
-class LiveRegisters {
- public:
-  void set(const RegisterRange& range, bool live) {
-    if (range.file == RegisterFile::special) return;
-    for (unsigned number = range.first; number < range.first + range.count; ++number) {
-      (range.file == RegisterFile::vector ? vector_ : scalar_)[number % 256] = live;
-    }
-  }
-  void record(MachineInstruction& instruction) const {
-    instruction.live_vector_registers = vector_.count();
-    instruction.live_scalar_registers = scalar_.count();
-  }
-
- private:
-  std::bitset<256> vector_;
-  std::bitset<256> scalar_;
-};
-
 bool has_two_addresses(const MachineInstruction& instruction) {
   return instruction.opcode.starts_with("DS_READ2") || instruction.opcode.starts_with("DS_WRITE2");
 }
@@ -76,18 +54,22 @@ auto start_of_exit(std::vector<MachineInstruction>& code) {
 class Reader {
  public:
   Reader(llvm::MachineFunction& function, const Translation& translation, const BlockOwners& owners,
-         program::Kernel& kernel, Locations& locations)
+         program::Kernel& kernel)
       : function_(function),
         translation_(translation),
         owners_(owners),
         kernel_(kernel),
-        locations_(locations),
         instructions_(*function.getSubtarget().getInstrInfo()),
         registers_(*function.getSubtarget().getRegisterInfo()),
         matcher_(kernel.code, translation),
         sites_(kernel.code.sites) {}
 
   void run() {
+    std::uint32_t position = 0;
+    for (const MachineBasicBlock& block : function_) {
+      first_position_[&block] = position;
+      position += llvm::count_if(block.instrs(), is_printed);
+    }
     for (const MachineBasicBlock& block : function_) read_block(block);
     match_accesses();
     place_instructions();
@@ -112,24 +94,17 @@ class Reader {
   void read_block(const MachineBasicBlock& block) {
     const std::size_t first = code_.size();
     const Tag index_loop = index_loop_of(block);
-    std::vector<Tag> tags;
     for (const MachineInstr& source : block.instrs()) {
       if (!is_printed(source)) continue;
       Pending& pending =
           code_.emplace_back(Pending{read_instruction(source), owners_.owner_of(source)});
       if (index_loop != kNoTag) pending.instruction.index_loop = index_loop;
-      tags.push_back(tag_of(source.getDebugLoc().get()));
       const isa::Opcode opcode = isa::opcode_of(pending.instruction.opcode);
       if (opcode.has(isa::kLoads) || opcode.has(isa::kStores)) read_memory(source, opcode, pending);
-      if (opcode.has(isa::kIndexesRegisters)) locations_.indexes_registers.insert(tags.back());
     }
-    const std::span<Pending> read = std::span(code_).subspan(first);
-    if (read.empty()) return;
-    if (!block.isEntryBlock())
-      read.front().instruction.label = ".LBB" + std::to_string(function_.getFunctionNumber()) +
+    if (code_.size() > first && !block.isEntryBlock())
+      code_[first].instruction.label = ".LBB" + std::to_string(function_.getFunctionNumber()) +
                                        "_" + std::to_string(block.getNumber());
-    count_live_registers(block, read);
-    note_results(read, tags);
   }
 
   void match_accesses() {
@@ -192,7 +167,12 @@ class Reader {
     if (instruction.site == program::SiteId::none) instruction.site = sites_.site_of(location);
     instruction.position = next_position_++;
     instruction.bytes = instructions_.getInstSizeInBytes(source);
+    // A jump that is too long for a branch goes through a pair of registers.
+    if (source.isIndirectBranch() && source.getParent()->succ_size() == 1)
+      instruction.jump = first_position_.at(*source.getParent()->succ_begin());
     for (const llvm::MachineOperand& operand : source.operands()) {
+      if (operand.isMBB() && source.isBranch())
+        instruction.jump = first_position_.at(operand.getMBB());
       if (operand.isMBB() && !stays_in_its_block(*source.getParent(), *operand.getMBB())) {
         instruction.branch_target = owners_.first_reached_from(*operand.getMBB());
       }
@@ -228,13 +208,6 @@ class Reader {
       pending.spans[1].offset += pending.spans[1].bytes;
     }
     if (memory.bytes == 0) memory.bytes = 4;
-    if (memory.source == AddressSource::arguments && !instruction.writes.empty()) {
-      const RegisterRange& written = instruction.writes.front();
-      for (std::uint16_t word = 0; word < written.count; ++word) {
-        locations_.by_argument_offset[memory.offset / 4 * 4 + 4 * word].push_back(
-            place_in({written.file, static_cast<std::uint16_t>(written.first + word)}));
-      }
-    }
   }
 
   // Finds where the addresses of one memory operand come from: a spill slot, an access of the wave
@@ -302,64 +275,24 @@ class Reader {
     return std::nullopt;
   }
 
-  void count_live_registers(const MachineBasicBlock& block, std::span<Pending> read) {
-    LiveRegisters live;
-    for (const MachineBasicBlock* next : block.successors()) {
-      for (const auto& entering : next->liveins_dbg()) {
-        if (const auto range = registers_.range_of(entering.PhysReg.id())) live.set(*range, true);
-      }
-    }
-    for (Pending& each : llvm::reverse(read)) {
-      MachineInstruction& instruction = each.instruction;
-      live.record(instruction);
-      for (const RegisterRange& range : instruction.writes) live.set(range, false);
-      for (const RegisterRange& range : instruction.reads) live.set(range, true);
-    }
-  }
-
-  // An IR instruction's result is whatever its machine instructions write and do not consume
-  // themselves.
-  void note_results(std::span<const Pending> read, const std::vector<Tag>& tags) {
-    llvm::DenseMap<Tag, llvm::SmallVector<RegisterRange, 2>> results;
-    for (const auto& [each, tag] : llvm::zip(read, tags)) {
-      const MachineInstruction& instruction = each.instruction;
-      if (tag == kNoTag || instruction.writes.empty() ||
-          instruction.memory.source == AddressSource::spill)
-        continue;
-      auto& ranges = results[tag];
-      llvm::erase_if(ranges, [&](const RegisterRange& earlier) {
-        return llvm::any_of(instruction.reads,
-                            [&](const RegisterRange& used) { return overlap(earlier, used); });
-      });
-      const RegisterRange& written = instruction.writes.front();
-      // EXEC and M0 steer the wave. Only VCC and SCC among the special registers hold values.
-      const bool is_control =
-          written.file == RegisterFile::special && written.first != 0 && written.first != 2;
-      if (!is_control) ranges.push_back(written);
-    }
-    for (const auto& [tag, ranges] : results) {
-      for (const RegisterRange& range : ranges) locations_.by_tag[tag].push_back(place_in(range));
-    }
-  }
-
   llvm::MachineFunction& function_;
   const Translation& translation_;
   const BlockOwners& owners_;
   program::Kernel& kernel_;
-  Locations& locations_;
   const llvm::TargetInstrInfo& instructions_;
   Registers registers_;
   AccessMatcher matcher_;
   SiteFinder sites_;
   std::vector<Pending> code_;  // In the order of the listing.
+  llvm::DenseMap<const MachineBasicBlock*, std::uint32_t> first_position_;
   std::uint32_t next_position_ = 0;
 };
 
 }  // namespace
 
 void read_machine_code(llvm::MachineFunction& function, const Translation& translation,
-                       const BlockOwners& owners, program::Kernel& kernel, Locations& locations) {
-  Reader(function, translation, owners, kernel, locations).run();
+                       const BlockOwners& owners, program::Kernel& kernel) {
+  Reader(function, translation, owners, kernel).run();
 }
 
 void add_listing(const std::vector<std::string>& lines, program::MachineCode& code) {

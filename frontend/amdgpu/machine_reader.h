@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "frontend/amdgpu/block_owners.h"
-#include "frontend/variables/locations.h"
 #include "frontend/wave/translate.h"
 
 namespace llvm {
@@ -14,10 +13,9 @@ class MachineFunction;
 
 namespace clscope::frontend {
 
-// Fills in Kernel::machine, all but the instructions' text. Adds to `locations` the registers that
-// hold the kernel's arguments and the results of tagged IR instructions.
+// Fills in Kernel::machine, all but the instructions' text.
 void read_machine_code(llvm::MachineFunction& function, const Translation& translation,
-                       const BlockOwners& owners, program::Kernel& kernel, Locations& locations);
+                       const BlockOwners& owners, program::Kernel& kernel);
 
 // Gives each instruction its text, once LLVM has printed it. `lines` is indexed by position.
 void add_listing(const std::vector<std::string>& lines, program::MachineCode& code);

@@ -3,6 +3,8 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
 
 #include "frontend/ir_support.h"
 
@@ -37,6 +39,26 @@ void realign_promoted_arrays(llvm::Function& kernel) {
       copy->setSourceAlignment(
           true_alignment(copy->getRawSource(), copy->getSourceAlign().valueOrOne()));
     }
+  }
+}
+
+// The attribute holds the size of what has its address already: the program's own variables.
+void place_promoted_arrays(llvm::Function& kernel) {
+  constexpr const char* kPlacedBytes = "amdgpu-lds-size";
+  std::uint64_t end = 0;
+  kernel.getFnAttribute(kPlacedBytes).getValueAsString().split(',').first.getAsInteger(0, end);
+  const llvm::DataLayout& layout = kernel.getDataLayout();
+  for (llvm::GlobalVariable& global : kernel.getParent()->globals()) {
+    if (global.getAddressSpace() != kLocal || global.isAbsoluteSymbolRef() ||
+        !llvm::is_contained(globals_used_by(kernel), &global))
+      continue;
+    const std::uint64_t start = llvm::alignTo(
+        end, layout.getValueOrABITypeAlignment(global.getAlign(), global.getValueType()));
+    global.setMetadata(llvm::LLVMContext::MD_absolute_symbol,
+                       llvm::MDBuilder(kernel.getContext())
+                           .createRange(llvm::APInt(32, start), llvm::APInt(32, start + 1)));
+    end = start + layout.getTypeAllocSize(global.getValueType());
+    kernel.addFnAttr(kPlacedBytes, std::to_string(end));
   }
 }
 

@@ -11,4 +11,8 @@ namespace clscope::frontend {
 // Lowers the alignment of those accesses to what holds in every copy.
 void realign_promoted_arrays(llvm::Function& kernel);
 
+// Gives each array its address in the LDS now. The back end would do so as it meets them, which is
+// too late for the wave code to have the same.
+void place_promoted_arrays(llvm::Function& kernel);
+
 }  // namespace clscope::frontend

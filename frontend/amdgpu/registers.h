@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "program/placement.h"
+#include "program/machine_code.h"
 
 namespace llvm {
 class MachineOperand;
@@ -26,8 +26,5 @@ class Registers {
   const llvm::TargetRegisterInfo& info_;
   llvm::DenseMap<unsigned, std::optional<program::RegisterRange>> known_;
 };
-
-bool overlap(const program::RegisterRange& a, const program::RegisterRange& b);
-program::Place place_in(const program::RegisterRange& range);
 
 }  // namespace clscope::frontend

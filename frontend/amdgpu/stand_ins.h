@@ -3,10 +3,11 @@
 // their place.
 #pragma once
 
-#include "program/program.h"
+#include "frontend/homes/numbering/held_pieces.h"
 
 namespace clscope::frontend {
 
-void replace_stand_ins(program::Kernel& kernel);
+// It keeps the positions in `holdings` right.
+void replace_stand_ins(program::Kernel& kernel, homes::Holdings& holdings);
 
 }  // namespace clscope::frontend

@@ -45,6 +45,8 @@ MarkedObject describe(llvm::AllocaInst& slot) {
     const bool is_the_slot = record->isDbgDeclare() || record->getExpression()->startsWithDeref();
     if (is_the_slot && !llvm::is_contained(object.variables, record->getVariable())) {
       object.variables.push_back(record->getVariable());
+      const auto fragment = record->getExpression()->getFragmentInfo();
+      object.first_bits.push_back(fragment ? fragment->OffsetInBits : 0);
     }
   }
   return object;

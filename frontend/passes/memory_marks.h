@@ -30,6 +30,7 @@ struct MarkedObject {
   std::string kernel;
   std::string name;
   std::vector<const llvm::DIVariable*> variables;
+  std::vector<std::uint64_t> first_bits;  // For each of those, of the part that a private one is.
   bool is_local = false;
   // Its IR global is then removed, and `offset` is its address in the GDS.
   bool is_in_gds = false;

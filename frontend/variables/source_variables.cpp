@@ -1,7 +1,6 @@
 #include "frontend/variables/source_variables.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/InstIterator.h>
@@ -62,7 +61,7 @@ std::string space_prefix(unsigned space) {
 
 SourceVariable describe(const llvm::DIVariable& entry, llvm::Type* type,
                         const llvm::Function& kernel) {
-  SourceVariable source{.entries = {&entry}, .is_aggregate = type->isAggregateType()};
+  SourceVariable source{.entries = {&entry}};
   program::Variable& variable = source.variable;
   variable.name = entry.getName();
   variable.type = type_name(entry.getType());
@@ -97,7 +96,6 @@ llvm::SetVector<const llvm::Function*> functions_called_by(const llvm::Function&
 std::vector<SourceVariable> locals_of(const llvm::Function& function,
                                       const llvm::Function& kernel) {
   std::vector<SourceVariable> locals;
-  llvm::DenseMap<const llvm::Value*, std::size_t> by_slot;
   const bool is_the_kernel =
       &function == &kernel || function.getName() == (kKernelBodyPrefix + kernel.getName()).str();
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
@@ -109,19 +107,9 @@ std::vector<SourceVariable> locals_of(const llvm::Function& function,
       if (const auto* passed = llvm::dyn_cast<llvm::Argument>(slot))
         type = passed->getPointeeInMemoryValueType();
       if (type == nullptr || record.getVariable()->getName().empty()) continue;
-      by_slot[slot] = locals.size();
       SourceVariable& source = locals.emplace_back(describe(*record.getVariable(), type, kernel));
       source.variable.is_argument = is_the_kernel && record.getVariable()->isParameter();
       if (source.variable.is_argument) source.parameter = record.getVariable()->getArg() - 1;
-    }
-  }
-  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-    const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-    if (store == nullptr) continue;
-    const auto target = by_slot.find(llvm::getUnderlyingObject(store->getPointerOperand()));
-    const auto* value = llvm::dyn_cast<llvm::Instruction>(store->getValueOperand());
-    if (target != by_slot.end() && value != nullptr && value->getDebugLoc()) {
-      locals[target->second].assigned_from.push_back(site_of(*value->getDebugLoc()));
     }
   }
   return locals;
@@ -172,7 +160,6 @@ std::vector<SourceVariable> variables_of(const llvm::Function& kernel) {
         variables.push_back(std::move(local));
       } else {
         twin->entries.push_back(local.entries.front());
-        twin->assigned_from = local.assigned_from;
       }
     }
     add_globals(*function, kernel, seen, variables);

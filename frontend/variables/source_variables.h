@@ -38,9 +38,6 @@ struct SourceVariable {
   std::optional<unsigned> own_space;
   // The kernel's IR refers to it as a global variable.
   bool has_ir_global = false;
-  bool is_aggregate = false;
-  // The expressions that the source assigns to it.
-  std::vector<ExpressionSite> assigned_from;
 };
 
 using SourceVariables = std::map<std::string, std::vector<SourceVariable>>;  // By kernel.

@@ -107,28 +107,6 @@ std::unique_ptr<ScheduleAttempt> best_attempt(const VliwCode& code, const progra
   return with_spills(code, rules, limit, scratch_bytes, std::move(best));
 }
 
-void add_places(Operand operand, const ScheduleAttempt& attempt, std::uint32_t limit,
-                const program::SiteTable& sites, std::vector<program::Place>& places) {
-  if (const auto spill = attempt.spills.find(operand.value);
-      operand.is_vreg() && spill != attempt.spills.end()) {
-    std::vector<std::uint32_t> lines;
-    for (const program::SiteId site : spill->second.sites) lines.push_back(sites[site].line);
-    places.push_back(
-        {.home = program::Home::scratch,
-         .detail = fmt::format("scratch+{}", spill->second.offset),
-         .spill_lines = std::move(lines),
-         .reason = fmt::format(
-             "spilled to scratch, which is video memory, because more values are live than fit in "
-             "{} registers; a smaller reqd_work_group_size, or fewer live values, would keep it "
-             "in a register",
-             limit)});
-    operand.value = spill->second.replacements.front();
-  }
-  if (operand.is_vreg()) operand.value = attempt.coalesced[operand.value];
-  program::Place place = place_of(operand, attempt.code, attempt.allocation);
-  if (place.home != program::Home::unknown) places.push_back(std::move(place));
-}
-
 // Lists the accesses for which lowering made no memory operation, or dropped an unused one. An
 // operation that a later stage lost is not among them.
 void list_omissions(const program::WaveCode& wave, const MemoryPlan& plan, const VliwCode& lowered,
@@ -181,17 +159,6 @@ program::PlacedCode compile_vliw(const program::Kernel& kernel, const program::T
                       .scratch_bytes = plan.scratch_bytes + 16 * spilled_registers,
                       .spilled_vector_registers = spilled_registers};
   placed.objects = std::move(plan.objects);
-  placed.values.resize(kernel.code.values.size());
-  for (program::ValueId id = 0; id < placed.values.size(); ++id) {
-    const program::Value& value = kernel.code.values[id];
-    if (value.is_constant)
-      placed.values[id] = {{program::Home::immediate, fmt::format("{:#x}", value.bits)}};
-    const std::optional<DwordPair>& halves = lowered.values[id];
-    if (!halves) continue;
-    add_places(halves->low, *attempt, limit, kernel.code.sites, placed.values[id]);
-    if (value.width == program::Width::b64 && !halves->high.is(0))
-      add_places(halves->high, *attempt, limit, kernel.code.sites, placed.values[id]);
-  }
   return placed;
 }
 

@@ -223,26 +223,4 @@ program::MachineCode write_machine_code(const program::WaveCode& wave, const Vli
   return machine;
 }
 
-program::Place place_of(Operand operand, const VliwCode& code, const Allocation& allocation) {
-  using program::Home;
-  const std::string name = name_of(operand, code, allocation);
-  if (!operand.is_vreg())
-    return {operand.is_literal() ? Home::immediate : Home::constant_cache, name};
-  const RegisterAssignment& storage = allocation.vregs[operand.value];
-  switch (storage.kind) {
-    case RegisterAssignment::Kind::forwarded:
-      return {Home::forwarded, forwarded_name(storage.forwarded_from)};
-    case RegisterAssignment::Kind::clause_temporary:
-      return {.home = Home::vector_register,
-              .detail = name,
-              .reason =
-                  "needed only within one ALU clause, so in a clause temporary, which does not "
-                  "count towards occupancy"};
-    case RegisterAssignment::Kind::general:
-      return {Home::vector_register, name, {{.first = static_cast<std::uint16_t>(storage.number)}}};
-    case RegisterAssignment::Kind::none: break;
-  }
-  return {};
-}
-
 }  // namespace clscope::frontend::vliw

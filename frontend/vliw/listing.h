@@ -10,7 +10,4 @@ program::MachineCode write_machine_code(const program::WaveCode& wave, const Vli
                                         const BundleSchedule& schedule,
                                         const Allocation& allocation);
 
-// Where an operand's value is. The home is `unknown` for a virtual register that nothing computes.
-program::Place place_of(Operand operand, const VliwCode& code, const Allocation& allocation);
-
 }  // namespace clscope::frontend::vliw

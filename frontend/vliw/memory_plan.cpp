@@ -210,8 +210,6 @@ class MemoryPlanner {
           .home = Home::indexed_registers,
           .detail = fmt::format("R{}..R{}.{}", array.first, end - 1,
                                 uses.unaligned ? kChannelNames.substr(channel, 1) : kChannelNames),
-          .registers = {{program::RegisterFile::vector, static_cast<std::uint16_t>(array.first),
-                         static_cast<std::uint16_t>(array.count)}},
           .reason =
               "indexed at run time but small, so in registers that the address register picks for "
               "each lane",

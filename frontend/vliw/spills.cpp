@@ -80,7 +80,6 @@ void insert_spills(VliwCode& code, std::map<VregId, Spill>& spills) {
     std::map<VregId, std::pair<VregId, std::size_t>> loaded;
     const auto replacement_for = [&](VregId id, Spill& spill, program::SiteId site) {
       spill.replacements.push_back(code.add_vreg());
-      if (std::ranges::count(spill.sites, site) == 0) spill.sites.push_back(site);
       loaded[id] = {spill.replacements.back(), operations.size()};
       return spill.replacements.back();
     };

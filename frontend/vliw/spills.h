@@ -10,8 +10,6 @@ namespace clscope::frontend::vliw {
 
 struct Spill {
   std::uint32_t offset = 0;  // In scratch.
-  // The sites of its stores and reloads.
-  std::vector<program::SiteId> sites;
   // The short-lived virtual registers that replace it, one for each write and each reload.
   std::vector<VregId> replacements;
 };
@@ -23,7 +21,7 @@ std::vector<VregId> choose_spills(const VliwCode& code, const Allocation& alloca
                                   VregId candidates, std::uint32_t capacity);
 
 // Stores each of `spills` where it is computed, and loads it where it is used. Fills in their
-// sites and replacements.
+// replacements.
 void insert_spills(VliwCode& code, std::map<VregId, Spill>& spills);
 
 }  // namespace clscope::frontend::vliw

@@ -37,6 +37,7 @@ std::uint32_t DataTable::index_of(const llvm::GlobalVariable& global) {
   const std::uint64_t size = layout.getTypeAllocSize(global.getValueType());
   if (size > kLargestVariableBytes)
     throw program::BuildError("'" + data.name + "' is larger than 1 GiB");
+  data.symbol = global.getName();
   data.bytes.resize(size);
   write(*global.getInitializer(), 0, layout, data);
   data_[index] = std::move(data);

@@ -60,6 +60,7 @@ Translation Translator::run() {
   for (const llvm::BasicBlock* block : order) translate_block(*block);
   for (const llvm::BasicBlock* block : order) connect_phis(*block);
   resolve_access_objects();
+  result_.unpruned = kernel_.code;
   program::remove_dead_code(kernel_.code);
   return std::move(result_);
 }
@@ -75,7 +76,9 @@ void Translator::translate_block(const llvm::BasicBlock& block) {
       list_widths(instruction.getType(), widths);
       for (const program::Width width : widths) {
         made.push_back(wave_.new_value(width));
-        kernel_.code.blocks[wave_.block()].phis.push_back({made.back()});
+        const unsigned bits = instruction.getType()->getScalarSizeInBits();
+        kernel_.code.blocks[wave_.block()].phis.push_back(
+            {.result = made.back(), .bits = static_cast<std::uint8_t>(bits < 32 ? bits : 0)});
       }
     } else if (instruction.isTerminator()) {
       translate_exit(instruction);
@@ -129,7 +132,7 @@ void Translator::connect_phis(const llvm::BasicBlock& block) {
       const Parts incoming = parts(value.get());
       for (std::size_t part = 0; part < incoming.size(); ++part) {
         kernel_.code.blocks[first_block_[&block]].phis[first + part].incoming.push_back(
-            {last_block_[from], incoming[part]});
+            {last_block_[from], incoming[part], llvm::isa<llvm::UndefValue>(value)});
       }
     }
     first += part_count(phi.getType());

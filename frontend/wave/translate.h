@@ -26,6 +26,8 @@ struct Translation {
   // From an index into MemoryMarks::objects() to one into Kernel::objects. The key has 64 bits
   // because DenseMap reserves kNone as a 32-bit key.
   llvm::DenseMap<std::uint64_t, std::uint32_t> object_of_mark;
+  // The wave code with the values that nothing needs, some of which `values` names.
+  program::WaveCode unpruned;
 };
 
 struct TranslationContext {

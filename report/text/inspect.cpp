@@ -55,11 +55,13 @@ std::string one_card(const Kernel& kernel, const results::Inspection& inspection
   facts.add({"Occupancy", fmt::format("in groups of {}: {}", kernel.work_items_per_group,
                                       occupancy_text(kernel.occupancy))});
   facts.add({"Uses", resources_text(kernel.resources)});
+  if (kernel.peak && kernel.peak->vector_registers > 0)
+    facts.add({"Peak", peak_text(*kernel.peak, kernel.packing.has_value())});
   facts.add({"Code", code_size(kernel)});
   std::string out = paragraph(kernel.kernel + " on " + kernel.device) + facts.text() +
                     unknown_opcodes_note(kernel.unknown_opcodes) +
                     variables_table({kernel.kernel, kernel.variables}, SIZE_MAX) +
-                    packing_table(kernel, source);
+                    spills_table(kernel) + packing_table(kernel, source);
   if (!inspection.asm_) return out;
   return out + "\n" + listing_text(kernel, inspection.devices[kernel.device_index], source);
 }

@@ -22,6 +22,10 @@ std::string resources_text(const results::Resources& used);
 std::string unknown_opcodes_note(const std::optional<results::Strings>& opcodes);
 // Shows at most `most` variables, leaving out those in registers first.
 std::string variables_table(KernelVariables kernel, std::size_t most);
+// The variables that are live where the most vector registers are.
+std::string peak_text(const results::RegisterPeak& peak, bool is_vliw);
+// What each spill slot holds, with its stores and reloads by line. Empty if nothing is spilled.
+std::string spills_table(const results::Kernel& kernel);
 // The card's changed keys, and the changes that the compiler could not follow.
 std::string device_notes(const results::Device& device);
 

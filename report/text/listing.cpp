@@ -1,6 +1,6 @@
 //   live  machine code
 //   ; 12  sum += a[k] * b[k];
-//   5v 9s   v_fmac_f32 v2, v3, v4
+//   5v 9s   v_fmac_f32 v2, v3, v4    sum = x * y + sum
 #include <fmt/core.h>
 
 #include <map>
@@ -17,6 +17,7 @@ using results::Slot;
 using Lines = std::map<LineKey, results::Frame>;
 
 constexpr std::size_t kMargin = 10;
+constexpr std::size_t kNamesColumn = 46;
 constexpr std::size_t kFirstTSlot = 4;
 
 class Listing {
@@ -54,7 +55,27 @@ class Listing {
     const std::string live =
         slots_.empty() ? fmt::format("{}v {}s", instruction.live_vector, instruction.live_scalar)
                        : fmt::format("{}R", instruction.live_vector);
-    add_columns(live, is_bundle ? cells_of(filled) : results::Strings{instruction.text});
+    if (!is_bundle) return add_plain(live, instruction);
+    add_columns(live, cells_of(filled, ".", [](const Slot& slot) { return slot.text; }));
+    if (std::ranges::any_of(filled, [](const Slot& slot) { return slot.names.has_value(); }))
+      add_columns("", cells_of(filled, "", [](const Slot& slot) {
+                    return support::printable(slot.names.value_or(""));
+                  }));
+  }
+
+  // The names stand beside the instruction, or under it if they do not fit there.
+  void add_plain(const std::string& live, const Instruction& instruction) {
+    const std::string names = support::printable(instruction.names.value_or(""));
+    const std::size_t column = std::max(kNamesColumn, instruction.text.size() + 2);
+    if (!names.empty() && kMargin + 2 + column + support::width_of(names) <= kReportWidth) {
+      out_ += fmt::format("{:>{}}  {:<{}}{}\n", live, kMargin, instruction.text, column, names);
+      return;
+    }
+    add_columns(live, {instruction.text});
+    if (names.empty()) return;
+    for (const std::string& line :
+         support::wrapped(names, kReportWidth - kMargin - 2 - kNamesColumn))
+      out_ += fmt::format("{:{}}{}\n", "", kMargin + 2 + kNamesColumn, line);
   }
 
   // Quotes the lines that the instruction before did not already quote.
@@ -76,11 +97,12 @@ class Listing {
     add_columns("", names);
   }
 
-  results::Strings cells_of(const std::vector<Slot>& filled) const {
-    results::Strings cells(slots_.size(), ".");
+  results::Strings cells_of(const std::vector<Slot>& filled, const char* if_empty,
+                            const auto& text_of) const {
+    results::Strings cells(slots_.size(), if_empty);
     for (const Slot& slot : filled) {
       const auto column = std::ranges::find(slots_, slot.slot);
-      if (column != slots_.end()) cells[column - slots_.begin()] = slot.text;
+      if (column != slots_.end()) cells[column - slots_.begin()] = text_of(slot);
     }
     return cells;
   }

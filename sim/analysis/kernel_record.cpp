@@ -5,6 +5,7 @@
 
 #include "arch/isa/opcodes.h"
 #include "sim/analysis/rounding.h"
+#include "sim/analysis/variable_records.h"
 
 namespace clscope::sim::analysis {
 namespace {
@@ -22,21 +23,6 @@ Listing listing_of(const program::Kernel& kernel) {
   return listing;
 }
 
-results::Variable variable_record(const program::Variable& variable) {
-  results::Variable record{.name = variable.name,
-                           .line = variable.line,
-                           .type = variable.type,
-                           .detail = variable.detail,
-                           .why = variable.why,
-                           .function = variable.function};
-  for (const program::Home home : variable.homes) record.homes.emplace_back(name_of(home));
-  if (variable.points_to) record.points_to = name_of(*variable.points_to);
-  if (variable.is_argument) record.is_argument = true;
-  if (!variable.file.empty()) record.file = variable.file;
-  if (variable.object != program::kNone) record.object = variable.object;
-  return record;
-}
-
 results::Instruction instruction_record(const MachineInstruction& instruction,
                                         const program::SiteTable& sites) {
   constexpr std::array kClauses = {"", "ALU", "fetch", "control"};
@@ -48,10 +34,14 @@ results::Instruction instruction_record(const MachineInstruction& instruction,
   if (instruction.opens_clause != program::Clause::none) {
     record.clause = kClauses.at(static_cast<std::size_t>(instruction.opens_clause));
   }
+  if (!instruction.names.empty()) record.names = instruction.names;
+  if (instruction.spill != program::SpillRole::none)
+    record.spill = instruction.spill == program::SpillRole::store ? "store" : "reload";
   if (!instruction.slots.empty()) record.slots.emplace();
   for (const program::VliwSlot& slot : instruction.slots) {
     record.slots->push_back(
         at_site(results::Slot{.slot = slot.slot, .text = slot.text}, sites, slot.site));
+    if (!slot.names.empty()) record.slots->back().names = slot.names;
   }
   return at_site(std::move(record), sites, instruction.site);
 }
@@ -126,7 +116,7 @@ results::Kernel kernel_record(const arch::Device& device, const program::Kernel&
                          .occupancy = occupancy_record(arch::occupancy_of(device, needs)),
                          .instructions = listing.size()};
   record = at_site(std::move(record), kernel.code.sites, kernel.site);
-  std::ranges::transform(kernel.variables, std::back_inserter(record.variables), variable_record);
+  add_variable_records(kernel, device.rules().instruction_set.is_vliw, record);
   if (results::Strings unknown = arch::isa::unknown_opcodes(kernel.machine); !unknown.empty()) {
     record.unknown_opcodes = std::move(unknown);
   }

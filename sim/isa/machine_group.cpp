@@ -2,19 +2,11 @@
 
 namespace clscope::sim {
 
-// Only TeraScale code has clauses and bundles.
-bool is_terascale(const program::MachineCode& machine) {
-  for (const program::MachineBlock& block : machine.blocks) {
-    if (!block.instructions.empty())
-      return block.instructions.front().opens_clause != program::Clause::none ||
-             !block.instructions.front().slots.empty();
-  }
-  return false;
-}
+bool is_terascale(const program::MachineCode& machine) { return machine.generation == 0; }
 
 MachineWaves start_waves(GroupMemory& memory) {
-  if (is_terascale(memory.launch().kernel.machine)) return start_terascale_waves(memory);
-  throw StepError("GCN and RDNA machine code cannot be stepped");
+  return is_terascale(memory.launch().kernel.machine) ? start_terascale_waves(memory)
+                                                      : start_gcn_waves(memory);
 }
 
 }  // namespace clscope::sim

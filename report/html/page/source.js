@@ -95,6 +95,9 @@ function pickable(texts, record) {
   return { "data-line": row || false, "data-calls": calls.join(" ") || false };
 }
 
+/** @type {(code: {names?: string, spill?: string}) => unknown} What it does, in the source's names. */
+const namesOf = (code) => code.names && html(code.spill ? "span.names.spill" : "span.names", {}, code.names);
+
 function machinePane({ kernel, launch, device, texts }) {
   const { keys } = device;
   const numbers = (first, length) =>
@@ -116,7 +119,7 @@ function machinePane({ kernel, launch, device, texts }) {
       {},
       slots.map((number) => {
         const slot = instruction.slots.find((each) => each.slot === number);
-        return slot ? html("span", pickable(texts, slot), slot.text) : html("span.empty");
+        return slot ? html("span", pickable(texts, slot), slot.text, namesOf(slot)) : html("span.empty");
       }),
     );
   const rows = kernel.code.map((instruction) => {
@@ -138,7 +141,7 @@ function machinePane({ kernel, launch, device, texts }) {
         ),
         heat(cost?.cycles, launch, most),
         span(live),
-        instruction.slots ? bundle(instruction) : span(instruction.text),
+        instruction.slots ? bundle(instruction) : html("span", {}, instruction.text, namesOf(instruction)),
       ),
     ];
   });

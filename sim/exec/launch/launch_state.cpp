@@ -142,6 +142,7 @@ void LaunchState::write_hidden_arguments() {
     put<std::uint32_t>(start + hidden::kPacketGridSize + 4 * axis, items);
   }
   put<std::uint16_t>(start + hidden::kDimensions, launch.dimensions);
+  put(start + hidden::kApertures, std::array{program::kPrivateAperture, program::kLocalAperture});
   put(start + hidden::kDeviceQueue, launch.device_queue.host);
   if (std::ranges::count(kernel.objects, ObjectKind::printf_buffer, &program::MemoryObject::kind) ==
       0)

@@ -20,9 +20,8 @@ ObjectCheck::ObjectCheck(const program::Kernel& kernel, const WaveTrace& trace, 
     : trace_(trace), memory_(memory) {
   for (Verdict& verdict : verdicts) {
     const program::HomeRange& range = *verdict.range;
-    if (!range.pieces.empty() || verdict.variable->object == kNone || range.start.offset == kNone)
-      continue;
-    const program::MemoryObject& object = kernel.objects.at(verdict.variable->object);
+    if (range.object == kNone || range.start.offset == kNone) continue;
+    const program::MemoryObject& object = kernel.objects.at(range.object);
     if (!suits(range.home, object.space)) continue;
     const std::uint32_t copies = object.space == Space::private_ ? memory.launch().group_items : 1;
     (range.home == Home::indexed_registers ? in_registers_ : in_memory_)
