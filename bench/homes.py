@@ -2,7 +2,7 @@
 """Proves variables' homes: runs --verify-homes over random kernels and over kernels that others
 wrote, which are captured from CLBlast's tests and OpenCV's filters on an HD 5870.
 
-  bench/homes.py                                  100 random kernels and the captured ones, on six cards
+  bench/homes.py                                  100 random kernels and the captured, on 6 cards
   bench/homes.py -n 2000                          the figures of docs/variables.md
   bench/homes.py -d hd7970 -n 50 --no-captured    a quick look at one card
   bench/homes.py -d hd7970 -n 0 --unchecked       which computed variables have no checked range
@@ -85,7 +85,7 @@ def faults_of(launch: Record) -> list[str]:
         "not {expected:#x}".format(**wrong)
         for wrong in verified["wrong_ranges"]
     ]
-    return faults + launch.get("inconsistencies", [])
+    return [*faults, *launch.get("inconsistencies", [])]
 
 
 def add_launch(tally: Tally, launch: Record, repeat: str) -> None:
@@ -107,7 +107,9 @@ def add_launch(tally: Tally, launch: Record, repeat: str) -> None:
                 )
     if faults := faults_of(launch):
         more = [f"and {len(faults) - 3} more"] if len(faults) > 3 else []
-        tally.failures.append("\n    ".join([f"{repeat}  # {launch['kernel']}", *faults[:3], *more]))
+        tally.failures.append(
+            "\n    ".join([f"{repeat}  # {launch['kernel']}", *faults[:3], *more])
+        )
 
 
 def verify(card: str, mode: str, job: Job) -> Tally:
@@ -150,8 +152,14 @@ def arguments() -> argparse.Namespace:
     add("-n", "--random", type=int, default=100, metavar="N", help="random kernels (default: 100)")
     add("--first", type=int, default=0, metavar="SEED", help="the first of their seeds")
     add("--no-captured", action="store_true", help="leave out the captured kernels")
-    add("--captures", type=Path, default=BUILD / "captured", help="where they are kept between runs")
-    add("--clients", action="store_true", help="also run CLBlast and OpenCV themselves: all precisions")
+    add(
+        "--captures", type=Path, default=BUILD / "captured", help="where they are kept between runs"
+    )
+    add(
+        "--clients",
+        action="store_true",
+        help="also run CLBlast and OpenCV themselves: all precisions",
+    )
     add("--time", action="store_true", help="also time each launch, and fail on an inconsistency")
     add("--unchecked", action="store_true", help="list computed variables with no checked range")
     add("-j", "--jobs", type=int, default=os.cpu_count(), help="processes at a time")
@@ -164,7 +172,8 @@ def main() -> None:
     if options.save is not None:
         command = [CLSCOPE, "run", "-q", "--mode=fast", f"--capture=k{options.save}", "--"]
         subprocess.run(
-            [*command, sys.executable, "-B", random_launches.__file__, str(options.save)], check=True
+            [*command, sys.executable, "-B", random_launches.__file__, str(options.save)],
+            check=True,
         )
         return
     seeds = range(options.first, options.first + options.random)
