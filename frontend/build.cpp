@@ -36,6 +36,17 @@ using program::BuildError;
 using program::BuildGoal;
 using program::BuildStatus;
 
+// As Clang words its own errors.
+std::string log_text_of(const BuildError& error) {
+  std::string text;
+  std::string message = std::string("error: ") + error.what() + "\n";
+  for (const program::Frame& frame : error.stack()) {
+    text += frame.file + ":" + std::to_string(frame.line) + ": " + message;
+    message = "note: '" + frame.function + "' is called here\n";
+  }
+  return text.empty() ? message : text;
+}
+
 // Keeps LLVM's errors, and each note once. Without a handler, LLVM ends the process at its first
 // error.
 class DiagnosticCollector : public llvm::DiagnosticHandler {
@@ -44,6 +55,14 @@ class DiagnosticCollector : public llvm::DiagnosticHandler {
   bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
     const bool is_error = diagnostic.getSeverity() == llvm::DS_Error;
     if (!is_error && diagnostic.getSeverity() != llvm::DS_Note) return true;
+    // LLVM would give an offset in Clang's buffers as the line of an asm statement.
+    const auto* of_statement = llvm::dyn_cast<llvm::DiagnosticInfoInlineAsm>(&diagnostic);
+    if (is_error && of_statement != nullptr) {
+      const llvm::Instruction* call = of_statement->getInstruction();
+      errors_ += log_text_of(BuildError("inline assembly: " + of_statement->getMsgStr().str(),
+                                        call != nullptr ? stack_of(*call) : program::Stack()));
+      return true;
+    }
     std::string text = is_error ? "error: " : "note: ";
     llvm::raw_string_ostream stream(text);
     llvm::DiagnosticPrinterRawOStream printer(stream);
@@ -236,17 +255,6 @@ class BuildPipeline {
   bool flush_denormals_ = false;
   bool has_cxx_ = false;
 };
-
-// As Clang words its own errors.
-std::string log_text_of(const BuildError& error) {
-  std::string text;
-  std::string message = std::string("error: ") + error.what() + "\n";
-  for (const program::Frame& frame : error.stack()) {
-    text += frame.file + ":" + std::to_string(frame.line) + ": " + message;
-    message = "note: '" + frame.function + "' is called here\n";
-  }
-  return text.empty() ? message : text;
-}
 
 }  // namespace
 

@@ -6,6 +6,7 @@
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetRegisterInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/InlineAsm.h>
 
 #include "arch/isa/meaning.h"
@@ -110,8 +111,9 @@ void split_asm_statements(llvm::MachineFunction& function, const Subtarget& subt
         instructions = assembler->assemble(final_text_of(statement));
       } catch (const AssemblyError& error) {
         // An exception cannot pass through LLVM.
-        function.getFunction().getContext().emitError(llvm::Twine("inline assembly: ") +
-                                                      error.what());
+        function.getFunction().getContext().diagnose(
+            llvm::DiagnosticInfoGenericWithLoc(llvm::Twine("inline assembly: ") + error.what(),
+                                               function.getFunction(), statement.getDebugLoc()));
       }
       split_statement(statement, instructions, subtarget);
     }

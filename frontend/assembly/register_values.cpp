@@ -38,7 +38,6 @@ ValueId RegisterValues::read_lane_mask(std::uint32_t first) {
 void RegisterValues::write(const program::Location& location, ValueId value) {
   if (location.storage != Storage::lane_mask) {
     words_[location] = value;
-    if (location.storage == Storage::scalar) uniform_words_.insert(value);
     return;
   }
   const ValueId mask = ballot(value);
@@ -50,11 +49,6 @@ void RegisterValues::write(const program::Location& location, ValueId value) {
     write({Storage::scalar, location.index + 1}, high);
   }
   ballots_[low] = {value, high, wave_.block()};
-}
-
-void RegisterValues::write_uniform(const Register& location, ValueId value) {
-  const bool is_uniform = wave_.constant_of(value) || uniform_words_.contains(value);
-  write(location, is_uniform ? value : wave_.append(Op::read_first_lane, Type::i32, {value}, 0, 1));
 }
 
 void RegisterValues::run(const arch::isa::Meaning& meaning) {

@@ -15,8 +15,6 @@ class RegisterValues {
   // A register that nothing has set holds 0.
   program::ValueId read(const program::Location& location);
   void write(const program::Location& location, program::ValueId value);
-  // Gives a scalar register an operand's value, as the first active lane has it.
-  void write_uniform(const Register& location, program::ValueId value);
   void run(const arch::isa::Meaning& meaning);
 
  private:
@@ -35,7 +33,6 @@ class RegisterValues {
   std::map<Register, program::ValueId> words_;
   // By their low words. Along a chain of carries these save the ballots, which are left unused.
   std::map<program::ValueId, Ballot> ballots_;
-  std::set<program::ValueId> uniform_words_;
 };
 
 }  // namespace clscope::frontend

@@ -101,7 +101,6 @@ class OperandBinder {
       if (constraint.isIndirect || constraint.Type == llvm::InlineAsm::isLabel)
         throw AssemblyError(
             "the simulator cannot run it with an operand in memory, or with a label");
-      if (constraint.isMultipleAlternative) constraint.selectAlternative(0);
       constraint.Type == llvm::InlineAsm::isOutput ? bind_output(constraint)
                                                    : bind_input(constraint);
     }

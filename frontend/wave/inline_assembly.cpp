@@ -19,13 +19,10 @@ Parts Translator::inline_assembly(const llvm::CallBase& call) {
     Parts words = to_words(parts(value), value->getType());
     // A tied input may be narrower than its output.
     words.resize(input.words, wave_.i32(0));
-    // TeraScale has no scalar registers, and no instruction that reads another lane.
-    const bool is_scalar =
-        input.first.storage == program::Storage::scalar && !context_.target.is_vliw;
-    for (unsigned index = 0; index < input.words; ++index) {
-      is_scalar ? registers_.write_uniform(input.word(index), words[index])
-                : registers_.write(input.word(index), words[index]);
-    }
+    // LLVM gives a vector register to an "s" operand that differs between lanes, so each lane keeps
+    // its own.
+    for (unsigned index = 0; index < input.words; ++index)
+      registers_.write(input.word(index), words[index]);
   }
   for (const arch::isa::Meaning& meaning : statement.meanings) registers_.run(meaning);
 

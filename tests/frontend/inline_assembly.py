@@ -51,6 +51,12 @@ def within_a_lane() -> int:
         (9, of_three("V_LSHL_OR_B32 %0, %1, %2, %3;"), lambda a, b, c: a << b % 32 | c),
         (9, of_three("V_AND_OR_B32 %0, %1, %2, %3;"), lambda a, b, c: a & b | c),
         (10, of_three("v_xor3_b32 %0, %1, %2, %3"), lambda a, b, c: a ^ b ^ c),
+        # LLVM puts an "s" operand that differs between lanes in a vector register.
+        (
+            6,
+            '({ uint r = a; __asm("v_xor_b32 %0, %1, %0" : "+v"(r) : "s"(b)); r; })',
+            lambda a, b, c: a ^ b,
+        ),
         # Numbers, tied operands, named temporaries, and the assembler's repeats.
         (
             6,

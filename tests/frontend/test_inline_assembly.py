@@ -7,13 +7,13 @@ import pytest
 @pytest.mark.parametrize(
     ("card", "generation", "wave", "options", "count"),
     [
-        ("hd7970", 6, 64, [], 23),
-        ("r9285", 8, 64, ["--mode", "fast"], 30),
-        ("rxvega64", 9, 64, ["--check"], 34),
-        ("rx5700xt", 10, 32, [], 36),
-        ("rx5700xt", 10, 64, ["--set", "wave_size=64", "--mode", "fast"], 36),
-        ("rx7900xt", 11, 32, ["--check"], 35),
-        ("rx9070xt", 12, 32, [], 35),
+        ("hd7970", 6, 64, [], 24),
+        ("r9285", 8, 64, ["--mode", "fast"], 31),
+        ("rxvega64", 9, 64, ["--check"], 35),
+        ("rx5700xt", 10, 32, [], 37),
+        ("rx5700xt", 10, 64, ["--set", "wave_size=64", "--mode", "fast"], 37),
+        ("rx7900xt", 11, 32, ["--check"], 36),
+        ("rx9070xt", 12, 32, [], 36),
     ],
 )
 def test_assembly_does_as_the_manuals_say(clscope, card, generation, wave, options, count):
@@ -55,6 +55,7 @@ def kernel_with(clscope, statement: str) -> Path:
             "'v_frobnicate v0': invalid instruction",
         ),
         ("rxvega64", '__asm("v_mov_b32 %0, %1" : "=v"(x) : "a"(y))', 'the constraint "a"'),
+        ("rxvega64", 'uchar c; __asm("v_mov_b32 %0, 1" : "=v"(c)); x = c', "output register"),
         ("hd7970", '__asm("v_add3_u32 %0, %0, %0, %0" : "+v"(x))', "not supported on this GPU"),
         ("hd5870", '__asm("v_not_b32 %0, %0" : "+v"(x))', "TeraScale has none"),
     ],
