@@ -94,8 +94,11 @@ void add_registers(const program::Location& location, unsigned wave_size,
     ranges.back().count += range.count;
     return;
   }
-  if (llvm::none_of(ranges, [&](const RegisterRange& other) { return overlap(other, range); }))
-    ranges.push_back(range);
+  const auto overlaps = [&](const RegisterRange& other) {
+    return other.file == range.file && other.first < range.first + range.count &&
+           range.first < other.first + other.count;
+  };
+  if (llvm::none_of(ranges, overlaps)) ranges.push_back(range);
 }
 
 }  // namespace

@@ -78,7 +78,7 @@ void insert_spills(VliwCode& code, std::map<VregId, Spill>& spills) {
   for (VliwBlock& block : code.blocks) {
     std::vector<Operation> operations;
     std::map<VregId, std::pair<VregId, std::size_t>> loaded;
-    const auto replacement_for = [&](VregId id, Spill& spill, program::SiteId site) {
+    const auto replacement_for = [&](VregId id, Spill& spill) {
       spill.replacements.push_back(code.add_vreg());
       loaded[id] = {spill.replacements.back(), operations.size()};
       return spill.replacements.back();
@@ -88,7 +88,7 @@ void insert_spills(VliwCode& code, std::map<VregId, Spill>& spills) {
         const auto spill = spills.find(id);
         if (spill == spills.end()) return;
         if (!loaded.contains(id) || operations.size() - loaded[id].second > kReloadReach) {
-          operations.push_back(make_spill_access(replacement_for(id, spill->second, operation.site),
+          operations.push_back(make_spill_access(replacement_for(id, spill->second),
                                                  spill->second, false, operation.site));
         }
         id = loaded[id].first;
@@ -97,7 +97,7 @@ void insert_spills(VliwCode& code, std::map<VregId, Spill>& spills) {
       for (VregId& id : operation.results) {
         const auto spill = spills.find(id);
         if (spill == spills.end()) continue;
-        id = replacement_for(id, spill->second, operation.site);
+        id = replacement_for(id, spill->second);
         stores.push_back(make_spill_access(id, spill->second, true, operation.site));
         operation.is_phi_copy = false;
       }
