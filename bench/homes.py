@@ -11,7 +11,7 @@ wrote, which are captured from CLBlast's tests and OpenCV's filters on an HD 587
 Even seeds are the kernels of tests/frontend/random_kernels.py, and odd ones those of random_c.py.
 Each failure is listed with a command that repeats it, and makes the exit status 1. So does a build
 in which timing would miss an access or count it twice. A computed variable is one that is not an
-argument, a constant or unused.
+argument, a constant, at program scope or unused.
 """
 
 import argparse
@@ -36,19 +36,20 @@ BUILD = Path(os.environ.get("CLSCOPE_BUILD_DIR", ROOT / "build"))
 CLSCOPE = str(BUILD / "bin/clscope")
 CARDS = ["hd5870", "hd6970", "hd7970", "rxvega64", "rx5700xt", "rx7900xt"]
 BATCH = 25
-UNUSED = ("never reads", "nothing uses")
+UNUSED = ("never reads", "nothing uses", "ever reads it back")
 FILTERS = """
 import cv2, numpy as np
 image = cv2.UMat(np.random.default_rng(0).random((64, 64), np.float32))
 cv2.blur(image, (5, 5)), cv2.GaussianBlur(image, (7, 7), 1), cv2.resize(image, (40, 30))
 cv2.medianBlur(image, 3), cv2.pyrDown(image), cv2.cornerHarris(image, 2, 3, 0.04)
 cv2.warpAffine(image, np.float32([[1, 0.1, 0], [0.1, 1, 0]]), (50, 50)), cv2.transpose(image)
-cv2.dilate(image, np.ones((5, 5), np.uint8)), cv2.sumElems(image), cv2.ocl.finish()
+cv2.dilate(image, np.ones((5, 5), np.uint8)), cv2.sumElems(image), cv2.medianBlur(image, 5)
+cv2.cornerHarris(image, 2, 5, 0.04), cv2.cornerHarris(image, 2, 7, 0.04)
+bytes = cv2.UMat(np.random.default_rng(0).integers(0, 256, (64, 64), np.uint8))
+cv2.sepFilter2D(bytes, cv2.CV_32F, np.float32([1, 2, 4]), np.float32([4, 2, 1])), cv2.ocl.finish()
 """
-CLIENTS = [
-    [sys.executable, "-c", FILTERS],
-    *([f"clblast_test_x{name}"] for name in ("axpy", "dot", "nrm2", "amax", "gemv", "ger", "trsv")),
-]
+ROUTINES = ["axpy", "axpybatched", "dot", "nrm2", "amax", "gemv", "ger", "trsv"]
+CLIENTS = [[sys.executable, "-c", FILTERS], *([f"clblast_test_x{name}"] for name in ROUTINES)]
 
 Record = dict[str, Any]
 Job = Path | range | list[str]  # A launch file, seeds that share a process, or a client.
@@ -74,7 +75,8 @@ def capture(folder: Path) -> list[Path]:
 
 def is_computed(variable: Record) -> bool:
     is_unused = variable["homes"] == ["optimized-out"] and any(w in variable["why"] for w in UNUSED)
-    return not (variable.get("is_argument") or variable["homes"] == ["immediate"] or is_unused)
+    is_constant = variable["homes"] == ["immediate"] or not variable["function"]
+    return not (variable.get("is_argument") or is_constant or is_unused)
 
 
 def faults_of(launch: Record) -> list[str]:

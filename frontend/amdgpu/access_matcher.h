@@ -44,6 +44,9 @@ class AccessMatcher {
   std::optional<Span> take_chosen_load(const llvm::MachineMemOperand& operand,
                                        program::BlockId block);
 
+  bool is_below(const Span& a, const Span& b) const {
+    return addresses_[a.anchor].constant + a.offset < addresses_[b.anchor].constant + b.offset;
+  }
   program::BlockId block_of(std::uint32_t access) const { return blocks_[access]; }
 
  private:

@@ -10,6 +10,7 @@
 #include <llvm/PassInfo.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "frontend/amdgpu/else_values.h"
 #include "frontend/passes/optimiser.h"
 #include "program/build.h"
 
@@ -86,7 +87,8 @@ class Markers : public llvm::AsmPrinterHandler {
 // added, and slips the hooks in among them.
 class HookedPasses : public llvm::legacy::PassManager {
  public:
-  explicit HookedPasses(const BackEndHooks& hooks) : hooks_(hooks) {}
+  HookedPasses(const BackEndHooks& hooks, std::function<void()> hoist)
+      : hooks_(hooks), hoist_(std::move(hoist)) {}
 
   void add(llvm::Pass* pass) override {
     const llvm::PassInfo* info = llvm::Pass::lookupPassInfo(pass->getPassID());
@@ -95,6 +97,7 @@ class HookedPasses : public llvm::legacy::PassManager {
       const std::unique_ptr<llvm::Pass> replaced(pass);
       return PassManager::add(new ModuleHook(hooks_.structurise));
     }
+    if (name == "structurizecfg") PassManager::add(new ModuleHook(hoist_));
     const bool is_lds_layout = name == "amdgpu-lower-module-lds";
     if (is_lds_layout) PassManager::add(new ModuleHook(hooks_.before_lds_layout));
     if (name == "load-store-vectorizer")
@@ -115,6 +118,7 @@ class HookedPasses : public llvm::legacy::PassManager {
 
  private:
   const BackEndHooks& hooks_;
+  std::function<void()> hoist_;
 };
 
 // Takes the register and memory totals from the back end's remarks, and passes on the rest.
@@ -204,7 +208,7 @@ Assemblies run_back_end(llvm::Module& module, llvm::TargetMachine& machine,
   llvm::SmallString<0> listing;
   llvm::raw_svector_ostream stream(listing);
   {
-    HookedPasses passes(hooks);
+    HookedPasses passes(hooks, [&] { hoist_else_values(module, machine); });
     if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
       throw program::BuildError("this LLVM cannot write AMD assembly");
     }

@@ -113,6 +113,10 @@ class Reader {
     }
     for (Pending& each : code_) {
       program::MemoryOperation& memory = each.instruction.memory;
+      // Two merged accesses are listed in the program's order, and moved in that of their
+      // addresses.
+      if (each.spans.size() == 2 && matcher_.is_below(each.spans[1], each.spans[0]))
+        std::swap(each.spans[0], each.spans[1]);
       for (AccessMatcher::Span& span : each.spans) {
         matcher_.take_other_bytes(span);
         if (has_two_addresses(each.instruction))

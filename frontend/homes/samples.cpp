@@ -19,13 +19,17 @@ std::uint64_t hash_of_samples(const Samples& samples) {
   return hash;
 }
 
-std::uint32_t random_sample(unsigned index, std::uint32_t bits) {
+std::uint32_t random_sample(unsigned index, std::uint64_t random) {
+  const auto bits = static_cast<std::uint32_t>(random);
   const std::uint32_t near_one = (bits & 0x81ffffff) + 0x3e800000;  // From 0.25 to 4, either sign.
   if (index < kFloatSamples) return index % 3 == 2 ? near_one : near_one & 0x7fffffff;
   if (index < 17) return bits % 1024;
   if (index < 20) return bits % 4;
   if (index < 22) return ~(bits % 4);
-  return index < kFaithfulSamples + 2 ? bits : near_one;
+  if (index < 28) return bits;
+  // Each input has a size of its own, so that large ones meet small ones.
+  if (index < kFaithfulSamples) return bits >> std::array{0, 16, 24, 29}[random >> 62];
+  return index < kFaithfulSamples + 8 ? bits : near_one;
 }
 
 bool is_minimum_or_maximum(Op op) {
@@ -97,6 +101,17 @@ Words SamplePool::apply(const program::Evaluated& operation, std::span<const Wor
   if (operation.op == Op::low || operation.op == Op::zext) return {operands[0].low};
   if (operation.op == Op::high) return {operands[0].high};
   if (operation.op == Op::pack) return {operands[0].low, operands[1].low};
+  // The back end picks an element by a chain of selects.
+  if (operation.op == Op::extract) {
+    Words picked = operands[1];
+    for (std::uint32_t index = 1; index + 1 < operands.size(); ++index) {
+      const Words is_it =
+          apply({Op::eq}, std::array{operands[0], Words{constant(index)}}, may_flip);
+      picked = apply({Op::select, operation.type}, std::array{is_it, operands[index + 1], picked},
+                     may_flip);
+    }
+    return picked;
+  }
   // A test of a lane mask, or of two b1, keeps each bit's own way.
   if (operation.type == Type::b1 && program::is_comparison(operation.op)) {
     const Word differs = apply(Op::bit_xor, operands[0].low, operands[1].low);
@@ -162,7 +177,6 @@ Words SamplePool::compute(program::Evaluated operation, std::span<const Words> o
       in[index] = (*sources[index].first)[sample] | std::uint64_t{(*sources[index].second)[sample]}
                                                         << 32;
     }
-    if (op == Op::extract) in[0] %= in.size() - 1;
     std::uint64_t result = op == Op::select ? blend(in[0], in[1], in[2])
                                             : program::evaluate(operation, {in.data(), in.size()});
     if (gives_float) result = with_one_nan(operation.type, result);
@@ -176,6 +190,11 @@ Words SamplePool::compute(program::Evaluated operation, std::span<const Words> o
     high[sample] = result >> 32;
   }
   const bool is_wide = program::result_width(op, operation.type) == Width::b64;
+  if (op == Op::select && !is_constant(operands[0].low)) {
+    return {
+        intern_choice(low, std::array{operands[1].low, operands[2].low}),
+        is_wide ? intern_choice(high, std::array{operands[1].high, operands[2].high}) : kZeroWord};
+  }
   return {intern(low), is_wide ? intern(high) : kZeroWord};
 }
 
@@ -183,13 +202,30 @@ Word SamplePool::mix(std::span<const Share> shares) {
   if (std::ranges::all_of(shares, [&](const Share& each) { return each.word == shares[0].word; }))
     return shares.empty() ? kZeroWord : shares[0].word;
   Samples mixed{};
+  boost::container::small_vector<Word, 4> choices;
   for (const Share& share : shares) {
+    choices.push_back(share.word);
     const Samples& word = samples_[share.word];
     const Samples& mask = samples_[share.mask];
     for (unsigned sample = 0; sample < kSamples; ++sample)
       mixed[sample] |= word[sample] & mask[sample];
   }
-  return intern(mixed);
+  return intern_choice(mixed, {choices.data(), choices.size()});
+}
+
+// Deep in nested branches, no sample may happen to show what one of them changed. A choice
+// between different words must not be taken for one of them.
+Word SamplePool::intern_choice(Samples samples, std::span<const Word> choices) {
+  const Word word = intern(samples);
+  if (std::ranges::count(choices, word) == 0) return word;
+  std::uint32_t differing = 0;
+  for (const Word choice : choices) {
+    for (unsigned sample = 0; sample < kSamples; ++sample)
+      differing |= samples_[choice][sample] ^ samples[sample];
+  }
+  for (unsigned sample = kFaithfulSamples; sample < kSamples; ++sample)
+    samples[sample] ^= differing & hash_of(differing, sample);
+  return intern(samples);
 }
 
 Samples SamplePool::field(Word word, BitField field) const {

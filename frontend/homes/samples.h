@@ -18,8 +18,8 @@ namespace clscope::frontend::homes {
 // in random bits, and a select or a join mixes the bits of its inputs. So values differ even if
 // only a rare condition, or a long chain of conditions, tells them apart.
 inline constexpr unsigned kFloatSamples = 12;
-inline constexpr unsigned kFaithfulSamples = 28;
-inline constexpr unsigned kSamples = 40;
+inline constexpr unsigned kFaithfulSamples = 44;
+inline constexpr unsigned kSamples = 64;
 
 using Samples = std::array<std::uint32_t, kSamples>;
 // Equal samples have the same number.
@@ -81,6 +81,7 @@ class SamplePool {
 
  private:
   Words compute(program::Evaluated operation, std::span<const Words> operands, bool may_flip);
+  Word intern_choice(Samples samples, std::span<const Word> choices);
   std::uint32_t flipped_bits(const program::Evaluated& operation, std::span<const Words> operands,
                              unsigned sample) const;
 

@@ -36,14 +36,17 @@ std::string constants_text(const FoundRanges& found, bool is_scalar) {
 }  // namespace
 
 Summariser::Summariser(const Listing& listing)
-    : listing_(listing), is_in_loop_(listing.instructions.size()) {
-  const program::Kernel& kernel = listing.kernel;
-  BlockId loop_start = kNone;
-  for (BlockId id = kernel.code.blocks.size(); id-- > 0;) {
-    const program::Block& block = kernel.code.blocks[id];
-    loop_start = std::min({loop_start, block.next, block.otherwise});
-    for (const program::MachineInstruction& each : kernel.machine.blocks[id].instructions)
-      is_in_loop_[each.position] = loop_start <= id;
+    : listing_(listing), repetition_(listing.instructions.size()) {
+  const std::vector<program::Block>& blocks = listing.kernel.code.blocks;
+  // Outer loops come first, so that the innermost has the last word.
+  for (BlockId latch = blocks.size(); latch-- > 0;) {
+    BlockId farthest = 0;  // To which a branch of the loop has jumped so far.
+    for (BlockId id = std::min(blocks[latch].next, blocks[latch].otherwise); id <= latch; ++id) {
+      for (const auto& each : listing.kernel.machine.blocks[id].instructions)
+        repetition_[each.position] = farthest > id ? Repetition::some_trips : Repetition::each_trip;
+      for (const BlockId next : {blocks[id].next, blocks[id].otherwise})
+        farthest = next <= latch ? std::max(farthest, next) : farthest;
+    }
   }
   for (const SpillMove& move : listing.holdings.spill_moves) spill_moves_.emplace(move.slot, move);
 }
@@ -103,8 +106,7 @@ std::string Summariser::why_in_scalar_register(const Ranges& ranges,
   if (variable.is_argument) {
     why =
         "an argument is the same for every work-item, so the wave loads it once, through the "
-        "scalar "
-        "cache, into scalar registers";
+        "scalar cache, into scalar registers";
   } else if (first.from == 0) {
     why = "the hardware puts it in a scalar register when the wave starts";
   } else if (first.place == "scc") {
@@ -112,8 +114,7 @@ std::string Summariser::why_in_scalar_register(const Ranges& ranges,
   } else if (is_loaded && writer->memory.source == program::AddressSource::arguments) {
     why =
         "it has the value of an argument or of one of the launch's sizes, which the wave loads "
-        "once "
-        "into scalar registers";
+        "once into scalar registers";
   } else if (is_loaded) {
     why =
         "the whole wave reads it at one address, so it is loaded through the scalar cache into "
@@ -139,7 +140,7 @@ std::string Summariser::why_in_scalar_register(const Ranges& ranges,
 std::string Summariser::spill_traffic(const Ranges& ranges) const {
   struct Traffic {
     std::vector<std::string> lines;
-    bool is_in_loop = false;
+    Repetition repetition = Repetition::once;
   };
   std::set<std::pair<std::uint32_t, bool>> moves;
   for (const HomeRange* range : ranges) {
@@ -156,14 +157,15 @@ std::string Summariser::spill_traffic(const Ranges& ranges) const {
   for (const auto& [position, is_store] : moves) {
     Traffic& traffic = is_store ? stores : reloads;
     add_once(traffic.lines, listing_.kernel.code.sites.name_of(listing_.at(position)->site));
-    traffic.is_in_loop = traffic.is_in_loop || is_in_loop_[position];
+    traffic.repetition = std::max(traffic.repetition, repetition_[position]);
   }
+  constexpr std::array kHowOften = {"", ", in a loop", ", on every trip of a loop"};
   std::vector<std::string> phrases;
   for (const auto& [verb, traffic] :
        {std::pair("stored", &stores), std::pair("reloaded", &reloads)}) {
     if (traffic->lines.empty()) continue;
     phrases.push_back(fmt::format("{} at {}{}", verb, fmt::join(traffic->lines, ", "),
-                                  traffic->is_in_loop ? ", on every trip of a loop" : ""));
+                                  kHowOften.at(static_cast<unsigned>(traffic->repetition))));
   }
   return phrases.empty() ? "" : fmt::format(" ({})", fmt::join(phrases, "; "));
 }
@@ -177,8 +179,7 @@ std::string Summariser::why_spilled(const Ranges& ranges) const {
       kernel.resources.vector_registers + kWorthHaving < listing_.target.max_vector_registers;
   return fmt::format(
       "the registers ran out, so it is spilled to scratch, which is video memory{}; fewer values "
-      "live "
-      "at once{} would keep it in registers",
+      "live at once{} would keep it in registers",
       spill_traffic(ranges), smaller_groups_help ? ", or a smaller reqd_work_group_size," : "");
 }
 
@@ -246,8 +247,7 @@ void Summariser::explain_absence(const VariableValues& values, const FoundRanges
     give(Home::immediate, constants,
          is_scalar && constants != found.constants.front()
              ? "each of its values is known when compiling, as in an unrolled loop, so it is part "
-               "of "
-               "the instructions that use it"
+               "of the instructions that use it"
              : "known when compiling, so it is part of the instructions that use it");
   } else if (variable.is_argument) {
     give(found.is_computed ? Home::unknown : Home::optimized_out, "",

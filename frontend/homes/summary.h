@@ -16,6 +16,7 @@ class Summariser {
                  program::Variable& variable) const;
 
  private:
+  enum class Repetition : std::uint8_t { once, some_trips, each_trip };
   using Ranges = std::vector<const program::HomeRange*>;
 
   void explain_absence(const VariableValues& values, const FoundRanges& found,
@@ -29,7 +30,7 @@ class Summariser {
                   const program::Variable& variable, bool is_first) const;
 
   const Listing& listing_;
-  std::vector<bool> is_in_loop_;  // By position.
+  std::vector<Repetition> repetition_;  // By position.
   std::multimap<program::Location, SpillMove> spill_moves_;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "frontend/homes/numbering/look_alikes.h"
+
 namespace clscope::frontend::homes {
 namespace {
 
@@ -45,6 +47,7 @@ Claims::Claims(const program::Kernel& kernel, const CellCode& code, const WaveSa
       for (unsigned index = 0; index < each.result_count; ++index) add(each.result + index);
     }
   }
+  for (const Word word : find_look_alikes(kernel.code, wave, pool)) halves_.erase(word);
 }
 
 void Claims::find_limits() {
@@ -54,8 +57,7 @@ void Claims::find_limits() {
       BlockId& earliest = earliest_[phi.result];
       for (const program::Incoming& incoming : phi.incoming) {
         const Loop& loop = wave_.shape(incoming.from).loop;
-        earliest =
-            std::max(earliest, loop.contains(id) ? earliest_[incoming.value] : loop.last + 1);
+        earliest = std::max(earliest, loop.contains(id) ? earliest_[incoming.value] : id);
         if (incoming.is_undefined || may_be_undefined_[incoming.value])
           may_be_undefined_[phi.result] = true;
       }

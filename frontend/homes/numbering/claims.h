@@ -40,7 +40,7 @@ class Claims {
   const WaveSamples& wave_;
   SamplePool& pool_;
   std::unordered_map<Word, std::vector<Half>> halves_;
-  // By value: the first block after every loop whose last trip it depends on. Within such a loop,
+  // By value: a block after every loop whose last trip it depends on. Within such a loop,
   // its samples stand for the current trip.
   std::vector<BlockId> earliest_;
   std::vector<bool> may_be_undefined_;

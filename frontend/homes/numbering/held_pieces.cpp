@@ -149,8 +149,10 @@ class Search {
   void meet(CellWords& known, const CellWords& other, std::uint32_t block) {
     if (known.empty()) known = other;
     for (Cell cell = 0; cell < known.size(); ++cell) {
-      if (known[cell] != other[cell] && liveness_.at_start[block].contains(cell))
-        known[cell] = machine_.unknown(hash_of(known[cell], other[cell]), block);
+      if (known[cell] == other[cell]) continue;
+      known[cell] = liveness_.at_start[block].contains(cell)
+                        ? machine_.unknown(hash_of(known[cell], other[cell]), block)
+                        : pool_.undefined();
     }
   }
 
