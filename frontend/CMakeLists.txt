@@ -15,8 +15,9 @@ clscope_library(frontend
   SOURCES
     build.cpp card_limits.cpp code_generation.cpp compiler_limits.cpp global_sync.cpp
     ir_support.cpp listing.cpp swap_loops.cpp
-    amdgpu/access_matcher.cpp amdgpu/back_end.cpp amdgpu/block_owners.cpp amdgpu/else_values.cpp amdgpu/flow_reader.cpp
-    amdgpu/index_loops.cpp amdgpu/machine_reader.cpp amdgpu/printed_operands.cpp
+    amdgpu/access_matcher.cpp amdgpu/back_end.cpp amdgpu/block_owners.cpp amdgpu/flow_reader.cpp
+    amdgpu/index_loops.cpp amdgpu/llvm_faults.cpp amdgpu/machine_reader.cpp
+    amdgpu/printed_operands.cpp
     amdgpu/promoted_arrays.cpp amdgpu/registers.cpp amdgpu/stand_ins.cpp amdgpu/subtarget.cpp
     amdgpu/tags.cpp amdgpu/wave_start.cpp
     opencl_c/builtin_overloads.cpp opencl_c/call_check.cpp opencl_c/clang_compile.cpp

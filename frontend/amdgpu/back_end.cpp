@@ -10,7 +10,7 @@
 #include <llvm/PassInfo.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "frontend/amdgpu/else_values.h"
+#include "frontend/amdgpu/llvm_faults.h"
 #include "frontend/passes/optimiser.h"
 #include "program/build.h"
 
@@ -87,17 +87,17 @@ class Markers : public llvm::AsmPrinterHandler {
 // added, and slips the hooks in among them.
 class HookedPasses : public llvm::legacy::PassManager {
  public:
-  HookedPasses(const BackEndHooks& hooks, std::function<void()> hoist)
-      : hooks_(hooks), hoist_(std::move(hoist)) {}
+  HookedPasses(const BackEndHooks& hooks, std::function<void()> prepare)
+      : hooks_(hooks), prepare_(std::move(prepare)) {}
 
   void add(llvm::Pass* pass) override {
     const llvm::PassInfo* info = llvm::Pass::lookupPassInfo(pass->getPassID());
     const llvm::StringRef name = info != nullptr ? info->getPassArgument() : "";
+    if (name == "structurizecfg") PassManager::add(new ModuleHook(prepare_));
     if (name == "structurizecfg" && hooks_.structurise) {
       const std::unique_ptr<llvm::Pass> replaced(pass);
       return PassManager::add(new ModuleHook(hooks_.structurise));
     }
-    if (name == "structurizecfg") PassManager::add(new ModuleHook(hoist_));
     const bool is_lds_layout = name == "amdgpu-lower-module-lds";
     if (is_lds_layout) PassManager::add(new ModuleHook(hooks_.before_lds_layout));
     if (name == "load-store-vectorizer")
@@ -112,13 +112,15 @@ class HookedPasses : public llvm::legacy::PassManager {
       PassManager::add(new MachineHook(dissolve_bundles));
       PassManager::add(new MachineHook(hooks_.before_printing));
     }
+    if (name == "machine-sink") PassManager::add(new MachineHook(add_sink_stops));
     PassManager::add(pass);
+    if (name == "machine-sink") PassManager::add(new MachineHook(remove_sink_stops));
     if (is_lds_layout) PassManager::add(new ModuleHook(hooks_.after_lds_layout));
   }
 
  private:
   const BackEndHooks& hooks_;
-  std::function<void()> hoist_;
+  std::function<void()> prepare_;
 };
 
 // Takes the register and memory totals from the back end's remarks, and passes on the rest.
@@ -208,7 +210,7 @@ Assemblies run_back_end(llvm::Module& module, llvm::TargetMachine& machine,
   llvm::SmallString<0> listing;
   llvm::raw_svector_ostream stream(listing);
   {
-    HookedPasses passes(hooks, [&] { hoist_else_values(module, machine); });
+    HookedPasses passes(hooks, [&] { prepare_for_structuriser(module, machine); });
     if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
       throw program::BuildError("this LLVM cannot write AMD assembly");
     }

@@ -46,7 +46,7 @@ class Tenants {
       if (names.empty() || names.back() != name) names.push_back(std::move(name));
       variables.push_back(tenant != nullptr ? tenant->variable : nullptr);
     }
-    if (names == places) return "";
+    if (std::ranges::count(variables, nullptr) == std::ssize(variables)) return "";
     if (names.size() == 1) return names[0];
     if (std::ranges::count(variables, variables[0]) == std::ssize(variables))
       return variables[0]->name;

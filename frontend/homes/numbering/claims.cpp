@@ -34,7 +34,8 @@ Claims::Claims(const program::Kernel& kernel, const CellCode& code, const WaveSa
       wave_(wave),
       pool_(pool),
       earliest_(kernel.code.values.size()),
-      may_be_undefined_(kernel.code.values.size()) {
+      may_be_undefined_(kernel.code.values.size()),
+      varies_by_lane_(kernel.code.values.size()) {
   find_limits();
   const auto add = [&](ValueId value) {
     if (may_be_undefined_[value]) return;
@@ -60,10 +61,16 @@ void Claims::find_limits() {
         earliest = std::max(earliest, loop.contains(id) ? earliest_[incoming.value] : id);
         if (incoming.is_undefined || may_be_undefined_[incoming.value])
           may_be_undefined_[phi.result] = true;
+        if (varies_by_lane_[incoming.value]) varies_by_lane_[phi.result] = true;
       }
     }
     for (const program::Instruction& each : block.instructions) {
+      const bool varies =
+          each.op == program::Op::local_id ||
+          ((program::can_evaluate(each.op) || each.op == program::Op::load) &&
+           std::ranges::any_of(each.operands, [&](ValueId id) { return varies_by_lane_[id]; }));
       for (unsigned index = 0; index < each.result_count; ++index) {
+        varies_by_lane_[each.result + index] = varies;
         for (const ValueId operand : each.operands)
           earliest_[each.result + index] =
               std::max(earliest_[each.result + index], earliest_[operand]);
@@ -80,17 +87,20 @@ bool Claims::is_claimable(ValueId value, const Context& context) const {
          context.first >= earliest_[value];
 }
 
-std::vector<Piece> Claims::pieces_in(Cell cell, const CellWords& cells, const Context& context) {
+std::vector<Piece> Claims::pieces_in(Cell cell, const CellWords& cells, const Context& context,
+                                     const MachineSamples& machine) {
   const Word word = cells[cell];
   program::Location location = code_.location_of(cell);
   const bool is_scalar = location.storage == Storage::scalar;
   if (pool_.is_constant(word) || (is_scalar && location.index / 2 == special::kExec / 2)) return {};
+  const bool is_shared = is_scalar || location.storage == Storage::vector_lane;
   std::vector<Piece> pieces;
   const auto claim = [&](Word held, BitField field, bool is_boolean) {
     const auto halves = halves_.find(held);
     if (halves == halves_.end()) return false;
     const auto half = std::ranges::find_if(halves->second, [&](const Half& each) {
       return (kernel_.code.values[each.value].width == Width::b1) == is_boolean &&
+             (is_boolean || !is_shared || !varies_by_lane_[each.value]) &&
              is_claimable(each.value, context);
     });
     if (half == halves->second.end()) return false;
@@ -100,7 +110,6 @@ std::vector<Piece> Claims::pieces_in(Cell cell, const CellWords& cells, const Co
   };
 
   // In a scalar register, all ones or all zeros for each lane means one bit for each.
-  const bool is_shared = is_scalar || location.storage == Storage::vector_lane;
   if (is_shared && pool_.is_like_a_mask(word)) {
     const bool is_whole =
         code_.wave_size() == 32 || (location.index % 2 == 0 && cells[cell + 1] == word);
@@ -111,6 +120,8 @@ std::vector<Piece> Claims::pieces_in(Cell cell, const CellWords& cells, const Co
   claim(word, {}, false);
   Word last = word;
   for (const BitField field : kNarrowFields) {
+    // A carry reaches the upper bits of a sum too rarely for the samples to show it.
+    if (field.first != 0 && machine.is_partial_sum(word)) continue;
     const Word narrow = pool_.find(pool_.field(word, field));
     if (narrow != word && narrow != last && claim(narrow, field, false)) last = narrow;
   }
@@ -144,7 +155,7 @@ void Claims::add_block(std::uint32_t block, CellWords cells, const LiveCells& at
       if (open[cell].from < position) held_.push_back({piece, open[cell].from, position - 1});
     }
     open[cell] = {word, position};
-    if (word != kNone) open[cell].pieces = pieces_in(cell, cells, context);
+    if (word != kNone) open[cell].pieces = pieces_in(cell, cells, context, machine);
   };
   for (Cell cell = 0; cell < cells.size(); ++cell) update(cell, live.contains(cell));
   std::vector<Cell> just_loaded;

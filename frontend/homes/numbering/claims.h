@@ -33,7 +33,8 @@ class Claims {
 
   void find_limits();
   bool is_claimable(ValueId value, const Context& context) const;
-  std::vector<program::Piece> pieces_in(Cell cell, const CellWords& cells, const Context& context);
+  std::vector<program::Piece> pieces_in(Cell cell, const CellWords& cells, const Context& context,
+                                        const MachineSamples& machine);
 
   const program::Kernel& kernel_;
   const CellCode& code_;
@@ -44,6 +45,7 @@ class Claims {
   // its samples stand for the current trip.
   std::vector<BlockId> earliest_;
   std::vector<bool> may_be_undefined_;
+  std::vector<bool> varies_by_lane_;  // It is computed from a local id.
   std::vector<program::HeldPiece> held_;
 };
 

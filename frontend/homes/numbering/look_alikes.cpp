@@ -60,7 +60,8 @@ class Derivations {
     });
     switch (each.op) {
       case Op::pack: return true;
-      case Op::bit_and:
+      // Bits that are rarely set may be cleared.
+      case Op::bit_and: return has_constant && each.type == program::Type::i64;
       case Op::bit_or:
       case Op::bit_xor:
       case Op::mul:
@@ -90,6 +91,8 @@ class Derivations {
     const auto half = [&](Word word, std::uint64_t hash) -> std::uint64_t {
       if (pool_.is_constant(word)) return word;
       if (first_.try_emplace(word, hash).first->second != hash) look_alikes_.insert(word);
+      if (const auto input = pool_.mistakable().find(word); input != pool_.mistakable().end())
+        look_alikes_.insert(input->second);
       return hash;
     };
     known_[value] = {half(wave_[value].low, derivation.low),

@@ -137,6 +137,8 @@ void MachineSamples::compute(const Step& step, CellWords& cells) {
             ? operands[0]
             : pool_.apply({each.op, each.type, code.values[each.operands[0]].width, each.immediate},
                           std::span(operands).first(each.operands.size()), step.compares);
+    if (each.op == Op::add || each.op == Op::sub || each.op == Op::mul)
+      sums_.insert(values_[each.result].low);
   }
 
   const auto is_final = [&](const arch::isa::RegisterValue& result) {
@@ -162,7 +164,8 @@ void MachineSamples::compute(const Step& step, CellWords& cells) {
       word = select != instructions.end() ? values_[select->operands[0]].low
                                           : pool_.apply(Op::sub, kZeroWord, word);
     }
-    if (!is_wave_word(word) && !pool_.is_constant(word) && is_final(result))
+    if (!is_wave_word(word) && !pool_.is_constant(word) && !pool_.is_partial_pick(word) &&
+        is_final(result))
       word = closest_word(step, word, is_mask || cell == kScc);
     write(cell, word, cells);
     if (is_mask && code_.wave_size() == 64) write(cell + 1, word, cells);

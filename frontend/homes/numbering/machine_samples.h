@@ -5,6 +5,8 @@
 // samples: the machine code may have rewritten a comparison, or divide less exactly.
 #pragma once
 
+#include <unordered_set>
+
 #include "frontend/homes/numbering/cells.h"
 #include "frontend/homes/wave_samples.h"
 
@@ -20,6 +22,8 @@ class MachineSamples {
   // Call it whenever the wave code's samples have been computed anew.
   void note_wave_words();
   bool is_wave_word(Word word) const { return word < is_wave_word_.size() && is_wave_word_[word]; }
+  // Whether it is a sum or a product that only the machine code computes.
+  bool is_partial_sum(Word word) const { return sums_.contains(word) && !is_wave_word(word); }
   // A word that is equal to no other.
   Word unknown(std::uint64_t place, Cell cell);
 
@@ -50,6 +54,7 @@ class MachineSamples {
   SamplePool& pool_;
   std::vector<const program::Instruction*> by_access_;
   std::vector<bool> is_wave_word_;
+  std::unordered_set<Word> sums_;
   std::vector<Words> values_;  // Of the meaning that is being computed.
 };
 

@@ -219,7 +219,8 @@ std::optional<std::uint8_t> WaveTrace::written(Space space, std::uint32_t work_i
                                                std::uint64_t offset) const {
   const Bytes& bytes = space == Space::private_ ? private_ : space == Space::gds ? gds_ : local_;
   if (space == Space::private_) offset += std::uint64_t{work_item} * private_bytes_;
-  if (offset >= bytes.values.size() || !bytes.is_written[offset]) return std::nullopt;
+  if (offset >= bytes.values.size() || !bytes.is_written[offset] || bytes.values[offset] == 0)
+    return std::nullopt;
   return bytes.values[offset];
 }
 

@@ -37,7 +37,8 @@ class WaveTrace {
   // Nothing if the lane did not compute the value on that trip. Outside loops the trip is 0.
   std::optional<std::uint64_t> value(program::ValueId value, unsigned wave, unsigned lane,
                                      std::uint32_t trip) const;
-  // What the group last wrote to a byte of local, GDS or private memory, if anything.
+  // What the group last wrote to a byte of local, GDS or private memory, if anything. A zero is
+  // left out: the executor writes it for padding and other undefined bytes, and the card need not.
   std::optional<std::uint8_t> written(program::Space space, std::uint32_t work_item,
                                       std::uint64_t offset) const;
   StoredFloat stored_at(std::uint64_t address) const;
