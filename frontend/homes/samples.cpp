@@ -225,7 +225,7 @@ Word SamplePool::intern_choice(Samples samples, std::span<const Word> choices) {
       differing |= samples_[choice][sample] ^ samples[sample];
   }
   for (unsigned sample = kFaithfulSamples; sample < kSamples; ++sample)
-    samples[sample] ^= differing & hash_of(differing, sample);
+    samples[sample] ^= differing & hash_of(word, sample);
   const Word changed = intern(samples);
   if (changed != word) mistakable_.emplace(changed, word);
   return changed;

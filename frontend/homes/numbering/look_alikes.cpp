@@ -52,6 +52,14 @@ class Derivations {
     return {half(&Derivation::low), half(&Derivation::high)};
   }
 
+  // Its samples span its whole range.
+  bool is_local_id(ValueId value) const {
+    const program::Instruction* source = wave_.instruction_of(value);
+    return source != nullptr && (source->op == Op::local_id ||
+                                 ((source->op == Op::low || source->op == Op::zext) &&
+                                  is_local_id(source->operands[0])));
+  }
+
   // Whether it moves or cuts bits, so that a word which comes through unchanged always does.
   bool keeps_words(const program::Instruction& each) const {
     if (each.operands.size() == 1) return !program::is_float(each.op);
@@ -61,7 +69,9 @@ class Derivations {
     switch (each.op) {
       case Op::pack: return true;
       // Bits that are rarely set may be cleared.
-      case Op::bit_and: return has_constant && each.type == program::Type::i64;
+      case Op::bit_and:
+        return has_constant &&
+               (each.type == program::Type::i64 || is_local_id(each.operands[0]));
       case Op::bit_or:
       case Op::bit_xor:
       case Op::mul:
