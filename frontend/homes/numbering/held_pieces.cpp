@@ -165,6 +165,12 @@ class Search {
   }
 
   CellWords follow(const Route& route, std::uint32_t start, const CellWords& at_end_of_start) {
+    if (route.is_lost) {
+      CellWords unknown(at_end_of_start.size());
+      for (Cell cell = 0; cell < unknown.size(); ++cell)
+        unknown[cell] = machine_.unknown(hash_of(route.from, route.to), cell);
+      return unknown;
+    }
     std::map<std::uint32_t, CellWords> waiting;
     for (const std::uint32_t block : route.blocks) waiting[block];
     const std::uint32_t goal = route.to != kNone ? routes_.start_of[route.to] : kNone;

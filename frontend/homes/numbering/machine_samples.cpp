@@ -194,7 +194,9 @@ Word MachineSamples::closest_word(const Step& step, Word word, bool is_mask) con
   for (const ValueId value : values_of(step)) {
     const program::Instruction* source = wave_.instruction_of(value);
     const Width width = wave_.code().values[value].width;
-    if (is_mask && width != Width::b1) continue;
+    // Each select of the chain that picks an element may agree with the last in these samples.
+    if ((is_mask && width != Width::b1) || (source != nullptr && source->op == Op::extract))
+      continue;
     consider(wave_[value].low,
              source != nullptr && source->type == Type::f32 && width == Width::b32);
     consider(wave_[value].high, false);

@@ -100,14 +100,11 @@ Routes::Routes(const MachineFlow& flow, const WaveSamples& wave, SamplePool& poo
   for (BlockId block = 0; block < start_of.size(); ++block) {
     if (start_of[block] == kNone) continue;
     const Neighbourhood around(flow, start_of[block], repeats);
-    std::vector<Route> found;
     for (Route& route : leaving[block]) {
       std::optional<std::vector<std::uint32_t>> blocks = around.blocks_towards(route.to);
-      if (!blocks) continue;
-      route.blocks = std::move(*blocks);
-      found.push_back(std::move(route));
+      route.is_lost = !blocks;
+      if (blocks) route.blocks = std::move(*blocks);
     }
-    leaving[block] = std::move(found);
   }
 }
 
