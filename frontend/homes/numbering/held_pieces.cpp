@@ -169,6 +169,10 @@ class Search {
       CellWords unknown(at_end_of_start.size());
       for (Cell cell = 0; cell < unknown.size(); ++cell)
         unknown[cell] = machine_.unknown(hash_of(route.from, route.to), cell);
+      for (const std::uint32_t block : route.blocks) {
+        CellWords cells = unknown;
+        visit(block, route.from, cells);
+      }
       return unknown;
     }
     std::map<std::uint32_t, CellWords> waiting;

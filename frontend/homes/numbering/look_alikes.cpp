@@ -55,9 +55,9 @@ class Derivations {
   // Its samples span its whole range.
   bool is_local_id(ValueId value) const {
     const program::Instruction* source = wave_.instruction_of(value);
-    return source != nullptr && (source->op == Op::local_id ||
-                                 ((source->op == Op::low || source->op == Op::zext) &&
-                                  is_local_id(source->operands[0])));
+    return source != nullptr &&
+           (source->op == Op::local_id || ((source->op == Op::low || source->op == Op::zext) &&
+                                           is_local_id(source->operands[0])));
   }
 
   // Whether it moves or cuts bits, so that a word which comes through unchanged always does.
@@ -70,8 +70,7 @@ class Derivations {
       case Op::pack: return true;
       // Bits that are rarely set may be cleared.
       case Op::bit_and:
-        return has_constant &&
-               (each.type == program::Type::i64 || is_local_id(each.operands[0]));
+        return has_constant && (each.type == program::Type::i64 || is_local_id(each.operands[0]));
       case Op::bit_or:
       case Op::bit_xor:
       case Op::mul:

@@ -93,16 +93,23 @@ Routes::Routes(const MachineFlow& flow, const WaveSamples& wave, SamplePool& poo
     if (wave.code().blocks[block].exit == program::Exit::finish) add_routes(origins, kNone);
     at_end[block] = std::move(origins);
   }
+  std::vector<Loop> topless;
   for (BlockId block = 0; block < start_of.size(); ++block) {
-    if (start_of[block] != kNone && wave.shape(block).latch != kNone)
+    if (wave.shape(block).latch == kNone) continue;
+    if (start_of[block] == kNone) {
+      topless.push_back(wave.shape(block).loop);
+    } else {
       add_routes(at_end[wave.shape(block).latch], block);
+    }
   }
   for (BlockId block = 0; block < start_of.size(); ++block) {
     if (start_of[block] == kNone) continue;
     const Neighbourhood around(flow, start_of[block], repeats);
     for (Route& route : leaving[block]) {
       std::optional<std::vector<std::uint32_t>> blocks = around.blocks_towards(route.to);
-      route.is_lost = !blocks;
+      route.is_lost = !blocks || std::ranges::any_of(topless, [&](const Loop& loop) {
+        return loop.contains(route.to) && !loop.contains(route.from);
+      });
       if (blocks) route.blocks = std::move(*blocks);
     }
   }

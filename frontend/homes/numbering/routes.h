@@ -14,7 +14,8 @@ struct Route {
   Word mask = kZeroWord;  // The bits of each sample that reach `to` this way.
   // The flow blocks between the two, each after those that lead to it.
   std::vector<std::uint32_t> blocks;
-  // No such way was found in the machine code, so nothing is known of what it brings.
+  // Nothing is known of what it brings: no such way was found in the machine code, or it enters a
+  // loop whose top was not found there.
   bool is_lost = false;
 
   bool closes_loop() const { return to <= from; }
