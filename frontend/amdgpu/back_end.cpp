@@ -210,7 +210,7 @@ Assemblies run_back_end(llvm::Module& module, llvm::TargetMachine& machine,
   llvm::SmallString<0> listing;
   llvm::raw_svector_ostream stream(listing);
   {
-    HookedPasses passes(hooks, [&] { prepare_for_structuriser(module, machine); });
+    HookedPasses passes(hooks, [&] { avoid_faulty_shapes(module, machine); });
     if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
       throw program::BuildError("this LLVM cannot write AMD assembly");
     }

@@ -31,8 +31,9 @@ void BlockOwners::note_origins(const llvm::MachineFunction& function) {
   for (const MachineBasicBlock& block : function) {
     const Tag tag = tag_of_name(block);
     for (const MachineInstr& instruction : block.instrs()) {
-      // Branch folding makes branches anew, and moves debug values about.
-      if (!instruction.isBranch() && !instruction.isDebugInstr())
+      // Branch folding makes branches anew, and moves debug values about. Without a location, a
+      // copy could not be told from a reload that takes its memory later.
+      if (!instruction.isBranch() && !instruction.isDebugInstr() && instruction.getDebugLoc())
         origins_[&instruction] = {tag, instruction.getDebugLoc().get()};
     }
   }

@@ -7,9 +7,12 @@
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "frontend/passes/optimiser.h"
@@ -54,13 +57,41 @@ void hoist_else_values(llvm::Function& function, const llvm::TargetMachine& mach
   }
 }
 
+// On GCN 1 and 2, `x > k ? x : -k` is taken for `x > k ? -x : -k`, and becomes a minimum. A select
+// of integers does not.
+void hide_false_minimums(llvm::Function& function) {
+  namespace pattern = llvm::PatternMatch;
+  for (llvm::Instruction& each : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto* select = llvm::dyn_cast<llvm::SelectInst>(&each);
+    if (select == nullptr || !select->getType()->getScalarType()->isFloatTy()) continue;
+    llvm::Value* x = nullptr;
+    const llvm::APFloat* compared = nullptr;
+    const llvm::APFloat* chosen = nullptr;
+    if (!pattern::match(select->getCondition(),
+                        pattern::m_FCmp(pattern::m_Value(x), pattern::m_APFloat(compared))) ||
+        !pattern::match(select,
+                        pattern::m_c_Select(pattern::m_Specific(x), pattern::m_APFloat(chosen))) ||
+        !chosen->bitwiseIsEqual(-*compared))
+      continue;
+    llvm::IRBuilder<> builder(select);
+    llvm::Type* bits = select->getType()->getWithNewType(builder.getInt32Ty());
+    llvm::Value* choice = builder.CreateSelect(
+        select->getCondition(), builder.CreateBitCast(select->getTrueValue(), bits),
+        builder.CreateBitCast(select->getFalseValue(), bits));
+    select->replaceAllUsesWith(builder.CreateBitCast(choice, select->getType()));
+    select->eraseFromParent();
+  }
+}
+
 }  // namespace
 
-void prepare_for_structuriser(llvm::Module& module, llvm::TargetMachine& machine) {
+void avoid_faulty_shapes(llvm::Module& module, llvm::TargetMachine& machine) {
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     merge_latches(function, machine);
     hoist_else_values(function, machine);
+    if (machine.getTargetCPU().starts_with("gfx6") || machine.getTargetCPU().starts_with("gfx7"))
+      hide_false_minimums(function);
   }
 }
 

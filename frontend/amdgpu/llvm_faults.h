@@ -1,4 +1,4 @@
-// LLVM 22's AMD back end makes wrong code for three shapes of program, as stepping that code shows.
+// LLVM 22's AMD back end makes wrong code for four shapes of program, as stepping that code shows.
 // These functions keep the shapes away from it, and change nothing else.
 #pragma once
 
@@ -10,7 +10,8 @@ class TargetMachine;
 
 namespace clscope::frontend {
 
-void prepare_for_structuriser(llvm::Module& module, llvm::TargetMachine& machine);
+// Call it on the IR, just before the structuriser.
+void avoid_faulty_shapes(llvm::Module& module, llvm::TargetMachine& machine);
 
 // LLVM sinks a load past a barrier, towards its use, unless something in between may store. So
 // while it sinks, an empty statement that may store stands before each fence.

@@ -195,11 +195,13 @@ std::string gcn_formula(const std::string& text, const isa::Chip& chip, const Na
 std::string terascale_formula(const std::string& text, const NameOf& name_of) {
   const std::size_t end_of_opcode = std::min(text.find(' '), text.size());
   const std::string stem = stem_of(std::string_view(text).substr(0, end_of_opcode));
-  const bool has_result = stem.find("write") == std::string::npos && !stem.starts_with("mem");
+  const bool has_result = stem.find("write") == std::string::npos && !stem.starts_with("mem") &&
+                          !text.substr(end_of_opcode).starts_with(" <-");
   const std::string list = "(" + text.substr(end_of_opcode) + ")";
   std::vector<std::string> operands;
   bool has_names = false;
   for (std::string_view operand : isa::items_of(list)) {
+    if (operand == "<-") continue;
     const bool is_result = has_result && operands.empty();
     const bool is_negated = operand.starts_with('-');
     operand.remove_prefix(is_negated ? 1 : 0);
@@ -211,6 +213,10 @@ std::string terascale_formula(const std::string& text, const NameOf& name_of) {
     operands.push_back((is_negated ? "-" : "") + (is_absolute ? "fabs(" + name + ")" : name));
   }
   if (!has_names) return "";
+  if (text.find("<-") != std::string::npos && operands.size() == 2 &&
+      stem.find("lds") == std::string::npos)
+    return has_result ? fmt::format("{} = [{}]", operands[0], operands[1])
+                      : fmt::format("[{}] = {}", operands[0], operands[1]);
   if (!has_result) return expression(stem, operands, "");
   const std::string value = expression(stem, {operands.begin() + 1, operands.end()}, "");
   return operands[0] == "____" ? value : assignment(operands[0], value);

@@ -33,7 +33,11 @@ std::vector<Cell> cells_of(const std::vector<CellUse>& uses) {
 
 bool is_comparison(std::string_view mnemonic) {
   const std::string_view name = mnemonic.substr(mnemonic.starts_with("v_dual") ? 7 : 2);
-  return (name.starts_with("cmp") && name.find("class") == std::string_view::npos) ||
+  // A search for the first bit tests for zero.
+  const bool searches =
+      std::ranges::any_of(std::array{"ffb", "ff1", "flbit", "clz", "ctz"},
+                          [&](const char* stem) { return name.starts_with(stem); });
+  return searches || (name.starts_with("cmp") && name.find("class") == std::string_view::npos) ||
          name.find("min") != std::string_view::npos || name.find("max") != std::string_view::npos ||
          name.starts_with("med3");
 }
