@@ -11,7 +11,7 @@ wrote, which are captured from CLBlast's tests and OpenCV's filters on an HD 587
 Even seeds are the kernels of tests/frontend/random_kernels.py, and odd ones those of random_c.py.
 Each failure is listed with a command that repeats it, and makes the exit status 1. So does a build
 in which timing would miss an access or count it twice. A computed variable is one that is not an
-argument, a constant, at program scope or unused.
+argument, a constant, at program scope, unused or optimized-out.
 """
 
 import argparse
@@ -100,7 +100,10 @@ def add_launch(tally: Tally, launch: Record, repeat: str) -> None:
     )
     for variable, ranges in zip(launch["variables"], verified["variables"], strict=True):
         if is_computed(variable):
-            tally.counts.update(computed=1, proven=ranges["checked"] > 0)
+            is_absent = variable["homes"] == ["optimized-out"]
+            tally.counts.update(
+                computed=not is_absent, absent=is_absent, proven=ranges["checked"] > 0
+            )
             if ranges["checked"] == 0:
                 tally.unchecked.append(
                     "{kernel}: {name}, line {line}, {homes}, {ranges} ranges: {why}".format(
@@ -141,7 +144,9 @@ def summary(counts: Counter[str]) -> str:
         "{stepped:,} of {kernels:,} kernels stepped, {same:,} with the same results; "
         "{checked:,} ranges checked, {wrong:,} wrong; "
         "{proven:,} of {computed:,} computed variables have a checked range".format_map(counts)
-        + f" ({counts['proven'] / max(counts['computed'], 1):.1%})"
+        + f" ({counts['proven'] / max(counts['computed'], 1):.1%}, or "
+        + f"{counts['proven'] / max(counts['computed'] + counts['absent'], 1):.1%} with the "
+        + f"{counts['absent']:,} that are used but optimized-out)"
     )
 
 

@@ -7,20 +7,45 @@ from typing import Any
 
 import pytest
 
-CARDS = ["hd5870", "hd6970"]
+CARDS = ["hd5870", "hd6970", "hd7970", "rxvega64", "rx5700xt", "rx7900xt"]
 
 
-@pytest.mark.parametrize("card", CARDS)
-def test_random_kernels_give_the_same_results(clscope: Any, card: str) -> None:
+def check_random_kernels(clscope: Any, card: str, first: int, count: int) -> None:
+    options = ["-d", card, f"--random={count}", f"--first={first}", "--no-captured"]
     done = subprocess.run(
-        [clscope.source / "bench/homes.py", "-d", card, "-n", "16", "--first=2", "--no-captured"],
+        [clscope.source / "bench/homes.py", *options],
         env=os.environ | clscope.environment | {"CLSCOPE_BUILD_DIR": str(clscope.build)},
         capture_output=True,
         text=True,
         check=False,
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "16 of 16 kernels stepped, 16 with the same results" in done.stdout
+    assert f"{count} of {count} kernels stepped, {count} with the same results" in done.stdout
+
+
+@pytest.mark.parametrize("card", CARDS)
+def test_random_kernels_give_the_same_results(clscope: Any, card: str) -> None:
+    check_random_kernels(clscope, card, 2, 16)
+
+
+HARD_KERNELS = {
+    "llvm-hoists-a-value-out-of-an-else": ("hd7970", 170),
+    "llvm-mishandles-two-latches": ("rxvega64", 647),
+    "llvm-sinks-a-load-past-a-barrier": ("rx5700xt", 1116),
+    "llvm-takes-a-select-for-a-minimum": ("hd7970", 935),
+    "a-long-chain-of-joins": ("hd7970", 29),
+    "a-chain-of-selects": ("rx7900xt", 1570),
+    "a-value-that-leaves-two-loops": ("hd7970", 157),
+    "a-loop-whose-top-is-lost": ("rx7900xt", 1587),
+    "a-rare-carry": ("rx7900xt", 1776),
+    "leading-zeros-of-zero": ("hd7970", 1440),
+    "padding-in-scratch": ("rxvega64", 309),
+}
+
+
+@pytest.mark.parametrize("kind", HARD_KERNELS)
+def test_a_hard_kernel_has_true_homes_and_results(clscope: Any, kind: str) -> None:
+    check_random_kernels(clscope, *HARD_KERNELS[kind], 1)
 
 
 def test_the_report_says_what_was_verified(clscope: Any) -> None:

@@ -78,6 +78,24 @@ TEST_CASE_METHOD(Fixture, "A claim that is shifted by one register fails") {
   CHECK(verified.wrong_ranges.at(0).expected != verified.wrong_ranges.at(0).found);
 }
 
+TEST_CASE("On GCN and RDNA, a variable's home that is shifted by one register fails") {
+  const Compiled compiled(kSource, GENERATE("hd7970", "rx7900xt"));
+  std::vector<std::uint32_t> out(128);
+  std::vector<std::uint32_t> in(128);
+  std::iota(in.begin(), in.end(), 11);
+  const sim::Launch launch = compiled.launch(128, 128, {buffer(out), buffer(in)});
+  CHECK(faults_of(sim::verify_homes(launch)).empty());
+
+  const std::string name = GENERATE("sum", "id", "in");
+  Kernel kernel = compiled.kernel();
+  const auto variable = std::ranges::find(kernel.variables, name, &program::Variable::name);
+  REQUIRE(variable != kernel.variables.end());
+  ++variable->ranges.at(0).pieces.at(0).location.index;
+  const results::VerifiedHomes verified = sim::verify_homes(with_kernel(launch, kernel));
+  REQUIRE(verified.wrong == 1);
+  CHECK(verified.wrong_ranges[0].variable.starts_with(name));
+}
+
 TEST_CASE_METHOD(Fixture, "A claim for the wrong trip of a loop fails") {
   for (program::MachineBlock& block : kernel.machine.blocks) {
     if (block.trip_start != program::kNone) block.trip_start = block.instructions.back().position;
