@@ -29,7 +29,11 @@ Storage storage_of(const HomeRange& range) {
 std::string constants_text(const FoundRanges& found, bool is_scalar) {
   std::vector<std::string> texts;
   for (const std::string& text : found.constants) add_once(texts, text);
-  if (is_scalar && texts.size() > 2) return texts.front() + " .. " + texts.back();
+  if (is_scalar && texts.size() > 2) {
+    const auto [least, most] = std::ranges::minmax(
+        texts, {}, [](const std::string& text) { return std::strtod(text.c_str(), nullptr); });
+    return least + " .. " + most;
+  }
   return fmt::format("{}", fmt::join(texts, ", "));
 }
 

@@ -109,6 +109,8 @@ void Recipes::note(llvm::Function& kernel) {
                                                is_unoptimised_});
       for (llvm::Value* operand : record.location_ops()) {
         assignment.operands.push_back(recipe_of(operand, 0));
+        // The record of a value that was deleted names that value's operands.
+        if (record.getExpression()->isImplicit() && !is_unoptimised_) continue;
         assignment.is_used =
             assignment.is_used || llvm::isa<llvm::Constant>(operand) || !operand->use_empty();
       }

@@ -63,7 +63,8 @@ class ValueLister {
     variable.is_used = variable.is_used || assignment.is_used;
     const auto fragment = assignment.expression->getFragmentInfo();
     const Target target{index, call_of(assignment, sources_[index]),
-                        fragment ? fragment->OffsetInBits : 0, assignment.is_unoptimised};
+                        fragment ? fragment->OffsetInBits : 0, assignment.is_unoptimised,
+                        columns_of(assignment, sources_[index])};
     const Lanes lanes = recipes_.lanes_of(assignment);
     const Recipe* recipe = assignment.operands.size() == 1 ? assignment.operands[0] : nullptr;
     if (assignment.is_used && llvm::count(lanes.values, kNone) == std::ssize(lanes.values))
@@ -112,6 +113,7 @@ class ValueLister {
     SiteId call = SiteId::none;
     std::uint64_t first_bit = 0;
     bool is_early = false;
+    std::size_t columns = 0;  // Tells apart the calls that share a line.
   };
 
   const std::vector<const llvm::Instruction*>& indexing_instructions() {
@@ -130,10 +132,19 @@ class ValueLister {
                                                     : sites_.site_of(assignment.call);
   }
 
+  std::size_t columns_of(const Assignment& assignment, const SourceVariable& source) const {
+    std::size_t hash = 0;
+    if (source.variable.function == kernel_.name) return hash;
+    for (const llvm::DILocation* call = assignment.call; call != nullptr;
+         call = call->getInlinedAt())
+      hash = llvm::hash_combine(hash, call->getColumn());
+    return hash;
+  }
+
   homes::PartValues& values_of(const Target& target, const TypePart& part) {
     std::vector<homes::PartValues>& parts = listed_.variables[target.variable].parts;
-    const auto [found, added] =
-        part_at_.try_emplace({target.variable, target.call, part.name}, parts.size());
+    const auto [found, added] = part_at_.try_emplace(
+        {target.variable, target.call, target.columns, part.name}, parts.size());
     if (added) parts.push_back({target.call, part.name, part.bits, part.number});
     return parts[found->second];
   }
@@ -187,7 +198,7 @@ class ValueLister {
   SiteFinder sites_;
   std::vector<std::vector<TypePart>> type_parts_;
   llvm::DenseMap<const llvm::DIVariable*, std::size_t> index_of_;
-  std::map<std::tuple<std::size_t, SiteId, std::string>, std::size_t> part_at_;
+  std::map<std::tuple<std::size_t, SiteId, std::size_t, std::string>, std::size_t> part_at_;
   std::optional<std::vector<const llvm::Instruction*>> indexing_;
 };
 

@@ -14,7 +14,7 @@ global = {group}
 group = {group}
 args = {{ n = 5, step = 3 }}
 [buffers]
-in = {{ count = 80000, random = {{ seed = 1 }} }}
+in = {{ count = 12000, random = {{ seed = 1 }} }}
 out = {{ count = 8000 }}
 """
 
@@ -80,7 +80,7 @@ def test_merged_loads_are_told_apart(clscope, card):
 def test_paired_lds_reads_in_falling_order_are_told_apart(clscope, card):
     body = """local int tile[128]; tile[g] = in[g]; tile[g + 64] = in[g + 64];
         barrier(CLK_LOCAL_MEM_FENCE);
-        int far = tile[g + 40], near = tile[g + 7]; out[g] = far * 3 - near;"""
+        int far = tile[g % 64u + 40], near = tile[g % 64u + 7]; out[g] = far * 3 - near;"""
     kernel = verified(clscope, card, body)
     assert any("ds_read2" in each["text"] for each in kernel["code"])
     assert places(kernel["far"]).isdisjoint(places(kernel["near"]))
@@ -115,14 +115,16 @@ def test_an_unsigned_constant_is_unsigned(clscope):
 def test_a_spill_is_named_and_reloaded_once_after_its_loop(clscope):
     loads = " ".join(f"float16 m{i} = in[g + {i * 64}];" for i in range(16))
     sums = " ".join(f"acc = acc * m{i} + m{i + 1};" for i in range(0, 16, 2))
-    body = f"""float early = out[g + 300].x; out[g + 301].y = 1;
+    body = f"""float early = ((global float*)out)[g + 9000]; out[step + 300] = 1;
         {loads} float16 acc = 0;
         _Pragma("unroll 1") for (int i = 0; i < n; i++) {{ {sums} }}
         out[g] = acc;
         out[g + 64].x = early;"""
     before = "__attribute__((reqd_work_group_size(64, 1, 1)))"
     kernel = verified(clscope, "hd7970", body, element="float16", before=before)
-    assert re.search(r"reloaded at line 7\); fewer values live at once would", kernel["early"]["why"])
+    assert re.search(
+        r"reloaded at line 7\); fewer values live at once would", kernel["early"]["why"]
+    )
     assert "reloaded at line 5, on every trip of a loop" in kernel["m0"]["why"]
     (spill,) = (each for each in kernel["spills"] if each["holds"] == "early")
     (position,) = spill["reloads"][0]["positions"]
@@ -137,7 +139,9 @@ def test_a_scalar_spill_is_called_that(clscope):
     body = f"""{loads} int16 acc = in[g];
         _Pragma("unroll 1") for (int i = 0; i < n; i++) {{ {sums} }}
         out[g] = acc;"""
-    before = f"constant int table[256] __attribute__((aligned(64))) = {{{str(list(range(256)))[1:-1]}}};"
+    before = (
+        f"constant int table[256] __attribute__((aligned(64))) = {{{str(list(range(256)))[1:-1]}}};"
+    )
     kernel = verified(clscope, "hd7970", body, element="int16", before=before)
     spilled = [v for v in kernel["variables"] if "scalar spill into the lanes" in v["why"]]
     assert spilled

@@ -29,6 +29,7 @@ program::Kernel with_all_claims(program::Kernel kernel, const std::string& card)
     kernel.variables.push_back({.name = kernel.objects[object].name,
                                 .object = object,
                                 .ranges = {{.home = place.home, .start = place.start}}});
+    kernel.variables.back().ranges[0].object = object;
   }
   return kernel;
 }
