@@ -88,8 +88,8 @@ void insert_spills(VliwCode& code, std::map<VregId, Spill>& spills) {
         const auto spill = spills.find(id);
         if (spill == spills.end()) return;
         if (!loaded.contains(id) || operations.size() - loaded[id].second > kReloadReach) {
-          operations.push_back(make_spill_access(replacement_for(id, spill->second),
-                                                 spill->second, false, operation.site));
+          operations.push_back(make_spill_access(replacement_for(id, spill->second), spill->second,
+                                                 false, operation.site));
         }
         id = loaded[id].first;
       });

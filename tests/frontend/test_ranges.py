@@ -14,8 +14,8 @@ global = {group}
 group = {group}
 args = {{ n = 5, step = 3 }}
 [buffers]
-in = {{ count = 12000, random = {{ seed = 1 }} }}
-out = {{ count = 8000 }}
+in = {{ count = 20000, random = {{ seed = 1 }} }}
+out = {{ count = 10000 }}
 """
 
 
