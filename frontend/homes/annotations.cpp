@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <unordered_map>
 
 #include "frontend/homes/formula.h"
@@ -102,8 +103,8 @@ class Temporaries {
       if (storage == program::Storage::scratch || storage == program::Storage::vector_lane)
         held_.emplace(held.piece.location, held);
     }
-    for (auto block = code_.blocks.rbegin(); block != code_.blocks.rend(); ++block) {
-      for (auto each = block->instructions.rbegin(); each != block->instructions.rend(); ++each) {
+    for (const program::Block& block : std::views::reverse(code_.blocks)) {
+      for (auto each = block.instructions.rbegin(); each != block.instructions.rend(); ++each) {
         for (unsigned index = 0; index < each->result_count; ++index)
           sources_[each->result + index] = &*each;
         if (program::is_access(each->op)) is_address_[each->operands[0]] = true;

@@ -68,7 +68,7 @@ std::string PlaceNames::name(const Location& at) const {
 }
 
 std::string PlaceNames::name(const program::Piece& piece) const {
-  const std::string whole = name(piece.location);
+  std::string whole = name(piece.location);
   if (piece.bits == 8) return fmt::format("byte {} of {}", piece.location_bit / 8, whole);
   if (piece.bits != 16) return whole;
   return fmt::format("{} half of {}", piece.location_bit == 0 ? "low" : "high", whole);

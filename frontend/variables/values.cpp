@@ -27,6 +27,7 @@ void add_versions(llvm::SetVector<const llvm::Value*>& vectors) {
         value->getType() == vectors[0]->getType())
       vectors.insert(value);
   };
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (std::size_t next = 0; next < vectors.size(); ++next) {
     const auto* version = llvm::dyn_cast<llvm::Instruction>(vectors[next]);
     if (version == nullptr) continue;

@@ -1,5 +1,7 @@
 #include "frontend/homes/numbering/liveness.h"
 
+#include <ranges>
+
 namespace clscope::frontend::homes {
 
 void LiveCells::set(const CellUse& use, bool is_live) {
@@ -31,7 +33,7 @@ Liveness::Liveness(const CellCode& code)
       if (!is_stale) continue;
       LiveCells live = at_end[block];
       const std::vector<Step>& steps = code.steps(block);
-      for (auto step = steps.rbegin(); step != steps.rend(); ++step) live.step_back(*step);
+      for (const Step& step : std::views::reverse(steps)) live.step_back(step);
       has_changed = at_start[block].add(live) || has_changed;
     }
   }

@@ -96,10 +96,17 @@ class Derivations {
     return {half(wave_[each.result].low, hash), half(wave_[each.result].high, ~hash)};
   }
 
+  // Such a word says too little to be told from what the machine code computes on the way.
+  bool is_mostly_zero(Word word) const {
+    constexpr unsigned kFewestTelling = 4;
+    return std::ranges::count(pool_[word], 0U) + kFewestTelling > kSamples;
+  }
+
   void note(ValueId value, Derivation derivation) {
     const auto half = [&](Word word, std::uint64_t hash) -> std::uint64_t {
       if (pool_.is_constant(word)) return word;
-      if (first_.try_emplace(word, hash).first->second != hash) look_alikes_.insert(word);
+      if (first_.try_emplace(word, hash).first->second != hash || is_mostly_zero(word))
+        look_alikes_.insert(word);
       if (const auto input = pool_.mistakable().find(word); input != pool_.mistakable().end())
         look_alikes_.insert(input->second);
       return hash;

@@ -47,7 +47,7 @@ void check_each(const std::string& type, const std::vector<std::string>& express
 // Numbers of many sizes, and each pair of the special ones.
 template <class T>
 std::vector<T> operands(const std::vector<T>& special) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a test repeats.
   std::vector<T> numbers(3 * kItems);
   for (T& number : numbers) {
     const auto bits = static_cast<std::int64_t>(random());
