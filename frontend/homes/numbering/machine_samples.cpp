@@ -175,6 +175,12 @@ void MachineSamples::compute(const Step& step, CellWords& cells) {
 // The word itself, unless exactly one of the tag's is the best match.
 Word MachineSamples::closest_word(const Step& step, Word word, bool is_mask) const {
   const Samples& samples = pool_[word];
+  // A shift of a shift is nearly always zero, and so like every other.
+  constexpr unsigned kFewestTelling = 4;
+  if (!is_mask && !step.selects &&
+      std::count(samples.begin(), samples.begin() + kFaithfulSamples, 0U) + kFewestTelling >
+          kFaithfulSamples)
+    return word;
   Word best = word;
   unsigned best_score = 0;
   const auto consider = [&](Word candidate, bool is_float) {
