@@ -64,7 +64,9 @@ class Derivations {
   bool keeps_words(const program::Instruction& each) const {
     if (each.operands.size() == 1) return !program::is_float(each.op);
     const bool has_constant = std::ranges::any_of(each.operands, [&](ValueId operand) {
-      return pool_.is_constant(wave_[operand].low) || pool_.is_constant(wave_[operand].high);
+      const bool is_wide = code_.values[operand].width == program::Width::b64;
+      return pool_.is_constant(wave_[operand].low) ||
+             (is_wide && pool_.is_constant(wave_[operand].high));
     });
     switch (each.op) {
       case Op::pack: return true;

@@ -38,6 +38,7 @@ HARD_KERNELS = {
     "a-value-that-leaves-two-loops": ("hd7970", 157),
     "a-loop-whose-top-is-lost": ("rx7900xt", 1587),
     "a-value-that-is-nearly-always-zero": ("rxvega64", 800),
+    "a-shift-that-changes-no-sample": ("rxvega64", 250),
     "a-rare-carry": ("rx7900xt", 1776),
     "leading-zeros-of-zero": ("hd7970", 1440),
     "padding-in-scratch": ("rxvega64", 309),
