@@ -65,8 +65,9 @@ class Derivations {
     if (each.operands.size() == 1) return !program::is_float(each.op);
     const bool has_constant = std::ranges::any_of(each.operands, [&](ValueId operand) {
       const bool is_wide = code_.values[operand].width == program::Width::b64;
-      return pool_.is_constant(wave_[operand].low) ||
-             (is_wide && pool_.is_constant(wave_[operand].high));
+      return code_.values[operand].is_constant ||
+             (is_wide &&
+              (pool_.is_constant(wave_[operand].low) || pool_.is_constant(wave_[operand].high)));
     });
     switch (each.op) {
       case Op::pack: return true;

@@ -96,7 +96,8 @@ function pickable(texts, record) {
 }
 
 /** @type {(code: {names?: string, spill?: string}) => unknown} What it does, in the source's names. */
-const namesOf = (code) => code.names && html(code.spill ? "span.names.spill" : "span.names", {}, code.names);
+const namesOf = (code) =>
+  code.names && html(code.spill ? "span.names.spill" : "span.names", {}, code.names);
 
 function machinePane({ kernel, launch, device, texts }) {
   const { keys } = device;
@@ -119,7 +120,9 @@ function machinePane({ kernel, launch, device, texts }) {
       {},
       slots.map((number) => {
         const slot = instruction.slots.find((each) => each.slot === number);
-        return slot ? html("span", pickable(texts, slot), slot.text, namesOf(slot)) : html("span.empty");
+        return slot
+          ? html("span", pickable(texts, slot), slot.text, namesOf(slot))
+          : html("span.empty");
       }),
     );
   const rows = kernel.code.map((instruction) => {
@@ -141,7 +144,9 @@ function machinePane({ kernel, launch, device, texts }) {
         ),
         heat(cost?.cycles, launch, most),
         span(live),
-        instruction.slots ? bundle(instruction) : html("span", {}, instruction.text, namesOf(instruction)),
+        instruction.slots
+          ? bundle(instruction)
+          : html("span", {}, instruction.text, namesOf(instruction)),
       ),
     ];
   });
