@@ -104,14 +104,14 @@ class Temporaries {
         held_.emplace(held.piece.location, held);
     }
     for (const program::Block& block : std::views::reverse(code_.blocks)) {
-      for (auto each = block.instructions.rbegin(); each != block.instructions.rend(); ++each) {
-        for (unsigned index = 0; index < each->result_count; ++index)
-          sources_[each->result + index] = &*each;
-        if (program::is_access(each->op)) is_address_[each->operands[0]] = true;
-        const bool forms_address = each->op == Op::add || each->op == Op::pack ||
-                                   each->op == Op::zext || each->op == Op::sext;
-        for (const ValueId operand : each->operands) {
-          if (forms_address && is_address_[each->result]) is_address_[operand] = true;
+      for (const program::Instruction& each : std::views::reverse(block.instructions)) {
+        for (unsigned index = 0; index < each.result_count; ++index)
+          sources_[each.result + index] = &each;
+        if (program::is_access(each.op)) is_address_[each.operands[0]] = true;
+        const bool forms_address =
+            each.op == Op::add || each.op == Op::pack || each.op == Op::zext || each.op == Op::sext;
+        for (const ValueId operand : each.operands) {
+          if (forms_address && is_address_[each.result]) is_address_[operand] = true;
         }
       }
     }
