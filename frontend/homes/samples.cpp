@@ -105,7 +105,6 @@ Words SamplePool::apply(const program::Evaluated& operation, std::span<const Wor
   if (operation.op == Op::extract) {
     Words picked = operands[1];
     for (std::uint32_t index = 1; index + 1 < operands.size(); ++index) {
-      partial_picks_.insert(picked.low);
       const Words is_it =
           apply({Op::eq}, std::array{operands[0], Words{constant(index)}}, may_flip);
       picked = apply({Op::select, operation.type}, std::array{is_it, operands[index + 1], picked},

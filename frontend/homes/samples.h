@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <deque>
 #include <span>
-#include <unordered_set>
 
 #include "program/evaluate.h"
 
@@ -66,8 +65,6 @@ class SamplePool {
 
   // For a choice whose samples were changed to tell it from one of its inputs, that input.
   const auto& mistakable() const { return mistakable_; }
-  // Whether an `extract` passes through it, on the way to its result.
-  bool is_partial_pick(Word word) const { return partial_picks_.contains(word); }
 
   // All ones or all zeros in each faithful sample.
   bool is_like_a_mask(Word word) const;
@@ -96,7 +93,6 @@ class SamplePool {
   boost::unordered_flat_map<std::uint64_t, Word> by_samples_;
   boost::unordered_flat_map<std::uint64_t, Words> by_origin_;
   boost::unordered_flat_map<Word, Word> mistakable_;
-  std::unordered_set<Word> partial_picks_;
 };
 
 }  // namespace clscope::frontend::homes

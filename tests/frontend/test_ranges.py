@@ -10,23 +10,23 @@ import pytest
 LATER = ["hd7970", "rx5700xt"]
 LAUNCH = """format = 1
 source = "k.cl"
-global = {group}
-group = {group}
-args = {{ n = 5, step = 3 }}
+global = 64
+group = 64
+args = { n = 5, step = 3 }
 [buffers]
-in = {{ count = 20000, random = {{ seed = 1 }} }}
-out = {{ count = 10000 }}
+in = { count = 20000, random = { seed = 1 } }
+out = { count = 10000 }
 """
 
 
-def verified(clscope, card, body, *, element="int", before="", group=64):
+def verified(clscope, card, body, *, element="int", before=""):
     """The kernel's record, with its variables by name. The body starts on line 3."""
     signature = f"global {element}* out, global const {element}* in, int n, int step"
     clscope.write(
         "k.cl",
         f"{before} kernel void k({signature}) {{\n  int g = get_global_id(0);\n{body}\n}}\n",
     )
-    launch = clscope.write("k.toml", LAUNCH.format(group=group))
+    launch = clscope.write("k.toml", LAUNCH)
     results = clscope.json("run", "-d", card, "--verify-homes", launch)
     verdict = results["launches"][0]["verified_homes"]
     assert verdict["same_results"]
@@ -105,6 +105,7 @@ def test_a_negated_value_says_so(clscope, card):
     loss = verified(clscope, card, body, element="float")["loss"]
     assert loss["checked"] > 0
     assert "optimized-out" not in loss["homes"]
+    assert "rewritten as its negative" in loss["why"]
 
 
 def test_an_unsigned_constant_is_unsigned(clscope):

@@ -12,7 +12,7 @@ namespace {
 
 using program::Op;
 
-// Limits that keep a huge kernel's build in proportion: about a second, and 200 MB.
+// Limits that keep a huge kernel's build in proportion. A word's samples take 256 bytes.
 constexpr std::size_t kMostWords = 1'000'000;
 constexpr std::size_t kMostWork = 4'000'000;
 constexpr unsigned kPatientRounds = 16;

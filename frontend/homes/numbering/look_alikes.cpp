@@ -88,8 +88,8 @@ class Derivations {
     std::uint64_t hash = hash_of(static_cast<unsigned>(each.op), each.immediate);
     for (const ValueId operand : each.operands)
       hash = hash_of(hash_of(hash, known_[operand].low), known_[operand].high);
+    if (!keeps_words(each)) return {hash, ~hash};
     const auto half = [&](Word word, std::uint64_t own) {
-      if (!keeps_words(each)) return own;
       for (const ValueId operand : each.operands) {
         if (wave_[operand].low == word) return known_[operand].low;
         if (wave_[operand].high == word) return known_[operand].high;
@@ -118,7 +118,7 @@ class Derivations {
                      half(wave_[value].high, derivation.high)};
   }
 
-  // A phi is as doubtful as the values that it starts and goes on with.
+  // A phi is as doubtful as the value that it gets for the next trip.
   void compare_loop_phis() {
     for (BlockId block = 0; block < code_.blocks.size(); ++block) {
       if (wave_.shape(block).latch == kNone) continue;

@@ -164,8 +164,7 @@ void MachineSamples::compute(const Step& step, CellWords& cells) {
       word = select != instructions.end() ? values_[select->operands[0]].low
                                           : pool_.apply(Op::sub, kZeroWord, word);
     }
-    if (!is_wave_word(word) && !pool_.is_constant(word) && !pool_.is_partial_pick(word) &&
-        is_final(result))
+    if (!is_wave_word(word) && !pool_.is_constant(word) && is_final(result))
       word = closest_word(step, word, is_mask || cell == kScc);
     write(cell, word, cells);
     if (is_mask && code_.wave_size() == 64) write(cell + 1, word, cells);

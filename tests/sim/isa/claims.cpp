@@ -26,10 +26,10 @@ program::Kernel with_all_claims(program::Kernel kernel, const std::string& card)
   for (std::uint32_t object = 0; object < placed.objects.size(); ++object) {
     const program::Place& place = placed.objects[object];
     if (place.start.offset == program::kNone) continue;
-    kernel.variables.push_back({.name = kernel.objects[object].name,
-                                .object = object,
-                                .ranges = {{.home = place.home, .start = place.start}}});
-    kernel.variables.back().ranges[0].object = object;
+    kernel.variables.push_back(
+        {.name = kernel.objects[object].name,
+         .object = object,
+         .ranges = {{.home = place.home, .start = place.start, .object = object}}});
   }
   return kernel;
 }
