@@ -21,6 +21,18 @@ constexpr std::size_t kMostHashedBytes = std::size_t{64} << 20;
 
 bool is_launch_key(std::string_view key) { return key == "group" || key.starts_with("define."); }
 
+// As a user would give them to a command.
+std::string launch_file_words(const std::string& path, const std::vector<std::string>& changes) {
+  std::vector<std::string> words;
+  for (const std::string& change : changes) {
+    const bool is_group = change.starts_with("group=");
+    words.insert(words.end(), {is_group ? "--group" : "-D",
+                               change.substr(change.find(is_group ? '=' : '.') + 1)});
+  }
+  words.push_back(path);
+  return support::shell_command(words);
+}
+
 }  // namespace
 
 Target::Target(const Arguments& arguments)
@@ -81,6 +93,7 @@ std::string Target::fingerprint() const {
                                 fmt::join(arguments_.program, "|"));
   // The default adds nothing, so that the checkpoints and shards of earlier releases still match.
   if (settings.identity == arch::Identity::amd) all += "|amd";
+  if (settings.check_values) all += "|check-values";
   if (settings.verify_homes) all += "|verify-homes";
   std::vector<std::string> files = input_files();
   files.insert(files.end(), devices_.begin(), devices_.end());
@@ -128,13 +141,16 @@ support::ProcessSpec Target::process(const Changes& changes, runtime::OptionText
   support::ProcessSpec spec{.words = arguments_.program,
                             .environment = runtime::environment_of(options),
                             .interrupt_file = folder.path() / runtime::kInterruptFile};
+  spec.environment[runtime::kTargetVariable] = "-- " + support::shell_command(arguments_.program);
   if (file_) {
+    std::vector<std::string> all = launch_changes_;
+    for (const auto& [key, value] : changes) {
+      if (is_launch_key(key)) all.push_back(fmt::format("{}={}", key, value));
+    }
     spec.words = {runtime::support_folder() / "clscope-launch", arguments_.words[0],
                   saves_buffers ? "save" : "discard"};
-    spec.words.insert(spec.words.end(), launch_changes_.begin(), launch_changes_.end());
-    for (const auto& [key, value] : changes) {
-      if (is_launch_key(key)) spec.words.push_back(fmt::format("{}={}", key, value));
-    }
+    spec.words.insert(spec.words.end(), all.begin(), all.end());
+    spec.environment[runtime::kTargetVariable] = launch_file_words(arguments_.words[0], all);
   }
   // The OpenCL loader looks for drivers in this folder alone.
   support::write_file(folder.path() / "clscope.icd",

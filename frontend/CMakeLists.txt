@@ -23,7 +23,7 @@ clscope_library(frontend
     opencl_c/builtin_overloads.cpp opencl_c/call_check.cpp opencl_c/clang_compile.cpp
     opencl_c/has_builtin.cpp opencl_c/kernel_interface.cpp opencl_c/linking.cpp
     opencl_c/missing_features.cpp opencl_c/options.cpp opencl_c/source_files.cpp
-    passes/card_functions.cpp passes/check_marks.cpp passes/cxx.cpp passes/enqueued_blocks.cpp
+    passes/card_functions.cpp passes/cxx.cpp passes/enqueued_blocks.cpp
     passes/function_attributes.cpp passes/gds.cpp passes/group_order.cpp
     passes/irreducible_loops.cpp passes/local_address_tables.cpp passes/memory_marks.cpp
     passes/normalise.cpp passes/optimiser.cpp passes/printf_lowering.cpp
@@ -41,6 +41,8 @@ clscope_library(frontend
     sites/source_map.cpp
     assembly/assembler.cpp assembly/machine_statements.cpp assembly/named_registers.cpp
     assembly/register_values.cpp assembly/statement.cpp assembly/template.cpp wave/inline_assembly.cpp
+    checks/check_marks.cpp checks/copy_marks.cpp checks/markers.cpp checks/operation_marks.cpp
+    debug/debug_info.cpp debug/source_types.cpp debug/statement_marks.cpp debug/variable_marks.cpp
   USES clscope_arch clscope_homes clscope_program clscope_support clscope_vliw ${clang_archives} ${llvm_archives} z zstd)
 target_include_directories(clscope_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 # Nearly all of a build's time is spent inside LLVM, and its headers are slow to optimise.

@@ -7,8 +7,14 @@
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "frontend/checks/check_marks.h"
+#include "frontend/checks/copy_marks.h"
+#include "frontend/checks/operation_marks.h"
 #include "frontend/code_generation.h"
 #include "frontend/compiler_limits.h"
+#include "frontend/debug/debug_info.h"
+#include "frontend/debug/statement_marks.h"
+#include "frontend/debug/variable_marks.h"
 #include "frontend/huge/pass_limits.h"
 #include "frontend/ir_support.h"
 #include "frontend/listing.h"
@@ -18,7 +24,6 @@
 #include "frontend/opencl_c/linking.h"
 #include "frontend/opencl_c/missing_features.h"
 #include "frontend/passes/card_functions.h"
-#include "frontend/passes/check_marks.h"
 #include "frontend/passes/cxx.h"
 #include "frontend/passes/enqueued_blocks.h"
 #include "frontend/passes/function_attributes.h"
@@ -127,7 +132,10 @@ class BuildPipeline {
     const bool prints = prepare_printf(module);
     make_local_address_tables_private(module);
     store_named_components_only(module, request_.target);
-    if (request_.for_checks) load_named_components_only(module);
+    if (request_.for_checks) {
+      load_named_components_only(module);
+      mark_async_copies(module);
+    }
 
     // 2. Add the built-in functions, and refuse a program that cannot be inlined in full.
     link_builtins(module, settings_.support_folder);
@@ -144,7 +152,7 @@ class BuildPipeline {
 
     evaluate_constructors(constructors, *machine_);
 
-    // The compile for --check has its own steps 4 and 5.
+    // The compile for --check or for the debugger has its own steps 4 and 5.
     if (request_.for_checks) return compile_for_checks(prints);
 
     // 4. Inline every call, and optimise.
@@ -173,7 +181,11 @@ class BuildPipeline {
   bool compile_units(std::vector<std::unique_ptr<llvm::Module>>& units) {
     if (request_.units.empty()) throw BuildError("there is nothing to build");
     for (const program::SourceUnit& unit : request_.units) {
-      const CompileOptions options = parse_compile_options(unit.options, request_.target);
+      CompileOptions options = parse_compile_options(unit.options, request_.target);
+      // Lifetime markers would add code to the line of each closing brace.
+      if (request_.for_debugger)
+        llvm::append_values(options.clang_arguments, "-disable-lifetime-markers",
+                            "-debug-info-macro");
       adopt(options);
       units.push_back(compile_unit(unit, options, request_.target, settings_.support_folder,
                                    context_, source_map_, result_));
@@ -207,6 +219,12 @@ class BuildPipeline {
   // its condition, unrolls a loop or splits an array.
   void compile_for_checks(bool prints) {
     llvm::Module& module = *module_;
+    mark_operations(module, request_.checks_values);
+    if (request_.for_debugger) {
+      result_.program.macros = list_macros(module);
+      mark_variables(module, *machine_);
+      mark_statements(module);
+    }
     run_passes(module, *machine_, "always-inline");
     add_check_marks(module);
     const std::string tidy =

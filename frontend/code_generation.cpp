@@ -12,6 +12,7 @@
 #include "frontend/amdgpu/stand_ins.h"
 #include "frontend/assembly/machine_statements.h"
 #include "frontend/card_limits.h"
+#include "frontend/debug/debug_info.h"
 #include "frontend/global_sync.h"
 #include "frontend/huge/long_blocks.h"
 #include "frontend/huge/pass_limits.h"
@@ -252,8 +253,11 @@ void generate_wave_code(llvm::Module& module, llvm::TargetMachine& machine,
   marks.mark_new_accesses(module);
   DataTable data(program.data);
   const Subtarget subtarget = subtarget_of(target);
-  for (program::Kernel& kernel : program.kernels)
-    translate(*module.getFunction(kernel.name), {target, subtarget, marks, data}, kernel);
+  for (program::Kernel& kernel : program.kernels) {
+    const Translation translation =
+        translate(*module.getFunction(kernel.name), {target, subtarget, marks, data}, kernel);
+    if (!translation.statements.empty()) describe_for_debugger(translation, kernel);
+  }
 }
 
 void generate_code(llvm::Module& module, llvm::TargetMachine& machine,

@@ -11,6 +11,7 @@
 
 #include "program/program.h"
 #include "program/vliw_rules.h"
+#include "support/decode_error.h"
 
 namespace clscope::program {
 
@@ -66,6 +67,9 @@ struct BuildRequest {
   std::vector<SourceUnit> units;
   std::string link_options;
   bool for_checks = false;  // Optimise lightly, so that faults stay where the source has them.
+  // These two add to that.
+  bool checks_values = false;
+  bool for_debugger = false;
 };
 
 enum class BuildStatus : std::uint8_t { built, bad_options, failed };
@@ -99,10 +103,7 @@ class BuildError : public std::runtime_error {
   SiteId site_ = SiteId::none;
 };
 
-class DecodeError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+using support::DecodeError;
 
 // This encoding follows the structs' layout, so only the build of clscope that wrote it may read
 // it.

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "program/debug_info.h"
 #include "program/machine_code.h"
+#include "program/notification.h"
 #include "program/variable.h"
 #include "program/wave_code.h"
 
@@ -94,6 +96,12 @@ struct PrintfCall {
   bool takes_format = false;  // The format is chosen at run time: the first value is its address.
 };
 
+// The variable that a `report` instruction blames.
+struct Culprit {
+  std::string name;
+  SiteId read = SiteId::none;  // Where a buffer was read, if it is one that nothing had written.
+};
+
 struct Kernel {
   std::string name;
   SiteId site = SiteId::none;  // Of its declaration, in code.sites.
@@ -126,13 +134,15 @@ struct Kernel {
   // the uninitialised ones.
   bool has_shadow_memory = false;
 
-  std::vector<std::string> names;  // Of the variables that its `report` instructions name.
+  std::vector<Culprit> culprits;
+  std::vector<Notification> notifications;
   std::vector<MemoryObject> objects;
   WaveCode code;
   MachineCode machine;
   Resources resources;
   std::vector<Variable> variables;
   std::vector<SpillSlot> spills;
+  DebugInfo debug;  // Only if it was compiled for the debugger.
 };
 
 // Where the kernel is declared.
@@ -152,6 +162,7 @@ struct Program {
   std::vector<PrintfCall> printf_calls;
   // The texts that Frame::header names: included files, and the units if there are several.
   std::vector<SourceFile> headers;
+  std::vector<Macro> macros;  // Only if it was compiled for the debugger.
 };
 
 }  // namespace clscope::program

@@ -42,7 +42,8 @@ enum class Report : std::uint8_t {
   index_written,
   unwritten_in_branch,
   unwritten_in_address,
-  unwritten_in_store
+  unwritten_in_store,
+  unwritten_in_atomic
 };
 
 struct Instruction {
@@ -88,6 +89,7 @@ struct Access {
   bool is_direct_to_lds = false;  // The load or the store of a copy to LDS that uses no register.
   bool is_atomic = false;         // An atomic load or store.
   bool is_shadow = false;         // For --check: it moves the bits that mark memory uninitialised.
+  std::uint16_t unused = 0;       // For --check: a bit for each loaded element that nothing needs.
   std::uint32_t object = kNone;   // The MemoryObject that the address derives from, when known.
   SiteId site = SiteId::none;
 };

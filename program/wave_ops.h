@@ -139,14 +139,19 @@ enum OpTrait : std::uint8_t {
   X(half_to_float,      kFloat,             0)                                                    \
   /* Takes an f32 or an f64, and rounds to the nearest even. */                                   \
   X(float_to_half,      kFloat,             0)                                                    \
-  /* For --check: the first, uninitialised value of the variable Kernel::names[`immediate`]. */   \
+  /* For --check: the first, uninitialised value of the variable Kernel::culprits[`immediate`]. */\
   X(unwritten,          0,                  0)                                                    \
   /* For --check: the operand is about to be stored to global memory, so it must be */            \
   /* initialised. If `immediate` is 1, the operand is the first byte of a field that may be */    \
   /* only partly used, and one initialised bit in that byte is enough. */                         \
   X(expect_written,     kEffect,            0)                                                    \
+  /* For --check: gives operand 0, as uninitialised if any of the other operands is. */           \
+  X(shadow_from,        0,                  0)                                                    \
+  /* For --check: tells of Kernel::notifications[`immediate`], in the lanes where operand 0 */    \
+  /* (b1) is true. The other operands are its values. */                                          \
+  X(notify,             kEffect,            0)                                                    \
   /* Reports a kernel error in the lanes where operand 0 (b1) is true. `immediate` holds its */   \
-  /* Report, operand 1 is the variable in Kernel::names, and operand 2 is the index that was */   \
+  /* Report, operand 1 is the variable in Kernel::culprits, and operand 2 is the index that was */\
   /* used. */                                                                                     \
   X(report,             kEffect,            0)                                                    \
   /* For timing: tells a listener how many distinct values the active lanes have. */              \

@@ -1,4 +1,6 @@
 clscope_library(support
-  SOURCES braces.cpp descriptor.cpp files.cpp host.cpp process.cpp spelling.cpp text.cpp wording.cpp
+  SOURCES
+    braces.cpp byte_set.cpp descriptor.cpp files.cpp host.cpp process.cpp spelling.cpp text.cpp
+    wording.cpp
   USES fmt::fmt Boost::headers)
 clscope_host_code(clscope_support)

@@ -58,6 +58,11 @@ Supervisor& supervisor() {
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
   }
+  for (int stream = 0; const int replacement : spec.streams) {
+    if (replacement >= 0) dup2(replacement, stream);
+    ++stream;
+  }
+  if (spec.has_own_session) setsid();
   std::vector<char*> words;
   words.reserve(spec.words.size() + 1);
   for (const std::string& word : spec.words) words.push_back(const_cast<char*>(word.c_str()));

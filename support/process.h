@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -29,6 +30,8 @@ struct ProcessSpec {
   std::string log;  // If set, its output goes to this file, and it has no input.
   // If set, this file is written at each interrupt, to tell a child that catches the signal.
   std::filesystem::path interrupt_file;
+  std::array<int, 3> streams{-1, -1, -1};  // Descriptors to take the place of its standard streams.
+  bool has_own_session = false;            // So a terminal's Ctrl-C does not reach it.
 };
 
 // From the first call on, SIGINT, SIGTERM and SIGHUP go to the children and no longer end this

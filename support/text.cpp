@@ -1,5 +1,7 @@
 #include "support/text.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <boost/nowide/utf/utf.hpp>
 #include <charconv>
@@ -100,6 +102,30 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
 std::string shortened(std::string_view text, std::size_t width) {
   const std::string whole = printable(text);
   return width_of(whole) <= width ? whole : whole.substr(0, bytes_of(whole, width - 3)) + "...";
+}
+
+static std::string shell_word(const std::string& word) {
+  constexpr std::string_view kPlain =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789%+,-./:=@_";
+  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
+  // Only $'...' can spell a control character.
+  const bool has_escapes = printable(word) != word;
+  std::string quoted = has_escapes ? "$'" : "'";
+  for (const char each : word) {
+    const auto byte = static_cast<unsigned char>(each);
+    if (has_escapes && (byte < ' ' || byte > '~' || each == '\'' || each == '\\')) {
+      quoted += fmt::format("\\{:03o}", byte);
+    } else {
+      quoted += each == '\'' ? "'\\''" : std::string(1, each);
+    }
+  }
+  return quoted + "'";
+}
+
+std::string shell_command(const std::vector<std::string>& words) {
+  std::string command;
+  for (const std::string& word : words) command += (command.empty() ? "" : " ") + shell_word(word);
+  return command;
 }
 
 }  // namespace clscope::support

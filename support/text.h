@@ -25,4 +25,7 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t width);
 // Printable, and cut to `width` characters with "..." if it is longer.
 std::string shortened(std::string_view text, std::size_t width);
 
+// A command on one line that a shell splits into these very words.
+std::string shell_command(const std::vector<std::string>& words);
+
 }  // namespace clscope::support

@@ -29,9 +29,10 @@ constexpr Option kCsv{"csv", nullptr, "FILE", "write the table as CSV"};
 
 std::vector<Subcommand> make_commands() {
   const Options outputs = shared({"json", "html", "quiet"});
-  const Options study = shared({"device", "set", "mode", "identity", "no-sampling", "check",
-                                "verify-homes", "suppress", "time-limit", "threads", "cache"}) +
-                        outputs + Options{kDefine, kGroup, kJobs};
+  const Options study =
+      shared({"device", "set", "mode", "identity", "no-sampling", "check", "check-values",
+              "verify-homes", "suppress", "time-limit", "threads", "cache"}) +
+      outputs + Options{kDefine, kGroup, kJobs};
   return {
       {"run", "[OPTIONS] LAUNCH.toml | -- PROGRAM [ARGS]",
        "Run a launch file, or any OpenCL program, on simulated cards",

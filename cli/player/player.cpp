@@ -134,8 +134,10 @@ class Player {
     const cl_mem_flags flags = flags_of(buffer) | (host != nullptr ? CL_MEM_COPY_HOST_PTR : 0);
     opencl::place_next_at(buffer.address);
     cl_mem handle = nullptr;
-    if (!buffer.image || buffer.image->type == runtime::ImageType::image1d_buffer)
+    if (!buffer.image || buffer.image->type == runtime::ImageType::image1d_buffer) {
       handle = make(buffer.place, cl_.clCreateBuffer, context_, flags, array.bytes.size(), host);
+      opencl::count_as_written(handle);
+    }
     if (buffer.image) {
       const cl_image_format format{buffer.image->format.channel_order,
                                    buffer.image->format.channel_type};

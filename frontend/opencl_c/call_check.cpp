@@ -5,6 +5,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include "frontend/checks/markers.h"
 #include "frontend/ir_support.h"
 #include "program/build.h"
 
@@ -29,7 +30,7 @@ class CallChecker {
     const auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
     if (callee == nullptr)
       throw BuildError("OpenCL C has no calls through pointers", stack_of(call));
-    if (callee->isIntrinsic() || callee->getName() == "printf") return;
+    if (callee->isIntrinsic() || callee->getName() == "printf" || is_marker(call)) return;
     const std::string name = llvm::demangle(callee->getName());
     if (callee->isDeclaration())
       throw BuildError("'" + name + "' is called but never defined", stack_of(call));

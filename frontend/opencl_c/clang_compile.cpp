@@ -142,6 +142,8 @@ std::vector<std::string> clang_arguments(const program::SourceUnit& unit,
   if (options.is_cxx) {
     arguments.insert(arguments.end(),
                      {"-fc++-static-destructors=none", "-fno-threadsafe-statics", "-fno-rtti"});
+    // As in C, a function that ends without `return` still returns.
+    arguments.emplace_back("-fno-strict-return");
   }
   add_device_macros(target, version, subtarget, arguments);
   arguments.insert(arguments.end(), options.clang_arguments.begin(), options.clang_arguments.end());

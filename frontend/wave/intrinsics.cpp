@@ -1,5 +1,5 @@
 // Translates calls. After inlining, the only ones left are intrinsics, asm statements and the
-// markers of passes/check_marks.h and assembly/named_registers.h.
+// markers of checks/markers.h and assembly/named_registers.h.
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 

@@ -2,6 +2,7 @@
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
 #include "frontend/assembly/named_registers.h"
+#include "frontend/checks/markers.h"
 #include "frontend/wave/block_order.h"
 #include "frontend/wave/translator.h"
 
@@ -42,7 +43,9 @@ Translation Translator::run() {
   program::BlockId count = 0;
   for (const llvm::BasicBlock* block : order) {
     first_block_[block] = count;
-    count += 1 + llvm::count_if(*block, is_barrier);
+    count += 1 + llvm::count_if(*block, [](const llvm::Instruction& each) {
+               return is_barrier(each) || is_marker(each, kStatement);
+             });
     last_block_[block] = count - 1;
     for (program::BlockId id = first_block_[block]; id < count; ++id)
       result_.blocks[tag_of(*block)].push_back(id);
@@ -84,7 +87,10 @@ void Translator::translate_block(const llvm::BasicBlock& block) {
       translate_exit(instruction);
     } else if (is_barrier(instruction)) {
       if (const Tag tag = tag_of(instruction)) result_.barriers[tag] = wave_.block();
-      end_block_at_barrier();
+      end_block(Exit::barrier);
+    } else if (is_marker(instruction, kStatement)) {
+      end_block(Exit::jump);
+      result_.statements.emplace_back(llvm::cast<llvm::CallBase>(&instruction), wave_.block());
     } else {
       made = operation(llvm::cast<llvm::Operator>(instruction));
     }
@@ -97,9 +103,9 @@ void Translator::translate_block(const llvm::BasicBlock& block) {
   }
 }
 
-void Translator::end_block_at_barrier() {
+void Translator::end_block(Exit exit) {
   program::Block& block = kernel_.code.blocks[wave_.block()];
-  block.exit = Exit::barrier;
+  block.exit = exit;
   block.exit_site = wave_.site();
   block.next = wave_.block() + 1;
   wave_.set_block(block.next);

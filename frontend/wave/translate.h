@@ -10,6 +10,10 @@
 #include "frontend/passes/memory_marks.h"
 #include "frontend/wave/program_data.h"
 
+namespace llvm {
+class CallBase;
+}
+
 namespace clscope::frontend {
 
 // The wave code that each IR instruction and block became, by its tag. It ties the machine code and
@@ -28,6 +32,15 @@ struct Translation {
   llvm::DenseMap<std::uint64_t, std::uint32_t> object_of_mark;
   // The wave code with the values that nothing needs, some of which `values` names.
   program::WaveCode unpruned;
+
+  // The debugger's markers: each statement with the block that it starts, and each variable.
+  struct MarkedVariable {
+    const llvm::CallBase* marker = nullptr;
+    std::uint32_t object = program::kNone;
+    std::optional<std::uint64_t> address;  // If it is a constant.
+  };
+  std::vector<std::pair<const llvm::CallBase*, program::BlockId>> statements;
+  std::vector<MarkedVariable> variables;
 };
 
 struct TranslationContext {

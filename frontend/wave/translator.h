@@ -29,7 +29,7 @@ class Translator {
   void translate_block(const llvm::BasicBlock& block);
   void translate_exit(const llvm::Instruction& terminator);
   void connect_phis(const llvm::BasicBlock& block);
-  void end_block_at_barrier();
+  void end_block(program::Exit exit);
   [[noreturn]] void unsupported(const llvm::Value& what) const;
 
   // values.cpp: parts, constants and reinterpretation.
@@ -79,6 +79,11 @@ class Translator {
 
   // checks.cpp: the instructions that look for a kernel's bugs.
   Parts check_mark(const llvm::CallBase& call);
+  Parts parts_behind(const llvm::Value* operand, unsigned component, unsigned components);
+  Parts shadow_from(const llvm::CallBase& call, bool is_for_each);
+  void notify_mark(const llvm::CallBase& call, program::Notice notice);
+  void check_value(const llvm::CallBase& call, program::Notice notice, llvm::StringRef text);
+  void add_notification(program::Notification notification, ValueId condition, const Parts& values);
   // These two return a condition that holds where the index is out of range.
   ValueId check_index(const llvm::Operator& choice, ValueId index);
   ValueId report_index(ValueId index, std::uint32_t count, llvm::StringRef variable, bool writes);
@@ -116,7 +121,8 @@ class Translator {
   Translation result_;
 
   llvm::DenseMap<const llvm::Value*, Parts> parts_;
-  // A barrier ends a block of wave code, so one IR block may become several.
+  // A barrier ends a block of wave code, as does a debugger's statement, so one IR block may become
+  // several.
   llvm::DenseMap<const llvm::BasicBlock*, program::BlockId> first_block_;
   llvm::DenseMap<const llvm::BasicBlock*, program::BlockId> last_block_;
   // The address of each alloca in private memory, and of each __local global in the LDS.

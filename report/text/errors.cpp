@@ -3,7 +3,12 @@
 //   | out[i + 1] = sum;
 //   in 'store', called from scale.cl:4
 //   | store(out, get_global_id(0), sum);
-#include <fmt/core.h>
+//   launch 37: 64 work-items in groups of 64; out = 256 bytes, n = 1
+//   capture: clscope run -d hd7970 --capture captures --capture-only scale:37 -- ./program
+//   debug:   clscope debug -d hd7970 --break 'scale launch 37 item 63' -- ./program
+#include <fmt/format.h>
+
+#include <utility>
 
 #include "report/text/source_lines.h"
 #include "report/text/table.h"
@@ -37,9 +42,26 @@ std::string stack_text(const results::Stack& stack) {
   return out;
 }
 
+// The commands are not wrapped, so that they can be pasted.
+std::string launch_text(const results::Error& error) {
+  if (!error.launch || !error.global_size || !error.group_size) return "";
+  std::string summary =
+      fmt::format("launch {}: {} work-items in groups of {}", *error.launch,
+                  fmt::join(*error.global_size, " x "), fmt::join(*error.group_size, " x "));
+  const char* joint = "; ";
+  for (const auto& [name, value] : error.arguments.value_or(results::Named<std::string>()))
+    summary += fmt::format("{}{} = {}", std::exchange(joint, ", "), name, value);
+  std::string out = paragraph(summary, 2);
+  if (error.capture_command)
+    out += "  capture: " + support::printable(*error.capture_command) + "\n";
+  if (error.debug_command) out += "  debug:   " + support::printable(*error.debug_command) + "\n";
+  return out;
+}
+
 }  // namespace
 
 std::string headline_of(const results::Error& error) {
+  if (error.kernel.empty()) return error.kind + " in the host's commands";
   return fmt::format("{} in kernel '{}', {}", error.kind, error.kernel,
                      place_text(innermost_frame(error)));
 }
@@ -53,6 +75,14 @@ std::string text_of(std::span<const results::Error> errors) {
     out += paragraph("error: " + headline_of(error) + repeats);
     out += paragraph(error.message, 2);
     out += error.stack ? stack_text(*error.stack) : quoted_line(error.source);
+    out += launch_text(error);
+  }
+  const auto hidden = std::ranges::count(errors, true, &results::Error::hidden_by_lock_step);
+  if (hidden > 1) {
+    out += fmt::format(
+        "{} of these are races that lock-step hides on this card; "
+        "--suppress lock-step silences them\n",
+        hidden);
   }
   if (errors.size() > kMostErrors) {
     out += fmt::format("... and {} more in --json\n", errors.size() - kMostErrors);

@@ -1,12 +1,15 @@
 clscope_library(engine
   SOURCES
     device.cpp engine.cpp error.cpp host_interface.cpp lock.cpp settings.cpp
-    commands/launch.cpp commands/launch_arguments.cpp commands/peer.cpp commands/transfer.cpp
+    checks/buffer_history.cpp checks/checker.cpp checks/command_order.cpp checks/transfer_check.cpp
+    commands/command.cpp commands/launch.cpp commands/launch_arguments.cpp commands/peer.cpp
+    commands/transfer.cpp
     compiler/binary.cpp compiler/compiler.cpp compiler/disk_cache.cpp
     memory/address_space.cpp memory/box.cpp memory/memory.cpp memory/process_memory.cpp
     memory/residency.cpp memory/storage.cpp
-    recording/capture.cpp recording/command_record.cpp recording/recorder.cpp
-    scheduler/background_thread.cpp scheduler/callback_thread.cpp scheduler/checker.cpp
+    recording/capture.cpp recording/command_record.cpp recording/error_record.cpp
+    recording/recorder.cpp
+    scheduler/background_thread.cpp scheduler/callback_thread.cpp
     scheduler/command_runner.cpp scheduler/device_enqueue.cpp scheduler/home_verifier.cpp
     scheduler/queue.cpp scheduler/scheduler.cpp scheduler/taint.cpp scheduler/timed_simulator.cpp
     scheduler/untimed_simulator.cpp scheduler/watchdog.cpp

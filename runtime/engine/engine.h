@@ -61,6 +61,7 @@ class Engine {
   // `QueueType` is Queue, or a class derived from it with the same constructor.
   template <class QueueType = Queue>
   Ref<QueueType> make_queue(Device& device, std::uint32_t hardware_index = 0) {
+    scheduler_.order().queue_made();
     return std::make_shared<QueueType>(device, queues_made_++, hardware_index);
   }
 

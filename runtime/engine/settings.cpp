@@ -93,8 +93,8 @@ Suppression read_suppression(const std::string& rule) {
   if (parts.size() > 3) reject("suppress", rule, "KIND[:KERNEL[:LINE]]");
   parts.resize(3);
   std::ranges::replace(parts, std::string("*"), std::string());
-  std::string kinds;
-  bool known = parts[0].empty();
+  std::string kinds = fmt::format("{}, ", kLockStep);
+  bool known = parts[0].empty() || parts[0] == kLockStep;
   for (std::size_t kind = 0; kind < sim::kErrorKinds.size(); ++kind) {
     if (!can_be_suppressed(static_cast<sim::ErrorKind>(kind))) continue;
     const std::string_view name = sim::kErrorKinds.at(kind);
@@ -126,6 +126,16 @@ std::string cache_folder(const OptionTexts& options) {
 
 std::string_view name_of(Mode mode) { return kModes.at(static_cast<std::size_t>(mode)); }
 
+bool is_suppressed(const sim::KernelError& error, const Settings& settings) {
+  return std::ranges::any_of(settings.suppressions, [&](const Suppression& rule) {
+    return can_be_suppressed(error.kind) &&
+           (rule.kind.empty() || rule.kind == name_of(error.kind) ||
+            (rule.kind == kLockStep && error.is_hidden_by_lock_step)) &&
+           (rule.kernel.empty() || rule.kernel == error.kernel) &&
+           (rule.line == 0 || rule.line == error.line);
+  });
+}
+
 OptionTexts options_in_environment() {
   OptionTexts options;
   for (const Option& each : kOptions) options[each.flag] = variable(each.variable);
@@ -152,7 +162,8 @@ Settings parse_settings(const OptionTexts& options) {
   settings.json = output_path(text(options, "json"));
   settings.html = output_path(text(options, "html"));
   settings.trace = output_path(text(options, "trace"));
-  settings.check = is_on(options, "check");
+  settings.check_values = is_on(options, "check-values");
+  settings.check = is_on(options, "check") || settings.check_values;
   if (settings.check && settings.mode == Mode::estimate) {
     throw SettingError("--check needs valid buffers, which --mode estimate does not give");
   }
@@ -179,6 +190,7 @@ Settings parse_settings(const OptionTexts& options) {
 Settings settings_from_environment() {
   Settings settings = parse_settings(options_in_environment());
   settings.journal = variable(kJournalVariable);
+  settings.target = variable(kTargetVariable);
   return settings;
 }
 

@@ -13,6 +13,10 @@
 
 #include "arch/identity.h"
 
+namespace clscope::sim {
+struct KernelError;
+}
+
 namespace clscope::runtime {
 
 struct Option {
@@ -32,6 +36,8 @@ inline constexpr std::array kOptions = {
            "amd: show the names, extensions and macros of AMD's own driver"},
     Option{"no-sampling", "CLSCOPE_NO_SAMPLING", nullptr, "time every work-group in detail"},
     Option{"check", "CLSCOPE_CHECK", nullptr, "also look for races and uninitialised values"},
+    Option{"check-values", "CLSCOPE_CHECK_VALUES", nullptr,
+           "as --check, and also find where a NaN or an infinity is made, and division by zero"},
     Option{"verify-homes", "CLSCOPE_VERIFY_HOMES", nullptr,
            "step a group of each kernel through its machine code, and check every home"},
     Option{"suppress", "CLSCOPE_SUPPRESS", "RULE", "silence kernel errors: KIND[:KERNEL[:LINE]]",
@@ -53,13 +59,18 @@ inline constexpr std::array kOptions = {
 
 // The clscope command names a folder here, and renders what the driver records in it.
 inline constexpr const char* kJournalVariable = "CLSCOPE_JOURNAL";
-// The command writes this file there at each Ctrl-C.
+// It gives the launch file or the program here, as shell words, for the commands that errors name.
+inline constexpr const char* kTargetVariable = "CLSCOPE_TARGET";
+// The command writes this file in the journal's folder at each Ctrl-C.
 inline constexpr const char* kInterruptFile = "interrupt";
 // Set on that folder when a journal is incomplete. Even a full disk has room for this mark.
 inline constexpr std::filesystem::perms kJournalFailed = std::filesystem::perms::sticky_bit;
 
 enum class Mode : std::uint8_t { timed, fast, estimate };
 std::string_view name_of(Mode mode);
+
+// In place of a kind of error: the races that lock-step hides on the card.
+inline constexpr std::string_view kLockStep = "lock-step";
 
 // An empty field, or a line of 0, matches anything.
 struct Suppression {
@@ -80,6 +91,7 @@ struct Settings {
   arch::Identity identity = arch::Identity::clscope;
   bool sampling = true;
   bool check = false;
+  bool check_values = false;
   bool verify_homes = false;
   std::vector<Suppression> suppressions;
   std::string json;
@@ -93,7 +105,10 @@ struct Settings {
   unsigned threads = 0;
   std::string cache;    // Empty when there is none.
   std::string journal;  // The folder that kJournalVariable names, if any.
+  std::string target;   // What kTargetVariable holds.
 };
+
+bool is_suppressed(const sim::KernelError& error, const Settings& settings);
 
 class SettingError : public std::runtime_error {
  public:

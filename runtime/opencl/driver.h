@@ -22,6 +22,8 @@ void finish_recording();
 // Gives a program's source the name that its build log and the reports use.
 void name_source(cl_program program, const std::string& name);
 const program::Kernel& signature_of(cl_kernel kernel);
+// Tells --check that the zeros with which a new buffer starts are meant.
+void count_as_written(cl_mem buffer);
 // Puts the next memory object or program at this device address, if it is free, as a replay needs.
 void place_next_at(std::uint64_t device_address);
 

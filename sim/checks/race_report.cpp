@@ -56,10 +56,8 @@ WorkItem RaceReport::work_item(const AccessStamp& stamp) const {
 
 std::string RaceReport::describe(const Race& race, const std::string& variable) const {
   const auto side = [&](const AccessStamp& stamp) {
-    constexpr std::array kActions = {"read", "write", "atomic update"};
     const program::Access& access = launch_.kernel.code.accesses[stamp.access];
-    return fmt::format("{} at {} by work-item {}",
-                       kActions.at(static_cast<std::size_t>(access.kind)),
+    return fmt::format("{} at {} by work-item {}", noun_of(access.kind),
                        launch_.kernel.code.sites.name_of(access.site), to_text(work_item(stamp)));
   };
   constexpr std::array kReasons = {
@@ -79,15 +77,38 @@ std::string RaceReport::describe(const Race& race, const std::string& variable) 
                   wave_size / 2));
 }
 
+void RaceReport::report_beside_copy(const Race& race, const std::string& variable) {
+  const program::WaveCode& code = launch_.kernel.code;
+  const bool copy_is_later = is_of_copy(race.later);
+  const AccessStamp& own = copy_is_later ? race.earlier : race.later;
+  const program::Access& access = code.accesses[own.access];
+  const program::SiteId copy =
+      code.accesses[(copy_is_later ? race.later : race.earlier).access].site;
+  launch_.errors.add(
+      {ErrorKind::async_copy, access.site, variable}, work_item(own), race.count, [&] {
+        return fmt::format(
+            "{} of {} by work-item {}, with no barrier between it and the asynchronous copy at {}, "
+            "which any work-item of the group may carry out",
+            noun_of(access.kind), variable.empty() ? "memory" : "'" + variable + "'",
+            to_text(work_item(own)), code.sites.name_of(copy));
+      });
+}
+
 void RaceReport::finish() {
   for (const auto& [key, race] : races_) {
     const auto [low, high, object] = key;
     const std::string variable = launch_.name_of({.object = object});
+    if (race.separation != Distance::groups &&
+        (is_of_copy(race.earlier) || is_of_copy(race.later))) {
+      report_beside_copy(race, variable);
+      continue;
+    }
     // The error stands at the access with the higher line, through the calls that it really made.
     const program::WaveCode& code = launch_.kernel.code;
     program::SiteId site = code.accesses[race.later.access].site;
     if (code.sites[site].first_alike != high) site = code.accesses[race.earlier.access].site;
-    launch_.errors.add({ErrorKind::race, site, variable, static_cast<std::uint32_t>(low)},
+    launch_.errors.add({ErrorKind::race, site, variable, static_cast<std::uint32_t>(low),
+                        race.separation <= Distance::half_waves},
                        work_item(race.later), race.count, [&] { return describe(race, variable); });
   }
 }

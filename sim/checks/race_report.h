@@ -16,8 +16,12 @@ struct AccessStamp {
 
 class RaceReport {
  public:
-  explicit RaceReport(LaunchState& launch) : launch_(launch) {}
+  explicit RaceReport(LaunchState& launch)
+      : launch_(launch), is_of_copy_(launch.kernel.code.accesses.size()) {}
 
+  // The access is one of those that carry out an asynchronous copy.
+  void note_copy(std::uint32_t access) { is_of_copy_[access] = true; }
+  bool is_of_copy(const AccessStamp& stamp) const { return is_of_copy_[stamp.access]; }
   void add(const AccessStamp& earlier, const AccessStamp& later, const Region& region);
   // Moves the races to the launch's errors.
   void finish();
@@ -36,8 +40,10 @@ class RaceReport {
   Distance distance(const AccessStamp& earlier, const AccessStamp& later) const;
   WorkItem work_item(const AccessStamp& stamp) const;
   std::string describe(const Race& race, const std::string& variable) const;
+  void report_beside_copy(const Race& race, const std::string& variable);
 
   LaunchState& launch_;
+  std::vector<bool> is_of_copy_;  // By access.
   // By the two lines and the object.
   std::map<std::tuple<program::SiteId, program::SiteId, std::uint32_t>, Race> races_;
 };

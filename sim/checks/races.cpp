@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstring>
 
-#include "sim/exec/launch/loaded_state.h"
 #include "support/host.h"
 
 namespace clscope::sim {
@@ -13,6 +12,7 @@ using program::Access;
 using program::AccessKind;
 using program::AtomicOp;
 using program::kNone;
+using program::Notice;
 using program::Space;
 
 namespace {
@@ -37,6 +37,7 @@ struct RaceDetector::LaneAccess {
   const GroupState& group;
   bool is_local;
   bool is_checked;
+  bool is_copy;    // Any work-item of the group may be the one that makes it.
   unsigned bytes;  // Of a granule.
   AccessStamp stamp;
   unsigned lane = 0;
@@ -50,8 +51,8 @@ struct RaceDetector::LaneAccess {
   }
 };
 
-RaceDetector::RaceDetector(LaunchState& launch)
-    : launch_(launch), accesses_(launch.kernel.code.accesses), report_(launch) {
+RaceDetector::RaceDetector(LaunchState& launch, const CopyChecker& copies)
+    : launch_(launch), copies_(copies), accesses_(launch.kernel.code.accesses), report_(launch) {
   const program::Kernel& kernel = launch.kernel;
   bool has_order = kernel.may_wait_for_other_groups;
   bool has_lock = false;
@@ -70,24 +71,14 @@ RaceDetector::RaceDetector(LaunchState& launch)
     if (access.object != kNone) written_.push_back(launch.regions[access.object]);
   }
   for (const program::Block& block : kernel.code.blocks) {
-    std::uint8_t& fences = fences_.emplace_back();
-    for (const program::Instruction& each : block.instructions)
-      fences |= each.op == program::Op::fence ? each.immediate : 0;
-    has_order = has_order || (fences & program::kFencesGlobal) != 0;
-  }
-  synchronises_ = has_lock || (has_order && kernel.depends_on_group_order);
-}
-
-// The check's own program-scope variables keep their values, as the launch's will.
-RaceDetector::~RaceDetector() {
-  const AlignedBytes& own = launch_.launch.program->state().memory;
-  for (const auto& [number, page] : pages_) {
-    for (std::uint64_t index = 0; index < kPageCells; ++index) {
-      const std::uint64_t address = (number * kPageCells + index) << global_shift_;
-      if (page[index].write.time == 0 || address - own.address() < own.size()) continue;
-      std::memcpy(reinterpret_cast<void*>(address), &page[index].first_value, 1U << global_shift_);
+    for (const program::Instruction& each : block.instructions) {
+      has_order =
+          has_order || (each.op == program::Op::notify &&
+                        kernel.notifications[each.immediate].notice == Notice::fence &&
+                        (kernel.code.values[each.operands[1]].bits & program::kFencesGlobal) != 0);
     }
   }
+  synchronises_ = has_lock || (has_order && kernel.depends_on_group_order);
 }
 
 RaceDetector::GroupState& RaceDetector::group_of(const Wave& wave) {
@@ -97,7 +88,8 @@ RaceDetector::GroupState& RaceDetector::group_of(const Wave& wave) {
   GroupState& group = groups_[wave.local_memory];
   if (group.first_item != first_item) {
     group.first_item = first_item;
-    group.local_barrier = time_;
+    group.barrier = {0, time_};
+    group.seen.clear();
     group.acquired = 0;
     group.waves.assign(launch_.group_items / launch_.program.wave_size + 1, {});
     group.local.resize((launch_.local_bytes >> local_shift_) + 1);
@@ -105,10 +97,56 @@ RaceDetector::GroupState& RaceDetector::group_of(const Wave& wave) {
   return group;
 }
 
+std::span<RaceDetector::Synchronisation> RaceDetector::waves_of(GroupState& group, const Wave& wave,
+                                                                Mask lanes) const {
+  const std::uint32_t wave_size = launch_.program.wave_size;
+  const std::uint32_t first = (wave.first_item + std::countr_zero(lanes)) / wave_size;
+  const std::uint32_t last = (wave.first_item + 63 - std::countl_zero(lanes)) / wave_size;
+  return std::span(group.waves).subspan(first, last - first + 1);
+}
+
+void RaceDetector::on_notice(const Notified& notified) {
+  const Notice notice = notified.what.notice;
+  if (notice != Notice::fence && notice != Notice::sub_group_barrier) return;
+  for (Synchronisation& wave : waves_of(group_of(notified.wave), notified.wave, notified.lanes)) {
+    if (notice == Notice::fence) {
+      wave.fenced[1] = time_;
+      if ((notified.value(0, 0) & program::kFencesGlobal) != 0) wave.fenced[0] = time_;
+      continue;
+    }
+    wave.lanes_met = time_;
+    for (const int memory : {0, 1}) {
+      if (wave.accessed[memory] <= wave.fenced[memory]) wave.sub_group_barrier[memory] = time_;
+    }
+  }
+}
+
+// A barrier's flags may be chosen at run time, so it counts for the memory that has been fenced.
 void RaceDetector::after_barrier(const Wave& wave) {
   GroupState& group = group_of(wave);
-  if ((fences_[wave.barrier_block] & program::kFencesLocal) != 0) group.local_barrier = time_;
-  if ((fences_[wave.barrier_block] & program::kFencesGlobal) != 0) group.global_barrier = time_;
+  for (const int memory : {0, 1}) {
+    const auto is_fenced = [&](const Synchronisation& each) {
+      return each.accessed[memory] <= each.fenced[memory];
+    };
+    if (std::ranges::all_of(group.waves, is_fenced)) group.barrier[memory] = time_;
+  }
+}
+
+void RaceDetector::signal(GroupState& group, std::span<Synchronisation> waves, AccessKind kind) {
+  for (Synchronisation& wave : waves) {
+    if (kind == AccessKind::load) break;
+    wave.published = wave.fenced;
+    if (synchronises_)
+      wave.released = released_by_group_[group.first_item / launch_.group_items] = time_;
+  }
+  if (kind == AccessKind::store) return;
+  const std::size_t count = group.waves.size();
+  group.seen.resize(count * count);
+  for (Synchronisation& wave : waves) {
+    wave.acquired = group.acquired = time_;
+    std::ranges::transform(group.waves, &group.seen[(&wave - group.waves.data()) * count],
+                           &Synchronisation::published);
+  }
 }
 
 RaceDetector::Cell& RaceDetector::global_cell(std::uint64_t granule) {
@@ -134,18 +172,24 @@ bool RaceDetector::is_signal(const Access& access) const {
 
 bool RaceDetector::is_ordered(const AccessStamp& earlier, const LaneAccess& current) const {
   const GroupState& group = current.group;
-  if (earlier.item == current.stamp.item ||
-      earlier.time <= (current.is_local ? group.local_barrier : 0))
-    return true;
+  const int memory = current.is_local ? 1 : 0;
+  if (earlier.time <= (current.is_local ? group.barrier[1] : 0)) return true;
+  if (earlier.item == current.stamp.item && !current.is_copy) return true;
   const std::uint32_t place = earlier.item - group.first_item;
-  const bool is_same_group = place < launch_.group_items;
-  if (is_same_group && !current.is_local && earlier.time <= group.global_barrier) return true;
-  if (!synchronises_) return false;
-  if (is_same_group) {
-    const std::uint32_t wave_size = launch_.program.wave_size;
-    return group.waves[place / wave_size].released > earlier.time &&
-           group.waves[(current.stamp.item - group.first_item) / wave_size].acquired > earlier.time;
+  if (place < launch_.group_items) {
+    if (earlier.time <= group.barrier[memory]) return true;
+    if (current.is_copy) return launch_.group_items == 1 || report_.is_of_copy(earlier);
+    const std::uint32_t from = place / launch_.program.wave_size;
+    const std::uint32_t to = (current.stamp.item - group.first_item) / launch_.program.wave_size;
+    const Synchronisation& wave = group.waves[from];
+    if (from == to && earlier.time <= wave.lanes_met &&
+        (earlier.time <= wave.sub_group_barrier[memory] || accesses_[earlier.access].is_volatile))
+      return true;
+    if (!group.seen.empty() && earlier.time <= group.seen[to * group.waves.size() + from][memory])
+      return true;
+    return wave.released > earlier.time && group.waves[to].acquired > earlier.time;
   }
+  if (!synchronises_) return false;
   const auto released = released_by_group_.find(earlier.item / launch_.group_items);
   return released != released_by_group_.end() && released->second > earlier.time &&
          group.acquired > earlier.time;
@@ -181,7 +225,6 @@ inline void RaceDetector::touch(Cell& cell, const LaneAccess& current) {
   }
   compare(cell.reads[0]);
   compare(cell.reads[1]);
-  if (cell.write.time == 0) std::memcpy(&cell.first_value, current.memory, current.bytes);
   // Later atomics do not race with this one, but may with the plain write that it hides.
   if (cell.write.time != 0 && is_atomic(current.step.access) &&
       !is_atomic(accesses_[cell.write.access]))
@@ -192,26 +235,22 @@ inline void RaceDetector::touch(Cell& cell, const LaneAccess& current) {
 void RaceDetector::before_access(const MemoryStep& step, const Wave& wave, const Region& region,
                                  const AccessRecord& access) {
   const bool is_local = access.space == Space::local;
-  if (!is_local && !is_ever_written(region)) return;
+  if (access.space == Space::image || (!is_local && !is_ever_written(region))) return;
   GroupState& group = group_of(wave);
   time_ += time_ != ~0U ? 1 : 0;
-  if (synchronises_ && is_signal(step.access)) {
-    for (const unsigned lane :
-         {std::countr_zero(access.lanes), 63 - std::countl_zero(access.lanes)}) {
-      Synchronisation& latest = group.waves[(wave.first_item + lane) / launch_.program.wave_size];
-      if (step.access.kind != AccessKind::load)
-        latest.released = released_by_group_[group.first_item / launch_.group_items] = time_;
-      if (step.access.kind != AccessKind::store) latest.acquired = group.acquired = time_;
-    }
-  }
+  const std::span<Synchronisation> waves = waves_of(group, wave, access.lanes);
+  for (Synchronisation& each : waves) each.accessed[is_local ? 1 : 0] = time_;
+  if (is_signal(step.access)) signal(group, waves, step.access.kind);
+  const bool is_copy = copies_.is_copying(wave);
+  if (is_copy) report_.note_copy(step.id);
   const program::ObjectKind kind = region.object != kNone
                                        ? launch_.kernel.objects[region.object].kind
                                        : program::ObjectKind::parameter;
   const bool is_checked =
       kind != program::ObjectKind::printf_buffer && kind != program::ObjectKind::device_queue;
   const unsigned shift = is_local ? local_shift_ : global_shift_;
-  LaneAccess current{step,     wave,       region,      group,
-                     is_local, is_checked, 1U << shift, {time_, 0, step.id}};
+  LaneAccess current{
+      step, wave, region, group, is_local, is_checked, is_copy, 1U << shift, {time_, 0, step.id}};
   const std::byte* origin =
       is_local ? wave.local_memory : (access.space == Space::gds ? wave.gds : nullptr);
   Mask lanes = access.lanes;
@@ -223,6 +262,9 @@ void RaceDetector::before_access(const MemoryStep& step, const Wave& wave, const
     current.stamp.item = group.first_item + wave.first_item + current.lane;
     const std::uint64_t address = access.address(current.lane) - region.to_device;
     for (current.offset = 0; current.offset < step.bytes; current.offset += current.bytes) {
+      if (step.access.unused != 0 &&
+          (step.access.unused >> current.offset / step.access.element_bytes & 1) != 0)
+        continue;
       const std::uint64_t granule =
           (reinterpret_cast<std::uint64_t>(origin) + address + current.offset) >> shift;
       current.memory = reinterpret_cast<const std::byte*>(granule << shift);

@@ -1,18 +1,18 @@
 // Finds two accesses to one place, by different work-items, of which one writes and which nothing
-// orders. It watches a launch that runs on one thread, and undoes its writes when it is destroyed.
+// orders. It watches a launch that runs on one thread.
 //
 // These pairs are not races: two writes of the same value; two atomics; a volatile read and an
 // atomic; any read and a compare-and-swap or an exchange.
 //
-// In a kernel that synchronises by atomics, every atomic write is taken as a release and every
-// atomic read as an acquire. So an access that its wave follows with a release is ordered before
-// whatever another wave does after a later acquire.
+// Within a group, an access that its wave follows with a fence and an atomic write is ordered
+// before whatever any wave does after a later atomic read. In a kernel that synchronises by a lock
+// or through global memory, that holds between groups too, and needs no fence.
 #pragma once
 
 #include <unordered_map>
 
+#include "sim/checks/async_copies.h"
 #include "sim/checks/race_report.h"
-#include "sim/exec/memory/observer.h"
 
 namespace clscope::sim {
 
@@ -21,13 +21,11 @@ class RaceDetector final : public Observer {
   // Thrown through the executor when the history has taken all the memory that it may.
   struct HistoryIsFull : std::exception {};
 
-  explicit RaceDetector(LaunchState& launch);
-  RaceDetector(const RaceDetector&) = delete;
-  RaceDetector& operator=(const RaceDetector&) = delete;
-  ~RaceDetector() override;
+  RaceDetector(LaunchState& launch, const CopyChecker& copies);
 
   void before_access(const MemoryStep& step, const Wave& wave, const Region& region,
                      const AccessRecord& access) override;
+  void on_notice(const Notified& notified) override;
   void after_barrier(const Wave& wave) override;
   void report() { report_.finish(); }
 
@@ -37,27 +35,38 @@ class RaceDetector final : public Observer {
   struct Cell {
     AccessStamp write;
     std::array<AccessStamp, 2> reads;
-    std::uint32_t first_value = 0;  // Before the launch wrote it.
   };
   static constexpr std::uint64_t kPageCells = 256;
   using Page = std::array<Cell, kPageCells>;
 
-  // The times of a wave's latest release and acquire.
+  // A time for global memory, and one for local.
+  using Times = std::array<std::uint32_t, 2>;
+  // When one of the card's waves last did each thing.
   struct Synchronisation {
+    Times accessed{};
+    Times fenced{};
+    Times published{};            // Its last fence before an atomic write.
+    Times sub_group_barrier{};    // One that fenced the memory.
+    std::uint32_t lanes_met = 0;  // Any such barrier, which is enough for volatile memory.
     std::uint32_t released = 0;
     std::uint32_t acquired = 0;
   };
   struct GroupState {
     std::uint32_t first_item = ~0U;
-    std::uint32_t local_barrier = 0;  // The time of the latest that fenced local memory.
-    std::uint32_t global_barrier = 0;
+    Times barrier{};  // The latest that fenced the memory.
     std::uint32_t acquired = 0;
     std::vector<Synchronisation> waves;
+    // For each wave, what each wave had published at its last atomic read. Empty until there is
+    // one.
+    std::vector<Times> seen;
     std::vector<Cell> local;
   };
   struct LaneAccess;
 
   GroupState& group_of(const Wave& wave);
+  // A wave of the executor may be two of the card's.
+  std::span<Synchronisation> waves_of(GroupState& group, const Wave& wave, Mask lanes) const;
+  void signal(GroupState& group, std::span<Synchronisation> waves, program::AccessKind kind);
   Cell& global_cell(std::uint64_t granule);
   bool is_ever_written(const Region& region) const;
   bool is_signal(const program::Access& access) const;
@@ -66,6 +75,7 @@ class RaceDetector final : public Observer {
   void touch(Cell& cell, const LaneAccess& current);
 
   LaunchState& launch_;
+  const CopyChecker& copies_;
   const std::vector<program::Access>& accesses_;
   RaceReport report_;
   unsigned local_shift_ = 2;  // Log2 of a granule, which is no larger than any access.
@@ -73,7 +83,6 @@ class RaceDetector final : public Observer {
   bool synchronises_ = false;     // The kernel may order its accesses by atomics.
   bool writes_anywhere_ = false;  // Through a pointer whose object is not known.
   std::vector<Region> written_;
-  std::vector<std::uint8_t> fences_;  // By block.
 
   std::uint32_t time_ = 0;
   std::unordered_map<const std::byte*, GroupState> groups_;  // By their local memory.

@@ -1,6 +1,7 @@
 #include "sim/checks/unwritten.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "program/wave_builder.h"
@@ -8,6 +9,7 @@
 namespace clscope::sim {
 namespace {
 
+using Definition = program::WaveBuilder::Definition;
 using program::Instruction;
 using program::kNone;
 using program::Op;
@@ -19,12 +21,14 @@ using program::Width;
 
 class Instrumenter {
  public:
-  explicit Instrumenter(program::Kernel& kernel)
+  Instrumenter(program::Kernel& kernel, Buffers buffers)
       : kernel_(kernel),
+        buffers_(buffers),
         code_(kernel.code),
         wave_(code_),
         shadows_(code_.values.size()),
-        may_be_unwritten_(code_.values.size()) {}
+        may_be_unwritten_(code_.values.size()),
+        definitions_(code_.values.size()) {}
 
   void run() {
     while (propagate_taint()) {
@@ -55,7 +59,22 @@ class Instrumenter {
   bool has_shadow_memory(const Instruction& instruction) const {
     if (!is_access(instruction.op)) return false;
     const Space space = code_.accesses[instruction.immediate].space;
-    return space == Space::local || space == Space::private_ || space == Space::generic;
+    return space == Space::local || space == Space::private_ || space == Space::generic ||
+           reads_buffer(instruction);
+  }
+
+  // The launch's observer notes the writes to buffers, so those need no shadow access.
+  bool reads_buffer(const Instruction& instruction) const {
+    const program::Access& access = code_.accesses[instruction.immediate];
+    return buffers_ == Buffers::may_be_unwritten && instruction.op != Op::store &&
+           (access.space == Space::global || access.space == Space::constant) &&
+           (access.object == kNone ||
+            kernel_.objects[access.object].kind == program::ObjectKind::parameter);
+  }
+
+  // The operands that decide whether the result is initialised.
+  static std::span<const ValueId> sources_of(const Instruction& instruction) {
+    return std::span(instruction.operands).subspan(instruction.op == Op::shadow_from ? 1 : 0);
   }
 
   // Marks the values that need a shadow. Returns whether it marked any more.
@@ -73,7 +92,7 @@ class Instrumenter {
       }
       for (const Instruction& each : block.instructions) {
         const bool inherits = !is_access(each.op) && each.op != Op::ballot &&
-                              std::ranges::any_of(each.operands, is_tainted);
+                              std::ranges::any_of(sources_of(each), is_tainted);
         if (!inherits && each.op != Op::unwritten && !has_shadow_memory(each)) continue;
         for (unsigned index = 0; index < each.result_count; ++index) taint(each.result + index);
       }
@@ -133,6 +152,14 @@ class Instrumenter {
       } else if (instruction.result_count == 1 && may_be_unwritten_[instruction.result]) {
         shadows_[instruction.result] = computed(instruction);
       }
+      if (instruction.op == Op::shadow_from) {
+        instruction.op = Op::bit_or;
+        instruction.operands = {instruction.operands[0],
+                                wave_.constant(wave_.width(instruction.result), 0)};
+      } else if (instruction.op == Op::bit_xor || instruction.op == Op::bit_and) {
+        definitions_[instruction.result] = {instruction.op,
+                                            {instruction.operands[0], instruction.operands[1]}};
+      }
       code_.blocks[id].instructions.push_back(std::move(instruction));
     }
     wave_.set_site(code_.blocks[id].exit_site);
@@ -151,10 +178,11 @@ class Instrumenter {
     }
   }
 
-  std::uint32_t name_of(std::uint32_t object) {
-    if (object == kNone) return kNone;
-    kernel_.names.push_back(kernel_.objects[object].name);
-    return kernel_.names.size() - 1;
+  std::uint32_t culprit_of(const Instruction& load) {
+    const std::uint32_t object = code_.accesses[load.immediate].object;
+    kernel_.culprits.push_back({object != kNone ? kernel_.objects[object].name : "",
+                                reads_buffer(load) ? load.site : program::SiteId::none});
+    return kernel_.culprits.size() - 1;
   }
 
   void shadow_access(const Instruction& instruction) {
@@ -174,12 +202,16 @@ class Instrumenter {
     if (instruction.result_count != 0) {
       const ValueId first =
           add(Op::load, program::AccessKind::load, {in[0]}, instruction.result_count);
-      const ValueId name = wave_.i32(name_of(access.object));
+      const ValueId name = wave_.i32(culprit_of(instruction));
       for (unsigned index = 0; index < instruction.result_count; ++index)
         shadows_[instruction.result + index] = {first + index, name};
     }
-    if (instruction.op == Op::store ||
-        (instruction.op == Op::atomic && access.atomic == program::AtomicOp::exchange)) {
+    // An atomic leaves a buffer's word written, so no later read would notice.
+    if (reads_buffer(instruction)) {
+      if (instruction.op == Op::atomic && access.atomic != program::AtomicOp::exchange)
+        expect_written(instruction.result, Report::unwritten_in_atomic);
+    } else if (instruction.op == Op::store ||
+               (instruction.op == Op::atomic && access.atomic == program::AtomicOp::exchange)) {
       std::vector<ValueId> operands{in[0]};
       for (std::size_t index = 1; index < in.size(); ++index)
         operands.push_back(shadow_of(in[index]).bits);
@@ -208,8 +240,57 @@ class Instrumenter {
     }
   }
 
-  Shadow computed(const Instruction& instruction) {
+  // For a ^ ((a ^ b) & mask), which is how bitselect is computed: a, b and the mask.
+  std::optional<std::array<ValueId, 3>> as_bit_select(const Instruction& instruction) const {
+    if (instruction.op != Op::bit_xor) return std::nullopt;
+    for (const unsigned side : {0, 1, 2, 3}) {
+      const ValueId a = instruction.operands[side / 2];
+      const Definition& masked = definitions_[instruction.operands[1 - side / 2]];
+      if (masked.op != Op::bit_and) continue;
+      const auto& [op, pair, unused] = definitions_[masked.operands[side % 2]];
+      if (op == Op::bit_xor && (pair[0] == a || pair[1] == a))
+        return {{a, pair[pair[0] == a ? 1 : 0], masked.operands[1 - side % 2]}};
+    }
+    return std::nullopt;
+  }
+
+  // The shadow of an operation in which a bit of the result depends on only some of the operands'
+  // bits; otherwise kNone.
+  ValueId bit_by_bit(const Instruction& instruction) {
     const std::vector<ValueId>& in = instruction.operands;
+    const auto bits = [&](ValueId value) { return shadow_of(value).bits; };
+    if (const auto select = as_bit_select(instruction)) {
+      const auto [a, b, mask] = *select;
+      return with(Op::bit_or, bits(mask),
+                  with(Op::bit_or, with(Op::bit_and, bits(a), inverse(mask)),
+                       with(Op::bit_and, bits(b), mask)));
+    }
+    switch (instruction.op) {
+      case Op::bit_xor: return with(Op::bit_or, bits(in[0]), bits(in[1]));
+      case Op::bit_and:
+      case Op::bit_or: {
+        // A written 0 settles an and, and a written 1 an or.
+        const auto is_open = [&](ValueId value) {
+          return with(Op::bit_or, instruction.op == Op::bit_and ? value : inverse(value),
+                      bits(value));
+        };
+        return with(Op::bit_or, with(Op::bit_and, bits(in[0]), is_open(in[1])),
+                    with(Op::bit_and, bits(in[1]), is_open(in[0])));
+      }
+      case Op::add:
+      case Op::sub:
+      case Op::mul: {
+        // Carries only go upwards.
+        const ValueId either = with(Op::bit_or, bits(in[0]), bits(in[1]));
+        return with(Op::bit_or, either,
+                    with(Op::sub, wave_.constant(wave_.width(either), 0), either));
+      }
+      default: return kNone;
+    }
+  }
+
+  Shadow computed(const Instruction& instruction) {
+    const std::span<const ValueId> in = sources_of(instruction);
     const Width width = wave_.width(instruction.result);
     Shadow made{wave_.constant(width, 0), kNone};
     for (const ValueId operand : in) {
@@ -218,19 +299,10 @@ class Instrumenter {
                       ? shadows_[operand].name
                       : choose(is_unwritten(operand), shadows_[operand].name, made.name);
     }
-    if (instruction.op == Op::bit_and || instruction.op == Op::bit_or) {
-      // A written 0 settles an and, and a written 1 an or.
-      const auto is_open = [&](ValueId value) {
-        return with(Op::bit_or, instruction.op == Op::bit_and ? value : inverse(value),
-                    shadow_of(value).bits);
-      };
-      made.bits = with(Op::bit_or, with(Op::bit_and, shadow_of(in[0]).bits, is_open(in[1])),
-                       with(Op::bit_and, shadow_of(in[1]).bits, is_open(in[0])));
-      return made;
-    }
+    if (const ValueId bits = bit_by_bit(instruction); bits != kNone) return {bits, made.name};
     const auto [first, end] = moved_operands(instruction);
     if (first != end) {
-      std::vector<ValueId> operands = in;
+      std::vector<ValueId> operands = instruction.operands;
       for (std::size_t index = first; index < end; ++index)
         operands[index] = shadow_of(in[index]).bits;
       made.bits = wave_.append(instruction.op, wave_.integer_type(instruction.result), operands,
@@ -244,16 +316,18 @@ class Instrumenter {
   }
 
   program::Kernel& kernel_;
+  Buffers buffers_;
   program::WaveCode& code_;
   program::WaveBuilder wave_;
   std::vector<Shadow> shadows_;
   std::vector<bool> may_be_unwritten_;
+  std::vector<Definition> definitions_;  // Of the values that an `and` or an `xor` gives.
 };
 
 }  // namespace
 
-void follow_unwritten_values(program::Kernel& kernel) {
-  Instrumenter(kernel).run();
+void follow_unwritten_values(program::Kernel& kernel, Buffers buffers) {
+  Instrumenter(kernel, buffers).run();
   kernel.has_shadow_memory = true;
 }
 

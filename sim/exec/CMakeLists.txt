@@ -1,13 +1,14 @@
 clscope_library(exec
   SOURCES
-    faults/deadlock_detector.cpp faults/error_log.cpp faults/report_instruction.cpp
+    faults/deadlock_detector.cpp faults/error_log.cpp faults/notify_instruction.cpp
+    faults/report_instruction.cpp
     interpreter/group.cpp interpreter/handlers.cpp
     launch/child_launches.cpp launch/execution.cpp launch/group_size.cpp
     launch/launch_state.cpp launch/loaded_program.cpp launch/printf_output.cpp launch/run_groups.cpp
     launch/thread_pool.cpp
     lower/decoded_kernel.cpp lower/divergence.cpp lower/selection.cpp lower/slots.cpp
     lower/specialise.cpp
-    memory/atomics.cpp memory/slow_path.cpp memory/images.cpp memory/texels.cpp
+    memory/atomics.cpp memory/slow_path.cpp memory/images.cpp memory/texels.cpp memory/undo_log.cpp
   USES clscope_program clscope_support Threads::Threads)
 
 # The handlers, once for each instruction set. Only the first is listed for the linter.

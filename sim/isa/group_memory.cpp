@@ -56,7 +56,9 @@ std::byte* GroupMemory::byte_at(const MemoryAddress& at, bool writes) const {
   const Region& region = launch_.region_holding(at.address);
   const bool is_allowed =
       region.size != 0 && (!writes || region.writable_size != 0 || region.is_unprotected);
-  return is_allowed ? reinterpret_cast<std::byte*>(at.address) : nullptr;
+  if (!is_allowed) return nullptr;
+  auto* real = reinterpret_cast<std::byte*>(at.address);
+  return stand_in ? stand_in(real, writes) : real;
 }
 
 std::uint64_t GroupMemory::load(const MemoryAddress& at, unsigned bytes) const {
@@ -99,6 +101,7 @@ Texel GroupMemory::image_sample(std::uint32_t parameter, const std::array<std::u
 
 void GroupMemory::image_store(std::uint32_t parameter, const std::array<std::uint32_t, 3>& at,
                               const Texel& texel) {
+  if (stand_in) return;
   access_texel(launch_, Op::image_store,
                std::array{parameter, at[0], at[1], at[2], texel[0], texel[1], texel[2], texel[3]});
 }

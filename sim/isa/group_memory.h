@@ -51,6 +51,9 @@ class GroupMemory {
 
   // If set, it is told of each write to the LDS, the GDS or scratch. The space is never generic.
   std::function<void(const MemoryAddress& at, unsigned bytes, std::uint64_t value)> on_store;
+  // If set, it gives the byte to use in place of each one of global memory. Images are then not
+  // written.
+  std::function<std::byte*(std::byte* real, bool writes)> stand_in;
 
  private:
   // Null outside the memory, and for a write to memory that is read-only.

@@ -30,6 +30,8 @@ class MachineWave {
   virtual std::uint32_t position() const = 0;
   // The lanes that are active for the next instruction.
   virtual std::uint64_t exec() const = 0;
+  // False for a TeraScale temporary, PV or PS that the clause has not written.
+  virtual bool holds_value(const program::Location& /*location*/) const { return true; }
   virtual std::uint32_t read(const program::Location& location, unsigned lane) const = 0;
   virtual void write(const program::Location& location, unsigned lane, std::uint32_t bits) = 0;
 };

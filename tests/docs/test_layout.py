@@ -33,7 +33,7 @@ def test_the_engine_names_no_opencl_type():
 
 
 def test_only_the_reader_sees_untyped_json():
-    assert files_that_match(r"boost/json") == ["results/json/reader.cpp"]
+    assert files_that_match(r"boost/json") == ["results/json/record_reader.h"]
 
 
 def test_only_the_frontend_sees_llvm():

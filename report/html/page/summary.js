@@ -157,9 +157,12 @@ export function errorList(run) {
           html(
             "b",
             {},
-            `${error.kind} in ${error.kernel}, ${stackOf(error).map(frameLabel).join(" from ")}: `,
+            error.kernel
+              ? `${error.kind} in ${error.kernel}, ${stackOf(error).map(frameLabel).join(" from ")}: `
+              : `${error.kind} in the host's commands: `,
           ),
           error.message,
+          error.launch && ` (launch ${error.launch})`,
         ),
       ),
   ];

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "runtime/engine/commands/kernel_launch.h"
-#include "runtime/engine/memory/memory.h"
+#include "runtime/engine/memory/box.h"
 #include "sim/timing/machine.h"
 
 namespace clscope::runtime {
@@ -26,12 +26,21 @@ enum class CommandKind : std::uint8_t {
   free,
 };
 
+const char* name_of(CommandKind kind);
+
 // How a command uses some storage, which decides what must migrate before it can start.
 struct StorageUse {
   Ref<Storage> storage;
   bool needs_contents = false;  // It reads them, or overwrites only a part of them.
   bool writes = false;
   Device* device = nullptr;  // Where it is used, if not on the command's own device.
+};
+
+// For --check: what a transfer or a map does to some bytes of a memory object.
+struct Touch {
+  enum class Action : std::uint8_t { read, write, map_for_reading, map_for_writing, unmap };
+  Box box;
+  Action action = Action::read;
 };
 
 struct Command {
@@ -44,7 +53,8 @@ struct Command {
   CommandKind kind = CommandKind::marker;
   std::vector<Ref<Memory>> retained;  // Kept alive until the command has finished.
   std::vector<StorageUse> uses;
-  Device* device = nullptr;  // The one that carries it out, if not the queue's.
+  std::vector<Touch> touches;  // A copy's source, then its target.
+  Device* device = nullptr;    // The one that carries it out, if not the queue's.
   // The host can see it run without asking the engine, so it must start without being waited for.
   bool is_host_visible = false;
 

@@ -19,9 +19,14 @@ namespace clscope::runtime {
 
 struct KernelLaunch {
   const program::Kernel& kernel() const { return executable->program().kernels[launch.kernel]; }
+  // Of the sources that its program was linked from, the one that defines the kernel.
+  const program::SourceUnit& unit() const {
+    return executable->request.units.at(kernel().code.sites[kernel().site].frame.unit);
+  }
 
   Ref<Executable> executable;
-  sim::Launch launch;  // The host's launch, and afterwards each of its children in turn.
+  sim::Launch launch;        // The host's launch, and afterwards each of its children in turn.
+  std::uint64_t number = 0;  // Among its kernel's launches, from 1. It is set when it starts.
   arch::GroupNeeds needs;
   arch::Occupancy occupancy;
 

@@ -42,6 +42,7 @@ Command copy_command(const Box& from, const Box& to, const PinnedRanges& pinned)
   const Box& host_side = in_video_memory(from) ? to : from;
   Command command = timed_transfer(CommandKind::copy, from, to,
                                    host_side.memory || pinned.contains(host_side.start));
+  command.touches = {{from, Touch::Action::read}, {to, Touch::Action::write}};
   command.on_start = [from, to] { copy(from, to); };
   return command;
 }
@@ -49,6 +50,7 @@ Command copy_command(const Box& from, const Box& to, const PinnedRanges& pinned)
 Command fill_command(const Box& box, std::vector<std::byte> pattern) {
   Command command{.kind = CommandKind::fill};
   use_as_target(command, box);
+  command.touches = {{box, Touch::Action::write}};
   command.on_start = [box, pattern = std::move(pattern)] { fill(box, pattern); };
   if (in_video_memory(box))
     command.transfer = {TransferKind::fill, box.bytes(), false, device_address(box)};
@@ -56,17 +58,22 @@ Command fill_command(const Box& box, std::vector<std::byte> pattern) {
 }
 
 // AMD's driver maps and unmaps through pinned memory.
-Command map_command(const Box& box, bool keeps_contents) {
-  if (!keeps_contents) return {.kind = CommandKind::map};
-  return timed_transfer(CommandKind::map, box, {}, true);
+Command map_command(const Box& box, bool keeps_contents, bool for_writing) {
+  Command command{.kind = CommandKind::map};
+  if (keeps_contents) command = timed_transfer(CommandKind::map, box, {}, true);
+  command.touches = {
+      {box, for_writing ? Touch::Action::map_for_writing : Touch::Action::map_for_reading}};
+  return command;
 }
 
 Command unmap_command(const Ref<Memory>& memory, const Mapping& mapping) {
-  if (!mapping.for_writing) return {.kind = CommandKind::unmap};
   const Box host = Box::in_host(mapping.pointer, mapping.bytes);
   Box target = host;
   target.memory = memory;
-  return timed_transfer(CommandKind::unmap, host, target, true);
+  Command command{.kind = CommandKind::unmap};
+  if (mapping.for_writing) command = timed_transfer(CommandKind::unmap, host, target, true);
+  command.touches = {{target, Touch::Action::unmap}};
+  return command;
 }
 
 Command migrate_command(std::span<const Ref<Memory>> objects, bool to_host, bool keeps_contents) {

@@ -13,7 +13,7 @@ Command fill_command(const Box& box, std::vector<std::byte> pattern);
 
 // These move no bytes, since the host has the only copy, but are timed as the transfers that a card
 // would make. With `keeps_contents` false, the caller does not need what the memory holds.
-Command map_command(const Box& box, bool keeps_contents);
+Command map_command(const Box& box, bool keeps_contents, bool for_writing);
 Command unmap_command(const Ref<Memory>& memory, const Mapping& mapping);
 // To the host, or else to the queue's device.
 Command migrate_command(std::span<const Ref<Memory>> objects, bool to_host, bool keeps_contents);

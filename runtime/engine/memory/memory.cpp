@@ -11,7 +11,8 @@ sim::BufferBinding Memory::buffer_binding() const {
           .writable = !is_read_only,
           .in_host_memory = storage->in_host_memory() || peer() != nullptr,
           .is_coarse_grained = parent ? parent->is_coarse_grained : is_coarse_grained,
-          .is_unprotected = !wraps_host_pointer};
+          .is_unprotected = !wraps_host_pointer,
+          .is_write_only = is_write_only};
 }
 
 sim::ImageBinding Memory::image_binding() const {

@@ -42,6 +42,7 @@ struct Memory {
   Ref<struct BusTarget> bus;  // Set for a bus-addressable buffer, and for a window on one.
   bool is_window = false;
   bool is_read_only = false;  // For kernels.
+  bool is_write_only = false;
   bool wraps_host_pointer = false;
   bool is_coarse_grained = false;  // As in sim::BufferBinding.
   bool has_host_atomics = false;   // The host may talk to a running kernel through it.

@@ -12,6 +12,7 @@
 
 namespace clscope::runtime {
 
+struct BufferHistory;
 struct Event;
 struct Taint;
 
@@ -49,6 +50,9 @@ class Storage {
   Residency residency;
   Ref<Event> last_migration;  // Commands that use the storage must not start before it ends.
   Ref<Taint> taint;           // Set if its contents come from a command that failed.
+  // For --check. A buffer that was given no data is undefined on a card, although it is zero here.
+  bool starts_unwritten = false;
+  std::shared_ptr<BufferHistory> history;
   // The Backlog's: how often unfinished commands refer to it, and whether it counts there.
   std::size_t unfinished_uses = 0;
   bool is_in_backlog = false;

@@ -142,8 +142,7 @@ void Capture::before_launch(const Event& event) {
   const KernelLaunch& work = *command.launch;
   const program::Kernel& kernel = work.kernel();
   if (kernel.is_block) return;
-  const std::uint64_t number = ++launches_[kernel.name];
-  if (!is_chosen(kernel.name, number)) return;
+  if (!is_chosen(kernel.name, work.number)) return;
 
   const sim::Launch& launch = work.launch;
   const bool has_pipes = std::ranges::any_of(
@@ -153,7 +152,7 @@ void Capture::before_launch(const Event& event) {
         "a launch file cannot hold the pipes, device queues or shared virtual memory of '" +
         kernel.name + "'");
   }
-  Pending pending{new_folder(settings_.capture, fmt::format("{}-{}", kernel.name, number))};
+  Pending pending{new_folder(settings_.capture, fmt::format("{}-{}", kernel.name, work.number))};
   pending.file.device = save_device(event.device->card, pending.folder);
   pending.file.program = save_program(*work.executable, pending.folder);
   const auto axes = [&](const auto& sizes) {

@@ -38,8 +38,7 @@ class Capture {
   bool is_chosen(const std::string& kernel, std::uint64_t launch) const;
 
   const Settings& settings_;
-  std::map<std::string, std::uint64_t> launches_;  // How many there have been, by kernel.
-  std::map<std::uint64_t, Pending> pending_;       // By the number of the event.
+  std::map<std::uint64_t, Pending> pending_;  // By the number of the event.
 };
 
 }  // namespace clscope::runtime

@@ -11,23 +11,6 @@
 namespace clscope::runtime {
 namespace {
 
-const char* name_of_command(CommandKind kind) {
-  switch (kind) {
-    case CommandKind::marker: return "marker";
-    case CommandKind::barrier: return "barrier";
-    case CommandKind::launch: return "launch";
-    case CommandKind::read: return "read";
-    case CommandKind::write: return "write";
-    case CommandKind::copy: return "copy";
-    case CommandKind::fill: return "fill";
-    case CommandKind::map: return "map";
-    case CommandKind::unmap: return "unmap";
-    case CommandKind::migrate: return "migrate";
-    case CommandKind::free: return "free";
-  }
-  return "";
-}
-
 std::vector<results::Buffer> buffer_records(const KernelLaunch& work) {
   std::vector<results::Buffer> buffers;
   const program::Kernel& kernel = work.kernel();
@@ -73,6 +56,7 @@ results::Launch launch_record(const Event& event, const sim::FinishedJob& job, M
     return std::vector<std::uint64_t>(sizes.begin(), sizes.begin() + launch.dimensions);
   };
   results::Launch record{.kernel = work.kernel().name,
+                         .number = work.number,
                          .device = event.device->product(),
                          .device_index = event.device->index,
                          .mode = std::string(name_of(mode)),
@@ -99,7 +83,7 @@ results::Command timeline_record(const Event& event, const sim::FinishedJob& job
   const Command& command = event.command;
   results::Command record{
       .id = event.number,
-      .name = command.launch ? command.launch->kernel().name : name_of_command(command.kind),
+      .name = command.launch ? command.launch->kernel().name : name_of(command.kind),
       .device_index = event.device->index,
       .queued_ns = event.queued_ns,
       .start_ns = job.start_ns,
@@ -117,17 +101,6 @@ results::Command timeline_record(const Event& event, const sim::FinishedJob& job
     record.engine = job.dma_engine ? fmt::format("DMA {}", *job.dma_engine) : "compute";
   }
   return record;
-}
-
-results::Error error_record(const sim::KernelError& error) {
-  return {.kind = std::string(name_of(error.kind)),
-          .kernel = error.kernel,
-          .line = error.line,
-          .message = error.message,
-          .variable = error.variable,
-          .work_item = {error.work_item.begin(), error.work_item.end()},
-          .count = error.count,
-          .stack = results::stack_record(error.stack)};
 }
 
 }  // namespace clscope::runtime

@@ -1,5 +1,4 @@
-// Describes a finished command for the reports: as a launch, as a bar of the timeline, and by its
-// errors.
+// Describes a finished command for the reports: as a launch, and as a bar of the timeline.
 #pragma once
 
 #include "results/run.h"
@@ -11,6 +10,5 @@ namespace clscope::runtime {
 // The caller fills in `kernel_index`.
 results::Launch launch_record(const Event& event, const sim::FinishedJob& job, Mode mode);
 results::Command timeline_record(const Event& event, const sim::FinishedJob& job);
-results::Error error_record(const sim::KernelError& error);
 
 }  // namespace clscope::runtime

@@ -6,16 +6,15 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 
 #include "report/run_files.h"
-#include "report/text/source_lines.h"
 #include "report/text/text.h"
 #include "results/folded_lines.h"
 #include "results/journal.h"
 #include "runtime/engine/recording/capture.h"
 #include "runtime/engine/recording/command_record.h"
+#include "runtime/engine/recording/error_record.h"
 #include "sim/analysis/device_record.h"
 #include "sim/analysis/kernel_record.h"
 
@@ -25,38 +24,6 @@ namespace {
 // Of one kernel, the launch sizes whose details are kept.
 constexpr std::size_t kSizesInDetail = 8;
 constexpr std::size_t kMostErrorsPrinted = 50;
-
-bool is_suppressed(const sim::KernelError& error, const Settings& settings) {
-  return std::ranges::any_of(settings.suppressions, [&](const Suppression& rule) {
-    return can_be_suppressed(error.kind) &&
-           (rule.kind.empty() || rule.kind == name_of(error.kind)) &&
-           (rule.kernel.empty() || rule.kernel == error.kernel) &&
-           (rule.line == 0 || rule.line == error.line);
-  });
-}
-
-// A program that was linked from several sources shows the one that defines the kernel.
-const program::SourceUnit& unit_of(const KernelLaunch& work) {
-  const program::Kernel& kernel = work.kernel();
-  return work.executable->request.units.at(kernel.code.sites[kernel.site].frame.unit);
-}
-
-// Adds the text of the error's line, and of each of its frames. The compile for --check has code
-// that the other lacks, so any header may be needed.
-void quote_lines(const KernelLaunch& work, results::Error& error) {
-  results::Source source = sim::analysis::source_record(unit_of(work));
-  source.headers.emplace();
-  for (const program::SourceFile& header : work.executable->program().headers)
-    source.headers->push_back({header.name, header.text});
-  const report::SourceLines lines(source);
-  error.source = "";
-  if (!error.stack) return;
-  for (results::Frame& frame : std::views::reverse(*error.stack)) {
-    frame.source = lines[frame];
-    if (frame.line == error.line && frame.file == error.stack->back().file)
-      error.source = frame.source;
-  }
-}
 
 }  // namespace
 
@@ -109,9 +76,7 @@ class Recorder::Output {
   void after_command(const Event& event, const sim::FinishedJob& job) {
     const KernelLaunch* work = event.command.launch.get();
     try_to_capture([&] { capture_.after_launch(event, job.execution.completed); });
-    for (const sim::KernelError& error : job.execution.errors) {
-      if (!is_suppressed(error, settings_)) add_error(error, *work);
-    }
+    for (const sim::KernelError& error : job.execution.errors) add_error(error, work);
     if (!wants_launches_) return;
     if (work != nullptr) {
       results::Launch launch = launch_record(event, job, settings_.mode);
@@ -122,6 +87,17 @@ class Recorder::Output {
       emit(std::move(launch));
     }
     if (settings_.mode != Mode::fast) emit(timeline_record(event, job));
+  }
+
+  void add_error(const sim::KernelError& error, const KernelLaunch* work) {
+    if (is_suppressed(error, settings_)) return;
+    results::Error record = error_record(error);
+    if (error_places_.insert(place_of(record)).second) {
+      if (work != nullptr) add_launch_to_error(*work, settings_, record);
+      if (journal_path_.empty() && error_places_.size() <= kMostErrorsPrinted)
+        host_.log("clscope: " + report::text_of(std::span(&record, 1)));
+    }
+    emit(std::move(record));
   }
 
   void finish() {
@@ -150,7 +126,7 @@ class Recorder::Output {
 
   std::uint64_t describe(const Event& event) {
     const KernelLaunch& work = *event.command.launch;
-    const program::SourceUnit& unit = unit_of(work);
+    const program::SourceUnit& unit = work.unit();
     const program::Program& program = work.executable->program();
     // Which headers are quoted can differ from card to card.
     std::string texts = unit.text + unit.options;
@@ -169,23 +145,6 @@ class Recorder::Output {
     record.source_index = source->second;
     emit(std::move(record));
     return kernels_++;
-  }
-
-  void add_error(const sim::KernelError& error, const KernelLaunch& work) {
-    results::Error record = error_record(error);
-    if (error_places_.insert(place_of(record)).second) {
-      quote_lines(work, record);
-      if (error.kind == sim::ErrorKind::stopped) {
-        record.message = work.was_interrupted
-                             ? error.message + " (interrupted)"
-                             : fmt::format("{} (the time limit is {} s; --time-limit changes it)",
-                                           error.message, settings_.time_limit_s);
-      }
-      if (journal_path_.empty() && error_places_.size() <= kMostErrorsPrinted) {
-        host_.log("clscope: " + report::text_of(std::span(&record, 1)));
-      }
-    }
-    emit(std::move(record));
   }
 
   const Settings& settings_;
@@ -246,6 +205,10 @@ bool Recorder::before_launch(const Event& event) {
 
 void Recorder::after_command(const Event& event, const sim::FinishedJob& job) {
   attempt([&](Output& output) { output.after_command(event, job); });
+}
+
+void Recorder::add_error(const sim::KernelError& error, const KernelLaunch* work) {
+  attempt([&](Output& output) { output.add_error(error, work); });
 }
 
 void Recorder::finish() {

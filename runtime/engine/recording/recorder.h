@@ -22,6 +22,8 @@ class Recorder {
   // Says whether the launch's timing should keep its details.
   bool before_launch(const Event& event);
   void after_command(const Event& event, const sim::FinishedJob& job);
+  // For an error that is not among a launch's own. `work` may be null.
+  void add_error(const sim::KernelError& error, const KernelLaunch* work);
   void finish();
   void after_fork();
 

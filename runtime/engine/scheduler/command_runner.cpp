@@ -1,5 +1,6 @@
 #include "runtime/engine/scheduler/command_runner.h"
 
+#include "runtime/engine/checks/transfer_check.h"
 #include "runtime/engine/commands/launch.h"
 #include "runtime/engine/error.h"
 #include "runtime/engine/recording/recorder.h"
@@ -24,7 +25,8 @@ CommandRunner::CommandRunner(const Settings& settings, HostInterface& host, cons
       host_(host),
       recorder_(recorder),
       watchdog_(settings, host),
-      checker_(settings, host, watchdog_),
+      order_(settings.check),
+      checker_(settings, host, watchdog_, order_),
       simulator_(settings.mode == Mode::fast ? make_untimed_simulator(watchdog_)
                                              : make_timed_simulator(settings, devices, watchdog_)) {
 }
@@ -39,6 +41,11 @@ std::optional<Status> CommandRunner::start(const Ref<Event>& event) {
   }
   event->start_ns = event->end_ns = event->ready_ns;
   try {
+    order_.started(*event);
+    if (settings_.check && event->number > last_inherited_) {
+      for (const auto& [error, launch] : check_transfer(*event, order_))
+        recorder_.add_error(error, launch.get());
+    }
     if (command.on_start) {
       const Unlocked unlocked;
       const std::uint64_t taken_ns = real_time_ns(command.on_start);
@@ -73,6 +80,7 @@ std::vector<CommandRunner::Outcome> CommandRunner::advance() {
 
 void CommandRunner::after_fork(std::uint64_t last_inherited) {
   last_inherited_ = last_inherited;
+  launches_.clear();
   watchdog_.after_fork();
 }
 
@@ -83,10 +91,11 @@ void CommandRunner::abandon_commands() {
 
 void CommandRunner::submit(const Ref<Event>& event, std::uint64_t ready_ns) {
   KernelLaunch* work = event->command.launch.get();
-  const bool keeps_details =
-      work != nullptr && event->number > last_inherited_ && recorder_.before_launch(*event);
+  const bool is_own_launch = work != nullptr && event->number > last_inherited_;
+  if (is_own_launch) work->number = ++launches_[work->kernel().name];
+  const bool keeps_details = is_own_launch && recorder_.before_launch(*event);
   if (work != nullptr) {
-    checker_.check(*work);
+    checker_.check_launch(*event);
     if (settings_.verify_homes) verify_first_launch(*work, watchdog_, host_);
   }
   simulator_->submit(event, ready_ns, keeps_details);

@@ -3,7 +3,7 @@
 // it.
 #pragma once
 
-#include "runtime/engine/scheduler/checker.h"
+#include "runtime/engine/checks/checker.h"
 #include "runtime/engine/scheduler/simulator.h"
 
 namespace clscope::runtime {
@@ -22,6 +22,7 @@ class CommandRunner {
 
   // Gives the command's final status if it needs no simulation, or cannot be started.
   std::optional<Status> start(const Ref<Event>& event);
+  CommandOrder& order() { return order_; }
   bool idle() const { return simulator_->idle(); }
   // Simulates until a job finishes, and gives the commands that this ends. There may be none,
   // because a launch's command goes on with the launches that it enqueued.
@@ -43,9 +44,11 @@ class CommandRunner {
   HostInterface& host_;
   Recorder& recorder_;
   Watchdog watchdog_;
+  CommandOrder order_;
   Checker checker_;
   std::unique_ptr<Simulator> simulator_;
   std::uint64_t last_inherited_ = 0;
+  std::map<std::string, std::uint64_t> launches_;  // How many this process has made, by kernel.
 };
 
 }  // namespace clscope::runtime

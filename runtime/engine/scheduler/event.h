@@ -42,6 +42,9 @@ struct Event {
   Status status = Status::queued;
   std::uint64_t number = 0;  // In the order of enqueueing, from 1. A user event has 0.
 
+  // For --check, on CommandOrder's clock: the last of the host's calls that it cannot start before.
+  std::uint64_t released_by_host = 0;
+
   std::uint64_t queued_ns = 0;
   std::uint64_t ready_ns = 0;  // When all that it waits for had ended.
   std::uint64_t start_ns = 0;
@@ -71,6 +74,7 @@ Ref<EventType> make_user_event() {
 // Passes the end time of `earlier`, which has finished, and its failure on to `later`.
 inline void inherit_outcome(const Event& earlier, Event& later, Dependence dependence) {
   later.ready_ns = std::max(later.ready_ns, earlier.end_ns);
+  later.released_by_host = std::max(later.released_by_host, earlier.released_by_host);
   if (dependence != Dependence::on_success || !earlier.failed()) return;
   later.has_failed_dependency = true;
   if (earlier.taint) later.taint = earlier.taint;

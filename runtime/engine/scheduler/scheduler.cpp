@@ -60,6 +60,7 @@ Ref<Event> CommandScheduler::enqueue(const Ref<Queue>& queue, Command command,
   for (const Ref<Event>& earlier : wait_list)
     add_dependence(*earlier, event, Dependence::on_success);
   queue->append(event, !wait_list.empty());
+  order().enqueued(*event, !wait_list.empty());
   // Such a command may release flushed ones that had nothing to wait for yet.
   const bool adds_dependences = event->command.on_enqueue != nullptr;
   if (adds_dependences) event->command.on_enqueue(event);
@@ -74,6 +75,7 @@ Ref<Event> CommandScheduler::enqueue(const Ref<Queue>& queue, Command command,
 void CommandScheduler::finish_user_event(const Ref<Event>& event, Status status) {
   const auto call = host_call();
   event->end_ns = host_ns_;
+  order().user_event_set(*event);
   complete(event, status);
   start_ready();
   resume_background_work();
@@ -104,7 +106,7 @@ void CommandScheduler::try_to_finish(const Ref<Event>& event) {
   } else if (event->queue) {
     run_until([&] { return event->finished(); });
   }
-  if (event->finished()) observe(event->end_ns);
+  if (event->finished()) observe(*event);
 }
 
 void CommandScheduler::poll(const Ref<Event>& event) {
@@ -126,7 +128,8 @@ bool CommandScheduler::finish(Queue& queue) {
   // The reference is copied, because the queue drops its own when the command finishes.
   while (!unfinished.empty() && unfinished.begin()->first <= last)
     wait_until_finished(*Ref<Event>(unfinished.begin()->second));
-  observe(queue.latest_end_ns_);
+  host_ns_ = std::max(host_ns_, queue.latest_end_ns_);
+  order().observed(queue);
   if (last != 0) callbacks_.wait_briefly();
 
   const Ref<Taint> taint = std::exchange(queue.failed_read_, nullptr);
@@ -206,7 +209,12 @@ void CommandScheduler::wait_until_finished(const Event& event) {
   while (!event.finished()) {
     if (!step()) wait_for_change();
   }
-  observe(event.end_ns);
+  observe(event);
+}
+
+void CommandScheduler::observe(const Event& event) {
+  host_ns_ = std::max(host_ns_, event.end_ns);
+  order().observed(event);
 }
 
 void CommandScheduler::start_ready() {
@@ -313,6 +321,7 @@ void CommandScheduler::set_status(const Ref<Event>& event, Status status) {
   event->status = status;
   std::erase_if(event->callbacks, [&](const Event::Callback& callback) {
     if (status < callback.status) return false;
+    if (event->finished()) order().observed(*event);
     // The event is captured so that it lives until the callback has returned.
     callbacks_.post([event, function = callback.function, status] { function(status); });
     return true;
@@ -320,6 +329,7 @@ void CommandScheduler::set_status(const Ref<Event>& event, Status status) {
 }
 
 void CommandScheduler::complete(const Ref<Event>& event, Status status) {
+  order().finished(*event);
   if (event->command.on_finish) callbacks_.post(std::move(event->command.on_finish));
   set_status(event, status);
   started_.erase(event->number);

@@ -62,6 +62,7 @@ class CommandScheduler {
   void free_released_memory();
   // Flushed work does not start by itself while the result lives.
   BackgroundThread::HostCall host_call() { return BackgroundThread::HostCall(background_); }
+  CommandOrder& order() { return runner_.order(); }
   void after_fork();
 
  private:
@@ -86,7 +87,7 @@ class CommandScheduler {
   void mark_flushed(Queue& queue);
   void keep_running_for(Event& event);
   void resume_background_work();
-  void observe(std::uint64_t time_ns) { host_ns_ = std::max(host_ns_, time_ns); }
+  void observe(const Event& event);
   void note_reported(Taint& taint) const;
 
   HostInterface& host_;

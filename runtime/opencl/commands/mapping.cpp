@@ -18,7 +18,7 @@ void* map(ApiQueue& queue, cl_command_type type, ApiMemory& memory, const Box& r
   const bool writes = (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0;
   if ((flags & CL_MAP_READ) != 0) memory.require_host_read();
   if (writes) memory.require_host_write();
-  queue.enqueue(type, map_command(region, flags != CL_MAP_WRITE_INVALIDATE_REGION), events,
+  queue.enqueue(type, map_command(region, flags != CL_MAP_WRITE_INVALIDATE_REGION, writes), events,
                 blocking);
   memory.mappings.push_back({region.start, region.bytes(), writes});
   return region.start;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "runtime/opencl/commands/peer.h"
+#include "runtime/opencl/driver.h"
 #include "runtime/opencl/entry.h"
 #include "runtime/opencl/info_query.h"
 #include "runtime/opencl/platform/platform.h"
@@ -42,6 +43,7 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, v
     return buffer->hand_out();
   }
   buffer->allocate(host);
+  buffer->storage->starts_unwritten = host == nullptr;
   if ((flags & CL_MEM_COPY_HOST_PTR) != 0) std::memcpy(buffer->data(), host, size);
   return buffer->hand_out();
 }
@@ -160,6 +162,7 @@ ApiMemory::~ApiMemory() { run_destructor_callbacks(destructor_callbacks); }
 void ApiMemory::set_flags(cl_mem_flags flags) {
   flags_ = flags;
   is_read_only = (flags & CL_MEM_READ_ONLY) != 0;
+  is_write_only = (flags & CL_MEM_WRITE_ONLY) != 0;
   wraps_host_pointer = (flags & CL_MEM_USE_HOST_PTR) != 0;
   is_window = (flags & kExternalPhysical) != 0;
 }
@@ -202,6 +205,11 @@ void ApiMemory::require_host_read() const {
 void ApiMemory::require_host_write() const {
   require((flags_ & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0, CL_INVALID_OPERATION,
           "the memory object's flags forbid the host to write it");
+}
+
+void count_as_written(cl_mem buffer) {
+  const EngineLock lock;
+  ApiMemory::from(buffer)->storage->starts_unwritten = false;
 }
 
 void add_memory_entries(cl_icd_dispatch& table) {

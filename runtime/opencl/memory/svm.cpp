@@ -118,10 +118,11 @@ void enqueue_map(cl_command_queue handle, cl_bool blocking, cl_map_flags flags, 
   require(size > 0, CL_INVALID_VALUE, "the size is 0");
   check_map_flags(flags);
   const Box range = range_at(*queue, pointer, size);
-  queue->enqueue(CL_COMMAND_SVM_MAP, map_command(range, flags != CL_MAP_WRITE_INVALIDATE_REGION),
+  const bool writes = (flags & ~cl_map_flags{CL_MAP_READ}) != 0;
+  queue->enqueue(CL_COMMAND_SVM_MAP,
+                 map_command(range, flags != CL_MAP_WRITE_INVALIDATE_REGION, writes),
                  {count, list, out}, blocking);
-  if (range.memory)
-    range.memory->mappings.push_back({pointer, size, (flags & ~cl_map_flags{CL_MAP_READ}) != 0});
+  if (range.memory) range.memory->mappings.push_back({pointer, size, writes});
 }
 
 void enqueue_unmap(cl_command_queue handle, void* pointer, cl_uint count, const cl_event* list,

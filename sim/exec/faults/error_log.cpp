@@ -21,6 +21,7 @@ void ErrorLog::add(const Place& place, const WorkItem& item, std::uint64_t count
   if (added || rank(item) < rank(error.work_item)) {
     error = {place.kind, kernel_.name, site.line, place.variable, item, 0, message()};
     error.stack = kernel_.code.sites.position_of(place.site).stack;
+    error.is_hidden_by_lock_step = place.is_hidden_by_lock_step;
   }
   error.count = total;
 }

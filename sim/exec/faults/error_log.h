@@ -27,6 +27,7 @@ class ErrorLog {
     std::string variable;
     // Keeps apart errors of one line and variable, such as reads and writes.
     std::uint32_t detail = 0;
+    bool is_hidden_by_lock_step = false;
     auto operator<=>(const Place&) const = default;
   };
 
@@ -37,6 +38,8 @@ class ErrorLog {
            const std::function<std::string()>& message);
   // In the order of their lines.
   std::vector<KernelError> take();
+  // Only while no other thread adds to it.
+  bool empty() const { return errors_.empty(); }
 
  private:
   const program::Kernel& kernel_;

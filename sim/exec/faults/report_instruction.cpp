@@ -18,16 +18,23 @@ void report_lanes(const Step& step, Wave& wave, Mask lanes) {
   };
   const auto report = static_cast<Report>(step.immediate & 0xff);
   const bool is_index = report == Report::index_read || report == Report::index_written;
-  const std::vector<std::string>& names = launch.kernel.names;
-  const std::string name =
-      static_cast<std::size_t>(operand(step.b)) < names.size() ? names[operand(step.b)] : "";
+  const std::vector<program::Culprit>& culprits = launch.kernel.culprits;
+  const program::Culprit unknown;
+  const auto& [name, read] = static_cast<std::size_t>(operand(step.b)) < culprits.size()
+                                 ? culprits[operand(step.b)]
+                                 : unknown;
+  const auto site = static_cast<program::SiteId>(step.immediate >> 32);
   const WorkItem item = launch.work_item(wave, lane);
   const ErrorLog::Place place{is_index ? ErrorKind::out_of_bounds : ErrorKind::uninitialized,
-                              static_cast<program::SiteId>(step.immediate >> 32), name,
+                              read != program::SiteId::none ? read : site, name,
                               report == Report::index_written ? 1U : 0U};
   launch.errors.add(place, item, std::popcount(lanes), [&] {
-    constexpr std::array kWords = {"read", "write", "decides a branch", "is part of an address",
-                                   "is written to global memory"};
+    constexpr std::array kWords = {"read",
+                                   "write",
+                                   "decides a branch",
+                                   "is part of an address",
+                                   "is written to global memory",
+                                   "is updated by an atomic"};
     const char* words = kWords.at(static_cast<std::size_t>(report));
     const std::uint32_t elements = static_cast<std::uint32_t>(step.immediate) >> 8;
     // The compile for --check keeps no array in registers.
@@ -43,8 +50,13 @@ void report_lanes(const Step& step, Wave& wave, Mask lanes) {
           "work-item {}",
           words, operand(step.c), name, elements, to_text(item));
     }
-    return fmt::format("an uninitialised value from {} {}, in work-item {}",
-                       name.empty() ? "local or private memory" : "'" + name + "'", words,
+    const std::string origin = name.empty() ? "memory" : "'" + name + "'";
+    if (read != program::SiteId::none) {
+      return fmt::format(
+          "work-item {} reads {} where nothing has written it, and the value {} at {}",
+          to_text(item), origin, words, launch.kernel.code.sites.name_of(site));
+    }
+    return fmt::format("an uninitialised value from {} {}, in work-item {}", origin, words,
                        to_text(item));
   });
 }

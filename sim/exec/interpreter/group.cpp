@@ -56,6 +56,7 @@ Group::Group(LaunchState& launch, const Layout& layout, BlockTally* tallies)
       wave.private_shadow = private_shadow_.data() + index % copies * private_bytes;
     }
     wave.log = layout.log;
+    wave.undo = launch.launch.undo;
     wave.first_item = index * layout.lanes;
     wave.launch = &launch;
     wave.local_ids = &local_ids_[index * 3 * kLanes];
@@ -118,7 +119,8 @@ void Group::advance(unsigned index, std::uint32_t fuel) {
   const Wave::Waiting first = wave.waiting[wave.waiting_count--];
   const Step* step = wave.steps + first.step;
   step->run(step, wave.registers, &wave, first.lanes);
-  if (wave.status == Status::finished) --unfinished_;
+  if (wave.status == Status::finished && --unfinished_ == 0 && layout_.log != nullptr)
+    layout_.log->observer->after_group(waves());
   if (wave.status == Status::at_barrier) arrive(wave);
   if (arrived_ != 0 && arrived_ >= unfinished_) check_barrier();
 }

@@ -11,6 +11,10 @@
 #include "program/wave_code.h"
 #include "sim/exec/memory/image_view.h"
 
+namespace clscope::support {
+class ByteSet;
+}
+
 namespace clscope::sim {
 
 inline constexpr unsigned kLanes = 64;
@@ -96,7 +100,10 @@ struct Region {
   std::uint64_t to_device = 0;      // Added to an address, it gives the device's.
   std::uint32_t object = program::kNone;
   bool in_host_memory = false;
-  bool is_unprotected = false;  // As in BufferBinding.
+  // As in BufferBinding.
+  bool is_unprotected = false;
+  bool is_write_only = false;
+  support::ByteSet* written = nullptr;
 };
 
 // How often a block of the wave code has run: in waves of the card, and in active lanes.
@@ -107,6 +114,7 @@ struct BlockTally {
 
 class LaunchState;
 class AccessLog;
+class UndoLog;
 
 // Up to 64 work-items in lock-step. At full speed that may be two of the card's waves.
 struct Wave {
@@ -122,6 +130,7 @@ struct Wave {
   std::uint32_t image_count = 0;
   BlockTally* tallies = nullptr;
   AccessLog* log = nullptr;  // Set when the wave is stepped for a listener.
+  UndoLog* undo = nullptr;
   std::byte* registers = nullptr;
   std::byte* local_memory = nullptr;
   std::byte* gds = nullptr;

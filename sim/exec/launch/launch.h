@@ -7,12 +7,19 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
 #include "sim/exec/launch/loaded_program.h"
 
+namespace clscope::support {
+class ByteSet;
+}
+
 namespace clscope::sim {
+
+class UndoLog;
 
 // Memory that a kernel may reach. A null buffer argument has no `host` and no size.
 struct BufferBinding {
@@ -28,6 +35,9 @@ struct BufferBinding {
   // A card does not enforce CL_MEM_READ_ONLY, and real programs rely on that. A write to such a
   // buffer is reported, and happens.
   bool is_unprotected = false;
+  // For --check.
+  bool is_write_only = false;
+  support::ByteSet* written = nullptr;  // By host address. Null if all of it counts as written.
 };
 
 // The type, order and channel type are OpenCL's own constants. Unused sizes are 1.
@@ -63,6 +73,9 @@ inline const BufferBinding* memory_of(const Argument& argument) {
   const auto* image = std::get_if<ImageBinding>(&argument);
   return image != nullptr ? &image->memory : std::get_if<BufferBinding>(&argument);
 }
+inline BufferBinding* memory_of(Argument& argument) {
+  return const_cast<BufferBinding*>(memory_of(std::as_const(argument)));
+}
 
 struct Launch {
   std::shared_ptr<LoadedProgram> program;
@@ -77,6 +90,7 @@ struct Launch {
   std::uint64_t printf_buffer_bytes = 1 << 20;
   unsigned host_threads = 0;                // 0: one for each core.
   const std::atomic<bool>* stop = nullptr;  // Once set, the launch ends as soon as it can.
+  UndoLog* undo = nullptr;                  // If set, it is told of each write to global memory.
 };
 
 }  // namespace clscope::sim

@@ -5,6 +5,7 @@
 
 #include "program/argument_block.h"
 #include "sim/exec/launch/loaded_state.h"
+#include "sim/exec/memory/undo_log.h"
 
 namespace clscope::sim {
 namespace {
@@ -27,7 +28,9 @@ Region region_of_buffer(const BufferBinding& buffer) {
           buffer.device_address - start,
           kNone,
           buffer.in_host_memory,
-          buffer.is_unprotected};
+          buffer.is_unprotected,
+          buffer.is_write_only,
+          buffer.written};
 }
 
 Region region_of_offsets(std::uint64_t start, std::uint64_t size) { return {start, size, size}; }
@@ -121,9 +124,10 @@ Region LaunchState::bind(std::uint32_t index) {
 
 void LaunchState::store_counters() {
   for (std::size_t index = 0; index < counters_.size(); ++index) {
-    if (counters_[index].writable_size >= 4)
-      std::memcpy(reinterpret_cast<void*>(counters_[index].start),
-                  gds.data() + counter_offset(index), 4);
+    if (counters_[index].writable_size < 4) continue;
+    if (launch.undo != nullptr) launch.undo->save(counters_[index].start, 4);
+    std::memcpy(reinterpret_cast<void*>(counters_[index].start), gds.data() + counter_offset(index),
+                4);
   }
 }
 
@@ -192,8 +196,9 @@ void LaunchState::list_global_regions() {
     if (outermost.empty() ||
         region.start + region.size > outermost.back().start + outermost.back().size) {
       if (region.size != 0) outermost.push_back(region);
-    } else if (region.writable_size != 0) {
-      outermost.back().writable_size = outermost.back().size;
+    } else {
+      if (region.writable_size != 0) outermost.back().writable_size = outermost.back().size;
+      outermost.back().is_write_only &= region.is_write_only;
     }
   }
   global_regions_ = std::move(outermost);

@@ -140,6 +140,9 @@ class Decoder {
     } else if (task.instruction->op == Op::extract) {
       step.b = task.operands.size() - 1;
       step.choices = list_of(task.operands, 1);
+    } else if (task.instruction->op == Op::notify) {
+      step.b = task.instruction->immediate;
+      step.choices = list_of(task.operands, 1);
     } else {
       step.immediate = task.instruction->immediate;
       if (task.instruction->op == Op::report)

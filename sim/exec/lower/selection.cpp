@@ -101,7 +101,7 @@ class Selector {
       make_arrays(task, 0, 1);
     if (instruction.op == Op::write_lane || instruction.op == Op::count_indices)
       make_arrays(task, 0, count);
-    if (instruction.op == Op::report) make_arrays(task, 1, count);
+    if (instruction.op == Op::report || instruction.op == Op::notify) make_arrays(task, 1, count);
     if (count == 0) varying = varies_[instruction.result] ? 1 : 0;
     return handlers_.across_lanes(instruction.op, instruction.type, varying);
   }
@@ -131,8 +131,7 @@ class Selector {
     bool is_fixed = false;
     if (is_access(op)) {
       task.run = memory(instruction, task);
-    } else if (crosses_lanes(op) || op == Op::extract || op == Op::report ||
-               op == Op::count_indices || task.operands.empty()) {
+    } else if (crosses_lanes(op) || op == Op::extract || has_effect(op) || task.operands.empty()) {
       task.run = across_lanes(instruction, task, varying);
     } else {
       task.run =

@@ -205,8 +205,7 @@ class Specialiser {
       in.erase(in.begin());
       in.insert(in.begin(), address.begin(), address.end());
     }
-    if (is_access(op) || crosses_lanes(op) || op == Op::extract || op == Op::report ||
-        op == Op::count_indices)
+    if (is_access(op) || crosses_lanes(op) || op == Op::extract || has_effect(op))
       return wave_.append(op, type, in, immediate, instruction.result_count);
     if (const ValueId quick = divide_by_constant(op, type, in); quick != kNone) return quick;
     switch (in.size()) {

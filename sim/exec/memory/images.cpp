@@ -54,7 +54,8 @@ ImageView view_of(const ImageBinding& image) {
 
 void log_texels(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t parameter,
                 const std::uint64_t* offsets, bool is_filtered) {
-  if (wave.log->observer != nullptr) return;
+  Observer* observer = wave.log->observer;
+  if (observer != nullptr) wave.log->clear();
   const Region& region = region_of_image(*wave.launch, parameter);
   AccessRecord& record = wave.log->add(step, program::Space::image, region, lanes);
   record.bytes = wave.images[parameter].pitch[0];
@@ -62,6 +63,7 @@ void log_texels(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t pa
   std::uint64_t* addresses = wave.log->list_addresses(record);
   for (unsigned lane = 0; lane < kLanes; ++lane)
     addresses[lane] = region.start + region.to_device + offsets[lane];
+  if (observer != nullptr) observer->before_access(step, wave, region, record);
 }
 
 void report_outside_image(const MemoryStep& step, Wave& wave, Mask lanes, std::uint32_t parameter) {

@@ -1,5 +1,4 @@
-// Watches a launch that runs at full speed, as the race detector does. It is told of each access to
-// memory just before it happens, and of each barrier that opens.
+// Watches a launch that runs at full speed, as the checks do.
 #pragma once
 
 #include "sim/exec/interpreter/step.h"
@@ -7,13 +6,26 @@
 
 namespace clscope::sim {
 
+// A `notify` instruction that has fired.
+struct Notified {
+  // Its zero-extended bits.
+  std::uint64_t value(unsigned index, unsigned lane) const;
+
+  const program::Notification& what;
+  const Wave& wave;
+  Mask lanes;
+  const Slot* slots;
+};
+
 class Observer {
  public:
   virtual ~Observer() = default;
-  // Not for images, private memory or accesses that are dropped.
+  // Not for private memory, or accesses that are dropped. An image's is told just afterwards.
   virtual void before_access(const MemoryStep& step, const Wave& wave, const Region& region,
                              const AccessRecord& access) = 0;
-  virtual void after_barrier(const Wave& wave) = 0;
+  virtual void on_notice(const Notified& /*notified*/) {}
+  virtual void after_barrier(const Wave& /*wave*/) {}
+  virtual void after_group(std::span<const Wave> /*waves*/) {}
 };
 
 }  // namespace clscope::sim

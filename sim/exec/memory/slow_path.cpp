@@ -8,6 +8,8 @@
 #include "program/argument_block.h"
 #include "sim/exec/launch/launch_state.h"
 #include "sim/exec/memory/access_log.h"
+#include "sim/exec/memory/undo_log.h"
+#include "support/byte_set.h"
 
 namespace clscope::sim {
 namespace {
@@ -39,18 +41,13 @@ class SlowAccess {
     for (Mask left = active; left != 0; left &= left - 1) {
       const unsigned lane = std::countr_zero(left);
       const Mask lanes = is_uniform_ ? active : Mask{1} << lane;
-      Target target = target_of(lane);
-      if (access_.is_shadow) {
-        // Global memory has no shadow, and counts as written.
-        if (target.space == Space::global) target.region = &launch_.region_holding(0);
-      } else if (check(target, lanes)) {
-        log(target, lanes);
-      } else if (wave_.log != nullptr && wave_.log->observer != nullptr) {
-        // An observer undoes the writes that it is told of. It is not told of a faulty access, so
-        // no part of one may happen.
-        target.region = &launch_.region_holding(0);
+      const Target target = target_of(lane);
+      if (access_.is_shadow && (target.space == Space::global || target.space == Space::constant)) {
+        if (access_.kind == AccessKind::load) load_unwritten_bits(target, lane);
+      } else {
+        if (!access_.is_shadow && check(target, lanes)) log(target, lanes);
+        for (unsigned element = 0; element < access_.count; ++element) move(target, lane, element);
       }
-      for (unsigned element = 0; element < access_.count; ++element) move(target, lane, element);
       if (is_uniform_) break;
     }
     for (const auto& [kind, fault] : faults_) report(kind, fault);
@@ -126,6 +123,7 @@ class SlowAccess {
       return wave_.log->observer->before_access(
           step_, wave_, *target.region,
           {.space = target.space,
+           .bytes = static_cast<std::uint16_t>(step_.bytes),
            .lanes = lanes,
            .base = target.address + target.region->to_device});
     }
@@ -149,6 +147,26 @@ class SlowAccess {
                : reinterpret_cast<std::byte*>(address);
   }
 
+  // An access out of bounds has an error of its own, and counts as written.
+  void load_unwritten_bits(const Target& target, unsigned lane) {
+    const Region& region = *target.region;
+    const bool is_tracked = region.written != nullptr && target.offset() < region.size &&
+                            target.offset() + step_.bytes <= region.size;
+    const unsigned size = access_.element_bytes;
+    for (unsigned element = 0; element < access_.count; ++element) {
+      std::uint64_t unwritten =
+          is_tracked
+              ? region.written->bits(target.address + element * size, size) ^ ((1U << size) - 1)
+              : 0;
+      std::uint64_t shadow = 0;
+      for (; unwritten != 0; unwritten &= unwritten - 1)
+        shadow |= std::uint64_t{0xff} << 8 * std::countr_zero(unwritten);
+      std::memcpy(
+          wave_.registers + step_.results[element] + (is_uniform_ ? 0 : lane * register_bytes_),
+          &shadow, register_bytes_);
+    }
+  }
+
   // Neighbouring accesses may have been merged, so the part that is in bounds is still made.
   void move(const Target& target, unsigned lane, unsigned element) {
     const std::uint64_t address = target.address + element * access_.element_bytes;
@@ -169,6 +187,8 @@ class SlowAccess {
         *byte_at(target.space, address + byte, lane) = from[byte];
       wave_.wrote_global = wave_.wrote_global || target.space == Space::global;
     };
+    if (wave_.undo != nullptr && access_.kind != AccessKind::load && target.space == Space::global)
+      wave_.undo->save(address, inside);
     if (access_.kind == AccessKind::store)
       return store(wave_.registers + step_.operands[element] + place);
     if (access_.kind == AccessKind::load) {
@@ -213,9 +233,8 @@ class SlowAccess {
     const ErrorLog::Place place{kind, access_.site, launch_.name_of(*fault.target.region),
                                 static_cast<std::uint32_t>(access_.kind)};
     launch_.errors.add(place, item, std::popcount(fault.lanes), [&] {
-      constexpr std::array kActions = {"read", "write", "atomic update"};
       const std::string what =
-          fmt::format("{} of {} byte{} {}, by work-item {}", kActions.at(place.detail), step_.bytes,
+          fmt::format("{} of {} byte{} {}, by work-item {}", noun_of(access_.kind), step_.bytes,
                       step_.bytes == 1 ? "" : "s", where(fault.target), to_text(item));
       if (kind == ErrorKind::out_of_bounds) return "out-of-bounds " + what;
       if (kind == ErrorKind::read_only) return what + ": that memory is read-only";
@@ -238,6 +257,33 @@ class SlowAccess {
 
 void access_slowly(const MemoryStep& step, Wave& wave, Mask active, bool is_uniform) {
   SlowAccess(step, wave, is_uniform).run(active);
+}
+
+void load_buffer_shadow(const MemoryStep& step, Wave& wave, Mask active, bool is_uniform) {
+  if (step.region == kNone || wave.regions[step.region].written != nullptr)
+    return access_slowly(step, wave, active, is_uniform);
+  const unsigned bytes = (step.access.element_bytes == 8 ? 8 : 4) * (is_uniform ? 1 : kLanes);
+  for (unsigned element = 0; element < step.access.count; ++element)
+    std::memset(wave.registers + step.results[element], 0, bytes);
+}
+
+void save_for_undo(const MemoryStep& step, const Wave& wave, Mask active, std::uint64_t address) {
+  const auto& pattern = *reinterpret_cast<const IndexPattern*>(wave.registers + step.pattern);
+  if (pattern.shape == IndexPattern::Shape::linear && pattern.stride * step.scale == step.bytes &&
+      (active & (active + 1)) == 0)
+    return wave.undo->save(address + pattern.delta[0] * step.scale,
+                           std::popcount(active) * step.bytes);
+  for (; active != 0; active &= active - 1)
+    wave.undo->save(address + pattern.delta[std::countr_zero(active)] * step.scale, step.bytes);
+}
+
+void save_texels(const Wave& wave, const ImageView& image, Mask lanes,
+                 const std::uint64_t* offsets) {
+  for (; lanes != 0; lanes &= lanes - 1) {
+    wave.undo->save(
+        reinterpret_cast<std::uint64_t>(image.texels) + offsets[std::countr_zero(lanes)],
+        image.pitch[0]);
+  }
 }
 
 const Region& region_holding(const Wave& wave, std::uint64_t address) {

@@ -69,6 +69,12 @@ class TerascaleWave final : public MachineWave {
   std::uint32_t position() const override { return next().position; }
   std::uint64_t exec() const override { return active_; }
 
+  bool holds_value(const Location& location) const override {
+    const bool is_transient =
+        location.storage == Storage::temporary || location.storage == Storage::forwarded;
+    return !is_transient || registers_.find(location, 0) != nullptr;
+  }
+
   std::uint32_t read(const Location& location, unsigned lane) const override {
     if (location.storage == Storage::immediate) return location.index;
     if (location.storage == Storage::argument)

@@ -40,10 +40,7 @@ LaunchCopy::LaunchCopy(const Launch& launch, program::Kernel kernel) : launch_(l
 
 void LaunchCopy::copy_buffers() {
   std::vector<BufferBinding*> bindings = {&launch_.device_queue};
-  for (Argument& argument : launch_.arguments) {
-    auto* image = std::get_if<ImageBinding>(&argument);
-    bindings.push_back(image != nullptr ? &image->memory : std::get_if<BufferBinding>(&argument));
-  }
+  for (Argument& argument : launch_.arguments) bindings.push_back(memory_of(argument));
   std::erase_if(bindings, [](auto* each) { return each == nullptr || each->host == nullptr; });
   std::ranges::sort(bindings, {}, &BufferBinding::host);
   for (auto first = bindings.begin(); first != bindings.end();) {

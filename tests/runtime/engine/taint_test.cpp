@@ -38,7 +38,7 @@ TEST_CASE("a failed launch fails the reads of its results until the host has bee
   }
   SECTION("reads that are not waited for, whose error the finish returns") {
     const Ref<Event> first = rig.enqueue(rig.read_command(rig.spoilt, rig.seen.data()));
-    const Ref<Event> map = rig.enqueue(map_command(Box::in_buffer(rig.spoilt, 0, 8), true));
+    const Ref<Event> map = rig.enqueue(map_command(Box::in_buffer(rig.spoilt, 0, 8), true, false));
     CHECK(!rig.scheduler.finish(*rig.queue));
     CHECK((first->failed() && map->failed()));
     CHECK(rig.scheduler.finish(*rig.queue));

@@ -18,14 +18,17 @@ class CheckedFile {
     text << std::ifstream(HERE "/" + name).rdbuf();
     source = text.str();
     program::BuildRequest request = request_for(source, card);
-    request.for_checks = true;
+    request.for_checks = request.checks_values = true;
     program::BuildResult result = build(request);
     INFO(result.log);
     REQUIRE(result.status == program::BuildStatus::built);
     program_ = sim::load_for_checks(std::move(result.program));
   }
 
-  const std::vector<program::Kernel>& kernels() const { return program_->program().kernels; }
+  std::span<const program::Kernel> kernels() const {
+    const std::vector<program::Kernel>& twice = program_->program().kernels;
+    return std::span(twice).first(twice.size() / 2);
+  }
 
   std::vector<sim::KernelError> check(const std::string& kernel) const {
     std::vector<int> out(256);
@@ -36,7 +39,7 @@ class CheckedFile {
     launch.kernel =
         std::ranges::find(kernels(), kernel, &program::Kernel::name) - kernels().begin();
     std::get<sim::BufferBinding>(launch.arguments[1]).writable = false;
-    std::vector<sim::KernelError> errors = sim::check_launch(launch, program_, 2).errors;
+    std::vector<sim::KernelError> errors = sim::check_launch(launch, program_, {2}).errors;
     CHECK(out == std::vector<int>(256));
     return errors;
   }

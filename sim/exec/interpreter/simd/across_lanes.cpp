@@ -78,6 +78,14 @@ void report(const Step* step, std::byte* registers, Wave* wave, Mask active) {
   CLSCOPE_NEXT;
 }
 
+void notify(const Step* step, std::byte* registers, Wave* wave, Mask active) {
+  if (const Mask lanes = read<Mask>(registers + step->a) & active) {
+    leave_vector_code();
+    notify_lanes(*step, *wave, lanes);
+  }
+  CLSCOPE_NEXT;
+}
+
 void count_indices(const Step* step, std::byte* registers, Wave* wave, Mask active) {
   if (wave->log != nullptr) [[unlikely]]
     log_indices(registers + step->a, *wave, active);
@@ -120,6 +128,7 @@ Handler across_lanes(Op op, program::Type type, unsigned varying) {
     case Op::local_id: return varying != 0 ? local_id : shared_local_id;
     case Op::ballot: return ballot;
     case Op::report: return report;
+    case Op::notify: return notify;
     case Op::count_indices: return count_indices;
     case Op::lanes_below: return varying != 0 ? lanes_below<true> : lanes_below<false>;
     case Op::read_first_lane: return read_first_lane;

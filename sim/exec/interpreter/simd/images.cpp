@@ -144,8 +144,12 @@ Mask access(const MemoryStep& step, Wave& wave, Mask lanes, u32 parameter, u32 s
     Texels texels{};
     if (image != nullptr && writes) {
       offsets = offsets_of(*image, points, outside);
-      put(*image, offsets, lanes >> first & ~to_mask(outside),
-          {{operand(4), operand(5), operand(6), operand(7)}});
+      const Mask inside = static_cast<u16>(lanes >> first & ~to_mask(outside));
+      if (wave.undo != nullptr) [[unlikely]] {
+        write(all_offsets + first, offsets);
+        save_texels(wave, *image, inside, all_offsets + first);
+      }
+      put(*image, offsets, inside, {{operand(4), operand(5), operand(6), operand(7)}});
     } else if (image != nullptr) {
       texels = step.is_sampled ? sample(*image, points, sampler, offsets)
                                : fetch(*image, points, offsets, outside);

@@ -86,7 +86,9 @@ CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, 
   const u64 sum = base + (pattern.reference_wide + biased - step.bias) * step.scale + step.constant;
   const u64 address = static_cast<i64>(sum << step.spare_address_bits) >> step.spare_address_bits;
   if (pattern.shape == Shape::far_apart) return Reach::fault;
-  if (Quick && (step.region == program::kNone || wave->log != nullptr)) return Reach::fault;
+  const bool is_undone = Writes && wave->undo != nullptr && step.spare_address_bits == 0;
+  if (Quick && (step.region == program::kNone || wave->log != nullptr || is_undone))
+    return Reach::fault;
 
   const Region& region =
       step.region != program::kNone
@@ -114,6 +116,10 @@ CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, 
   }
   if (wave->log != nullptr) [[unlikely]]
     log_access(step, *wave, active, region, address);
+  if (is_undone) [[unlikely]] {
+    leave_vector_code();
+    save_for_undo(step, *wave, active, address);
+  }
   lanes = {place_of(step, *wave, address), pattern.delta, step.scale, pattern.stride * step.scale,
            pattern.shape};
   return reach;
@@ -424,6 +430,13 @@ void always_slow(const Step* step, std::byte* registers, Wave* wave, Mask active
   CLSCOPE_NEXT;
 }
 
+template <bool IsUniform>
+void buffer_shadow(const Step* step, std::byte* registers, Wave* wave, Mask active) {
+  leave_vector_code();
+  load_buffer_shadow(*step->memory, *wave, active, IsUniform);
+  CLSCOPE_NEXT;
+}
+
 template <class T>
 Handler of_elements(const program::Access& access, bool is_uniform) {
   const bool is_load = access.kind == AccessKind::load;
@@ -444,6 +457,8 @@ Handler memory(const program::Access& access, bool is_uniform) {
   if (access.space == Space::image) return access_image;
   // A generic address is tried as a global one; no region holds the others.
   if (access.space == Space::generic && access.is_shadow) return always_slow;
+  if (access.is_shadow && (access.space == Space::global || access.space == Space::constant))
+    return is_uniform ? buffer_shadow<true> : buffer_shadow<false>;
   switch (access.element_bytes) {
     case 1: return of_elements<u8>(access, is_uniform);
     case 2: return of_elements<u16>(access, is_uniform);

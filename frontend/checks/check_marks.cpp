@@ -1,36 +1,22 @@
-#include "frontend/passes/check_marks.h"
+#include "frontend/checks/check_marks.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "frontend/checks/markers.h"
 #include "frontend/ir_support.h"
 
 namespace clscope::frontend {
 namespace {
 
-// A marker with no argument is pure, so that an unused one disappears. One that checks its argument
-// has a side effect, so that it stays.
-llvm::CallInst* call_marker(llvm::IRBuilder<>& ir, const llvm::Twine& name, llvm::Type* result,
-                            llvm::ArrayRef<llvm::Value*> arguments) {
-  llvm::Type* type = arguments.empty() ? result : arguments.front()->getType();
-  std::string overload = name.str();
-  llvm::raw_string_ostream(overload) << '.' << *type;
-  llvm::Module& module = *ir.GetInsertBlock()->getModule();
-  llvm::CallInst* made = ir.CreateCall(
-      module.getOrInsertFunction(
-          overload, llvm::FunctionType::get(
-                        result, arguments.empty() ? llvm::ArrayRef<llvm::Type*>() : type, false)),
-      arguments);
-  made->addFnAttr(llvm::Attribute::WillReturn);
-  made->setDoesNotThrow();
-  made->setMemoryEffects(arguments.empty() ? llvm::MemoryEffects::none()
-                                           : llvm::MemoryEffects::inaccessibleMemOnly());
-  return made;
+void expect(llvm::IRBuilder<>& ir, const llvm::Twine& marker, llvm::Value* value) {
+  call_marker(ir, marker, ir.getVoidTy(), value, MarkerEffect::stays);
 }
 
 // A variable is unwritten each time that its declaration is reached.
@@ -52,9 +38,10 @@ void mark_unwritten(llvm::AllocaInst& slot) {
   for (llvm::Instruction* start : starts) {
     llvm::IRBuilder<> ir(start->getNextNode());
     if (is_value) {
-      ir.CreateStore(call_marker(ir, name, slot.getAllocatedType(), {}), &slot);
+      ir.CreateStore(call_marker(ir, name, slot.getAllocatedType(), {}, MarkerEffect::none), &slot);
     } else {
-      ir.CreateMemSet(&slot, call_marker(ir, name, ir.getInt8Ty(), {}), *size, slot.getAlign());
+      ir.CreateMemSet(&slot, call_marker(ir, name, ir.getInt8Ty(), {}, MarkerEffect::none), *size,
+                      slot.getAlign());
     }
   }
 }
@@ -76,7 +63,7 @@ void mark_copy(llvm::MemTransferInst& copy) {
   for (unsigned field = 0; field < fields->getNumOperands(); field += 3) {
     llvm::Value* first = ir.CreatePtrAdd(
         copy.getRawSource(), llvm::mdconst::extract<llvm::ConstantInt>(fields->getOperand(field)));
-    call_marker(ir, kExpectPartlyWritten, ir.getVoidTy(), ir.CreateLoad(ir.getInt8Ty(), first));
+    expect(ir, kExpectPartlyWritten, ir.CreateLoad(ir.getInt8Ty(), first));
   }
 }
 
@@ -112,21 +99,57 @@ void mark_inner_indices(llvm::Instruction& access, llvm::Value* address) {
                                (global != nullptr && global->getValueType() == array);
     const std::uint64_t count = array->getNumElements();
     if (is_own_object || count <= 1 || count > kMostElements) continue;
-    call_marker(ir,
-                kExpectIndex + (llvm::isa<llvm::LoadInst>(access) ? ".read." : ".write.") +
-                    llvm::Twine(count) + "." + variable_behind(address),
-                ir.getVoidTy(), ir.CreateSExtOrTrunc(step->getOperand(2), ir.getInt32Ty()));
+    expect(ir,
+           kExpectIndex + (llvm::isa<llvm::LoadInst>(access) ? ".read." : ".write.") +
+               llvm::Twine(count) + "." + variable_behind(address),
+           ir.CreateSExtOrTrunc(step->getOperand(2), ir.getInt32Ty()));
   }
 }
 
 void mark_printed(llvm::CallInst& print) {
   llvm::IRBuilder<> ir(&print);
   for (llvm::Value* value : print.args()) {
-    if (!value->getType()->isPointerTy()) call_marker(ir, kExpectWritten, ir.getVoidTy(), value);
+    if (!value->getType()->isPointerTy()) expect(ir, kExpectWritten, value);
+  }
+}
+
+// Wave code keeps neither of these: the lanes of a wave run together, and its accesses in order.
+void mark_ordering(llvm::Instruction& instruction) {
+  llvm::IRBuilder<> ir(&instruction);
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  if (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::amdgcn_wave_barrier)
+    notify(ir, program::Notice::sub_group_barrier);
+  llvm::AtomicOrdering order = llvm::AtomicOrdering::NotAtomic;
+  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
+    order = store->getOrdering();
+  if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
+    order = update->getOrdering();
+  if (const auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction))
+    order = swap->getSuccessOrdering();
+  if (llvm::isReleaseOrStronger(order)) ir.CreateFence(llvm::AtomicOrdering::Release);
+}
+
+// All work-items make the same copies in the same order, so counting them gives all the same
+// events.
+void number_events(llvm::Function& kernel, llvm::ArrayRef<llvm::Instruction*> instructions) {
+  llvm::IRBuilder<> ir(&kernel.getEntryBlock().front());
+  llvm::Value* count = nullptr;
+  for (llvm::Instruction* each : instructions) {
+    if (!is_marker(*each, kNewEvent)) continue;
+    if (count == nullptr) {
+      count = ir.CreateAlloca(ir.getInt32Ty());
+      ir.CreateStore(ir.getInt32(0), count);
+    }
+    ir.SetInsertPoint(each);
+    llvm::Value* event = ir.CreateAdd(ir.CreateLoad(ir.getInt32Ty(), count), ir.getInt32(1));
+    ir.CreateStore(event, count);
+    each->replaceAllUsesWith(event);
+    each->eraseFromParent();
   }
 }
 
 void mark(llvm::Instruction& instruction) {
+  mark_ordering(instruction);
   if (auto* print = llvm::dyn_cast<llvm::CallInst>(&instruction);
       print != nullptr && print->getCalledOperand()->getName() == "printf")
     return mark_printed(*print);
@@ -139,17 +162,18 @@ void mark(llvm::Instruction& instruction) {
   if (!is_global(address)) return;
   const bool is_store = llvm::isa<llvm::StoreInst>(instruction);
   llvm::IRBuilder<> ir(&instruction);
-  call_marker(ir, kExpectWritten, ir.getVoidTy(),
-              instruction.getOperand(is_store ? 0 : instruction.getNumOperands() - 1));
+  expect(ir, kExpectWritten,
+         instruction.getOperand(is_store ? 0 : instruction.getNumOperands() - 1));
 }
 
 }  // namespace
 
 void add_check_marks(llvm::Module& module) {
   for (llvm::Function* kernel : kernels_of(module)) {
-    for (llvm::Instruction* instruction :
-         llvm::to_vector(llvm::make_pointer_range(llvm::instructions(*kernel))))
-      mark(*instruction);
+    const auto instructions =
+        llvm::to_vector(llvm::make_pointer_range(llvm::instructions(*kernel)));
+    for (llvm::Instruction* instruction : instructions) mark(*instruction);
+    number_events(*kernel, instructions);
   }
 }
 

@@ -1,0 +1,14 @@
+// A pass of the compile for --check. It marks each asynchronous copy and each wait for one, and
+// makes their events real: otherwise an event carries nothing, since every wait is a barrier.
+#pragma once
+
+namespace llvm {
+class Module;
+}
+
+namespace clscope::frontend {
+
+// Call it before the built-in functions are linked, which drops the events.
+void mark_async_copies(llvm::Module& module);
+
+}  // namespace clscope::frontend
