@@ -1,16 +1,20 @@
-find_package(Boost 1.81 REQUIRED COMPONENTS program_options)
+find_package(Boost 1.81 REQUIRED COMPONENTS json program_options)
+find_library(LIBEDIT edit REQUIRED)
 find_package(tomlplusplus REQUIRED)
 clscope_library(cli
   SOURCES
     arguments.cpp output.cpp target.cpp
-    commands/compare.cpp commands/devices.cpp commands/help.cpp commands/inspect.cpp
-    commands/report.cpp commands/run.cpp commands/sensitivity.cpp commands/sweep.cpp
+    commands/compare.cpp commands/debug.cpp commands/devices.cpp commands/help.cpp
+    commands/inspect.cpp commands/report.cpp commands/run.cpp commands/sensitivity.cpp commands/sweep.cpp
     commands/table.cpp
+    debug/breakpoint_list.cpp debug/console.cpp debug/dap_server.cpp debug/dap_stream.cpp
+    debug/dap_views.cpp debug/debuggee.cpp debug/running.cpp debug/terminal.cpp debug/viewing.cpp
+    debug/wording.cpp
     studies/batch.cpp studies/checkpoint.cpp studies/shards.cpp studies/slurm.cpp
     studies/sweep_plan.cpp studies/thresholds.cpp
     player/player.cpp
   USES clscope_arch clscope_program clscope_report clscope_runtime)
-target_link_libraries(clscope_cli PRIVATE Boost::program_options tomlplusplus::tomlplusplus)
+target_link_libraries(clscope_cli PRIVATE Boost::json Boost::program_options tomlplusplus::tomlplusplus ${LIBEDIT})
 target_compile_definitions(clscope_cli PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")
 clscope_host_code(clscope_cli)
 

@@ -43,6 +43,18 @@ std::vector<Subcommand> make_commands() {
                     "halve and double each main resource, and rank what helps"},
                    kJobs},
        run},
+      {"debug", "[OPTIONS] LAUNCH.toml | -- PROGRAM [ARGS]",
+       "Step through kernels, and show every lane and every register",
+       shared({"device", "set", "identity", "check", "check-values", "suppress", "time-limit",
+               "threads", "cache"}) +
+           Options{
+               kDefine,
+               kGroup,
+               {"break", nullptr, "PLACE", "set a breakpoint, as the command `break` does", true},
+               {"machine", nullptr, nullptr, "step the card's machine code, with its registers"},
+               {"commands", nullptr, "FILE", "run the commands in this file, and then quit"},
+               {"dap", nullptr, nullptr, "speak the Debug Adapter Protocol to an editor"}},
+       debug_target},
       {"inspect", "[OPTIONS] KERNEL.cl | LAUNCH.toml",
        "Compile only: show where variables live, occupancy and machine code",
        shared({"device", "set", "identity", "cache"}) + outputs +

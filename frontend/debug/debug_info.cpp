@@ -20,6 +20,7 @@ class KernelDescriber {
 
   void add_statement(const llvm::CallBase& marker, program::BlockId block) {
     const llvm::DILocation* location = marker.getDebugLoc().get();
+    blocks_[&marker] = block;
     info_.statements.push_back(
         {block, sites_.site_of(location), scope_of(location->getScope(), location->getInlinedAt()),
          static_cast<program::StatementKind>(argument_of(marker, 0)), argument_of(marker, 1) != 0});
@@ -34,6 +35,9 @@ class KernelDescriber {
     const llvm::Value* slot = marked.marker->getArgOperand(0)->stripPointerCasts();
     if (!marked.address || slot->getType()->getPointerAddressSpace() != kPrivate) return;
     variable.offset = *marked.address;
+    // A line may have several calls, so each result is named after the statement that follows it.
+    if (variable.name == program::kReturnedValue)
+      variable.name += std::to_string(blocks_.lookup(marked.marker->getPrevNode()));
     variable.is_parameter = local->isParameter();
     const auto* own = llvm::dyn_cast<llvm::AllocaInst>(slot);
     if (own != nullptr && own->getAllocatedType()->isPointerTy() &&
@@ -101,6 +105,7 @@ class KernelDescriber {
   program::DebugInfo& info_;
   SiteFinder sites_;
   SourceTypes types_;
+  llvm::DenseMap<const llvm::Instruction*, program::BlockId> blocks_;  // That each marker starts.
   llvm::DenseMap<std::pair<const llvm::DILocalScope*, const llvm::DILocation*>, program::ScopeId>
       scopes_;
 };

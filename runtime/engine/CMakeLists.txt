@@ -11,8 +11,9 @@ clscope_library(engine
     recording/recorder.cpp
     scheduler/background_thread.cpp scheduler/callback_thread.cpp
     scheduler/command_runner.cpp scheduler/device_enqueue.cpp scheduler/home_verifier.cpp
+    scheduler/launch_debugger.cpp
     scheduler/queue.cpp scheduler/scheduler.cpp scheduler/taint.cpp scheduler/timed_simulator.cpp
     scheduler/untimed_simulator.cpp scheduler/watchdog.cpp
-  USES clscope_arch clscope_checks clscope_images clscope_isa clscope_launch_file
+  USES clscope_arch clscope_checks clscope_debug clscope_images clscope_isa clscope_launch_file
        clscope_program clscope_report clscope_timing ${CMAKE_DL_LIBS})
 clscope_host_code(clscope_engine)

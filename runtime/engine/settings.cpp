@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "arch/catalogue.h"
+#include "runtime/debug/channel.h"
 #include "sim/exec/faults/kernel_error.h"
 #include "support/text.h"
 
@@ -191,6 +192,7 @@ Settings settings_from_environment() {
   Settings settings = parse_settings(options_in_environment());
   settings.journal = variable(kJournalVariable);
   settings.target = variable(kTargetVariable);
+  settings.debugger = variable(debug::kFolderVariable);
   return settings;
 }
 

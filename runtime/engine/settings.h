@@ -103,9 +103,10 @@ struct Settings {
   std::vector<CaptureChoice> capture_only;
   double time_limit_s = 600;
   unsigned threads = 0;
-  std::string cache;    // Empty when there is none.
-  std::string journal;  // The folder that kJournalVariable names, if any.
-  std::string target;   // What kTargetVariable holds.
+  std::string cache;     // Empty when there is none.
+  std::string journal;   // The folder that kJournalVariable names, if any.
+  std::string target;    // What kTargetVariable holds.
+  std::string debugger;  // Under `clscope debug`, the folder of its socket.
 };
 
 bool is_suppressed(const sim::KernelError& error, const Settings& settings);

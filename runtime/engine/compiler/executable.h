@@ -11,6 +11,10 @@
 
 namespace clscope::runtime {
 
+namespace debug {
+class SourceProgram;
+}
+
 // What the recorder remembers of a kernel that it has described.
 struct RecordedKernel {
   int process = 0;          // The process that described it. A forked child must do so again.
@@ -34,6 +38,7 @@ struct Executable {
   std::shared_ptr<sim::LoadedProgram> loaded;
   // The separate build for --check, once it has been tried. Null if that failed.
   std::optional<std::shared_ptr<sim::LoadedProgram>> checked;
+  std::shared_ptr<debug::SourceProgram> debugged;  // The build for the debugger, once it is needed.
   std::set<std::uint32_t> verified;  // The kernels that --verify-homes has stepped, by index.
   std::map<std::uint32_t, RecordedKernel> recorded;  // By the kernel's index in the program.
 };

@@ -27,7 +27,7 @@ CommandRunner::CommandRunner(const Settings& settings, HostInterface& host, cons
       watchdog_(settings, host),
       order_(settings.check),
       checker_(settings, host, watchdog_, order_),
-      simulator_(settings.mode == Mode::fast ? make_untimed_simulator(watchdog_)
+      simulator_(settings.mode == Mode::fast ? make_untimed_simulator(settings, watchdog_)
                                              : make_timed_simulator(settings, devices, watchdog_)) {
 }
 

@@ -38,7 +38,7 @@ class Simulator {
 
 std::unique_ptr<Simulator> make_timed_simulator(const Settings& settings, const Devices& devices,
                                                 Watchdog& watchdog);
-std::unique_ptr<Simulator> make_untimed_simulator(Watchdog& watchdog);
+std::unique_ptr<Simulator> make_untimed_simulator(const Settings& settings, Watchdog& watchdog);
 
 // The scope in which kernels run. It gives up the lock, and hides the host's floating-point
 // rounding mode and traps from them.

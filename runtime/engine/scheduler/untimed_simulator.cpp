@@ -3,6 +3,7 @@
 #include <deque>
 #include <utility>
 
+#include "runtime/engine/scheduler/launch_debugger.h"
 #include "runtime/engine/scheduler/simulator.h"
 
 namespace clscope::runtime {
@@ -10,7 +11,8 @@ namespace {
 
 class UntimedSimulator final : public Simulator {
  public:
-  explicit UntimedSimulator(Watchdog& watchdog) : watchdog_(watchdog) {}
+  UntimedSimulator(const Settings& settings, Watchdog& watchdog)
+      : watchdog_(watchdog), debugger_(settings, watchdog) {}
 
   void submit(const Ref<Event>& event, std::uint64_t ready_ns, bool /*keeps_details*/) override {
     jobs_.push_back({event, ready_ns});
@@ -22,11 +24,13 @@ class UntimedSimulator final : public Simulator {
     event = jobs_.front().event;
     job.start_ns = jobs_.front().ready_ns;
     KernelLaunch& work = *event->command.launch;
-    {
+    job.execution = debugger_.run(*event, [&](const sim::Launch& launch) {
       const Watchdog::Watch watch(watchdog_, &work);
       const Simulating simulating;
-      job.end_ns = job.start_ns + real_time_ns([&] { job.execution = execute(work); });
-    }
+      sim::ExecutionResult result;
+      job.end_ns = job.start_ns + real_time_ns([&] { result = execute(launch, work); });
+      return result;
+    });
     // Only now, so that drop_jobs() gives it after an exception or a fork.
     jobs_.pop_front();
     return finished;
@@ -46,20 +50,21 @@ class UntimedSimulator final : public Simulator {
     std::uint64_t ready_ns;
   };
 
-  static sim::ExecutionResult execute(const KernelLaunch& work) {
-    sim::Execution execution(work.launch);
+  static sim::ExecutionResult execute(const sim::Launch& launch, const KernelLaunch& work) {
+    sim::Execution execution(launch);
     execution.run({.resident_groups = work.occupancy.resident_groups});
     return execution.finish();
   }
 
   Watchdog& watchdog_;
+  LaunchDebugger debugger_;
   std::deque<Job> jobs_;
 };
 
 }  // namespace
 
-std::unique_ptr<Simulator> make_untimed_simulator(Watchdog& watchdog) {
-  return std::make_unique<UntimedSimulator>(watchdog);
+std::unique_ptr<Simulator> make_untimed_simulator(const Settings& settings, Watchdog& watchdog) {
+  return std::make_unique<UntimedSimulator>(settings, watchdog);
 }
 
 }  // namespace clscope::runtime

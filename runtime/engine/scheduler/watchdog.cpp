@@ -66,6 +66,7 @@ bool Watchdog::tick() {
     return false;
   }
   look_for_interrupt();
+  if (wants_pause && wants_pause()) launch->stop = launch->was_interrupted = true;
   const std::chrono::duration<double> spent =
       std::chrono::steady_clock::now() - state_.since + launch->real_time;
   const double seconds = spent.count();

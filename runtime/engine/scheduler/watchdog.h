@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 
 #include "runtime/engine/commands/kernel_launch.h"
 #include "runtime/engine/host_interface.h"
@@ -35,6 +36,9 @@ class Watchdog {
   Watchdog& operator=(const Watchdog&) = delete;
 
   void after_fork() { state_ = {}; }
+
+  // If set, it is asked on the watchdog's thread whether to stop the launch as Ctrl-C does.
+  std::function<bool()> wants_pause;
 
  private:
   struct State {
