@@ -49,7 +49,7 @@ void GroupReplay::begin() {
   log_accesses(logs_);
   progress_.resize(waves_.size());
   for (unsigned index = 0; index < waves_.size(); ++index) {
-    progress_[index].steps = 0;
+    progress_[index].steps = progress_[index].barriers = 0;
     progress_[index].visits.assign(source_.info.statements.size(), 0);
     while (is_ready(index) && statement_ahead(index) == nullptr) step(index);
   }
@@ -127,6 +127,10 @@ std::uint32_t GroupReplay::visit_under_way(unsigned index, const Statement& stat
   return statement_ahead(index) == &statement || count == 0 ? count : count - 1;
 }
 
+std::uint64_t GroupReplay::barriers_passed(unsigned index) const {
+  return progress_[index].barriers - (waves_[index].status == Status::at_barrier ? 1 : 0);
+}
+
 bool GroupReplay::step(unsigned index) {
   constexpr std::uint64_t kPollsPerTurn = 256;
   const sim::DefaultFloatMode float_mode(launch_.kernel.flushes_subnormals);
@@ -134,6 +138,7 @@ bool GroupReplay::step(unsigned index) {
   if (const Statement* statement = source_.starting_at(block))
     ++progress_[index].visits[source_.index_of(*statement)];
   ++progress_[index].steps;
+  if (launch_.kernel.code.blocks[block].exit == program::Exit::barrier) ++progress_[index].barriers;
   if (history_.empty() || history_.back().wave != index) history_.push_back({index});
   ++history_.back().steps;
   ++time_;

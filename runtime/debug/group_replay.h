@@ -50,6 +50,7 @@ class GroupReplay final : public Memory {
   // The one that the last step was in.
   const Statement& last_statement() const { return source_.holding(last_block_); }
   std::uint64_t steps(unsigned index) const { return progress_[index].steps; }
+  std::uint64_t barriers_passed(unsigned index) const;
   // How often the wave has run a statement.
   std::uint32_t visits(unsigned index, const Statement& statement) const {
     return progress_[index].visits[source_.index_of(statement)];
@@ -82,6 +83,7 @@ class GroupReplay final : public Memory {
  private:
   struct Progress {
     std::uint64_t steps = 0;
+    std::uint64_t barriers = 0;  // That it has come to.
     std::vector<std::uint32_t> visits;
   };
   // Some steps in a row of one wave.

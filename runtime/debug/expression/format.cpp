@@ -1,6 +1,6 @@
 #include "runtime/debug/expression/format.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -31,6 +31,21 @@ std::string number_text(Scalar value, const SourceType& type, char format) {
                    : std::to_string(bits);
 }
 
+// As in gdb, a long run of equal elements is written once.
+std::string with_repeats(const std::vector<std::string>& elements) {
+  constexpr std::ptrdiff_t kLongRun = 10;
+  std::string text;
+  for (auto first = elements.begin(); first != elements.end();) {
+    const std::ptrdiff_t run =
+        std::find_if(first, elements.end(), [&](const auto& each) { return each != *first; }) -
+        first;
+    text += (text.empty() ? "" : ", ") + *first;
+    if (run >= kLongRun) text += fmt::format(" <repeats {} times>", run);
+    first += run >= kLongRun ? run : 1;
+  }
+  return text;
+}
+
 class Writer {
  public:
   Writer(const Types& types, const Lane& lane, char format)
@@ -43,23 +58,25 @@ class Writer {
     if (type.kind != TypeKind::array && type.kind != TypeKind::record &&
         type.kind != TypeKind::vector)
       return component(term, 0);
-    std::string text;
+    std::vector<std::string> parts;
     for (std::uint64_t index = 0; index < count_parts(types_, term.type); ++index) {
-      if (index > 0) text += ", ";
       if (type.kind == TypeKind::vector) {
-        text += component(term, index);
+        parts.push_back(component(term, index));
       } else if (values_ >= kMostValues) {
-        text += "...";
+        parts.emplace_back("...");
         break;
       } else if (type.kind == TypeKind::array) {
-        text += write(part_of(types_, term, type.element, index * types_[type.element].bytes));
+        parts.push_back(
+            write(part_of(types_, term, type.element, index * types_[type.element].bytes)));
       } else {
         const program::Member& member = type.members[index];
-        text += (member.name.empty() ? "" : member.name + " = ") +
-                write(part_of(types_, term, member.type, member.offset));
+        parts.push_back((member.name.empty() ? "" : member.name + " = ") +
+                        write(part_of(types_, term, member.type, member.offset)));
       }
     }
     ++values_;
+    const std::string text = type.kind == TypeKind::array ? with_repeats(parts)
+                                                          : fmt::to_string(fmt::join(parts, ", "));
     return type.kind == TypeKind::vector ? "(" + text + ")" : "{" + text + "}";
   }
 

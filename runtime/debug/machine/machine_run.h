@@ -23,6 +23,7 @@ class MachineRun {
 
   const sim::MachineWave& wave(unsigned index) const { return *waves_.at(index); }
   std::uint64_t steps(unsigned index) const { return progress_[index].steps; }
+  std::uint64_t barriers_passed(unsigned index) const { return progress_[index].barriers; }
   const sim::GroupMemory& memory() const { return memory_; }
 
  private:

@@ -107,6 +107,7 @@ const MachineView::Moment* MachineView::moment_at(const Lane& lane, std::uint64_
   while (trace.run && trace.moments.size() <= steps) {
     Moment& moment = trace.moments.emplace_back(moment_of(trace.run->wave(lane.wave), lane.index));
     moment.visits = trace.visits[moment.position]++;
+    moment.barriers_passed = trace.run->barriers_passed(lane.wave);
     try {
       if (!trace.run->step(lane.wave)) trace.run.reset();
     } catch (const sim::StepError&) {
@@ -125,7 +126,7 @@ std::uint64_t MachineView::find_instruction(const Lane& lane) const {
   const std::uint32_t visit = group_.visit_under_way(lane.wave, statement);
   const bool is_over = group_.wave(lane.wave).status == sim::Wave::Status::finished;
   SourceValues values(*this, lane, statement);
-  std::tuple<bool, bool, int, bool> best;
+  std::tuple<bool, bool, bool, int, bool> best;
   std::uint64_t chosen = 0;
   std::uint64_t end = MachineRun::kMostSteps;
   for (std::uint64_t steps = 0; steps < end; ++steps) {
@@ -133,7 +134,7 @@ std::uint64_t MachineView::find_instruction(const Lane& lane) const {
     if (moment == nullptr) break;
     const bool is_own = card_.belongs_to(moment->position, statement.site);
     if (!is_own && std::get<0>(best) && !is_over) continue;
-    const std::tuple rank(is_own, moment->is_active, values.agreement(*moment),
+    const std::tuple rank(is_own, moment->is_active, moment->barriers_passed == group_.barriers_passed(lane.wave), values.agreement(*moment),
                           moment->visits == visit);
     if (is_own && moment->visits >= visit && !is_over) end = std::min(end, steps + kLookAhead);
     if (steps > 0 && rank <= best && !is_over) continue;

@@ -37,6 +37,7 @@ class MachineView final : public Memory {
   struct Moment {
     std::uint32_t position = 0;
     std::uint32_t visits = 0;  // By the wave, before this one.
+    std::uint64_t barriers_passed = 0;
     bool is_active = false;
     std::vector<std::uint64_t> held;  // By each of the claims there.
   };
