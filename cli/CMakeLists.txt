@@ -7,9 +7,9 @@ clscope_library(cli
     commands/compare.cpp commands/debug.cpp commands/devices.cpp commands/help.cpp
     commands/inspect.cpp commands/report.cpp commands/run.cpp commands/sensitivity.cpp commands/sweep.cpp
     commands/table.cpp
-    debug/breakpoint_list.cpp debug/console.cpp debug/dap_server.cpp debug/dap_stream.cpp
-    debug/dap_views.cpp debug/debuggee.cpp debug/running.cpp debug/terminal.cpp debug/viewing.cpp
-    debug/wording.cpp
+    debug/breakpoint_list.cpp debug/console.cpp debug/dap_breakpoints.cpp debug/dap_launch.cpp
+    debug/dap_server.cpp debug/dap_stream.cpp debug/dap_views.cpp debug/debuggee.cpp
+    debug/running.cpp debug/terminal.cpp debug/viewing.cpp debug/wording.cpp
     studies/batch.cpp studies/checkpoint.cpp studies/shards.cpp studies/slurm.cpp
     studies/sweep_plan.cpp studies/thresholds.cpp
     player/player.cpp

@@ -21,10 +21,12 @@ CLSCOPE_RECORD(Source,
   (Maybe<Number>, sourceReference, "For a text that is in no file."))
 
 CLSCOPE_RECORD(WantedBreakpoint,
-  (Number, line, "In a source."),
+  (Maybe<Number>, line, "In a source."),
   (Text, name, "Of a function. It may be all that `break` takes."),
   (Text, dataId, "Of a watchpoint."),
-  (Text, condition, ""))
+  (Text, accessType, "Of a watchpoint."),
+  (Text, condition, ""),
+  (Text, hitCondition, ""))
 
 CLSCOPE_RECORD(ValueFormat,
   (bool, hex, ""))
@@ -33,9 +35,12 @@ CLSCOPE_RECORD(ValueFormat,
 CLSCOPE_RECORD(RequestArguments,
   (bool, linesStartAt1, "", true),
   (bool, columnsStartAt1, "", true),
+  (Text, pathFormat, "", "path"),
+  (bool, supportsVariableType, ""),
   (Text, program, "A launch file, or a program."),
   (Strings, args, "The program's."),
   (Text, cwd, ""),
+  (results::Named<Maybe<Text>>, env, "A variable that is null is unset."),
   (Text, device, ""),
   (bool, machine, ""),
   (Strings, options, "Any others of clscope debug."),
@@ -58,6 +63,7 @@ CLSCOPE_RECORD(RequestArguments,
   (Text, expression, ""),
   (Text, context, ""),
   (Text, memoryReference, ""),
+  (Number, offset, ""),
   (Number, instructionOffset, ""),
   (Number, instructionCount, ""))
 
@@ -76,6 +82,10 @@ CLSCOPE_RECORD(Response,
   (Maybe<Text>, message, ""),
   (UnknownJson, body, "", "{}"))
 
+CLSCOPE_RECORD(Message,
+  (Number, id, "", 1),
+  (Text, format, "What the user is shown."))
+
 CLSCOPE_RECORD(Event,
   (Number, seq, ""),
   (Text, type, "", "event"),
@@ -86,19 +96,20 @@ CLSCOPE_RECORD(Capabilities,
   (bool, supportsConfigurationDoneRequest, "", true),
   (bool, supportsFunctionBreakpoints, "", true),
   (bool, supportsConditionalBreakpoints, "", true),
+  (bool, supportsHitConditionalBreakpoints, "", true),
   (bool, supportsDataBreakpoints, "", true),
   (bool, supportsEvaluateForHovers, "", true),
   (bool, supportsStepBack, "", true),
   (bool, supportsSteppingGranularity, "", true),
   (bool, supportsDisassembleRequest, "", true),
   (bool, supportsExceptionInfoRequest, "", true),
-  (bool, supportsValueFormattingOptions, "", true),
-  (bool, supportsTerminateRequest, "", true))
+  (bool, supportsValueFormattingOptions, "", true))
 
 CLSCOPE_RECORD(Breakpoint,
   (Maybe<Number>, id, ""),
   (bool, verified, ""),
   (Maybe<Text>, message, ""),
+  (Maybe<Text>, reason, "Why it is not verified."),
   (Maybe<Number>, line, ""))
 
 CLSCOPE_RECORD(Thread,
@@ -115,14 +126,14 @@ CLSCOPE_RECORD(StackFrame,
 
 CLSCOPE_RECORD(Scope,
   (Text, name, ""),
-  (Text, presentationHint, ""),
+  (Maybe<Text>, presentationHint, ""),
   (Number, variablesReference, ""),
   (bool, expensive, ""))
 
 CLSCOPE_RECORD(Variable,
   (Text, name, ""),
   (Text, value, ""),
-  (Text, type, ""),
+  (Maybe<Text>, type, ""),
   (Maybe<Text>, evaluateName, ""),
   (Number, variablesReference, ""),
   (Maybe<Number>, indexedVariables, ""))
@@ -135,17 +146,20 @@ CLSCOPE_RECORD(Instruction,
   (Maybe<Text>, presentationHint, ""))
 
 // The bodies of responses, and then of events.
+CLSCOPE_RECORD(Refusal, (Message, error, ""))
 CLSCOPE_RECORD(Breakpoints, (std::vector<Breakpoint>, breakpoints, ""))
 CLSCOPE_RECORD(Threads, (std::vector<Thread>, threads, ""))
 CLSCOPE_RECORD(StackTrace, (std::vector<StackFrame>, stackFrames, ""), (Number, totalFrames, ""))
 CLSCOPE_RECORD(Scopes, (std::vector<Scope>, scopes, ""))
 CLSCOPE_RECORD(Variables, (std::vector<Variable>, variables, ""))
-CLSCOPE_RECORD(Evaluated, (Text, result, ""), (Maybe<Text>, type, ""), (Number, variablesReference, ""))
+CLSCOPE_RECORD(Evaluated, (Text, result, ""), (Maybe<Text>, type, ""), (Number, variablesReference, ""),
+  (Maybe<Number>, indexedVariables, ""))
 CLSCOPE_RECORD(SourceText, (Text, content, ""))
 CLSCOPE_RECORD(Instructions, (std::vector<Instruction>, instructions, ""))
-CLSCOPE_RECORD(DataBreakpointInfo, (results::Nullable<Text>, dataId, ""), (Text, description, ""))
+CLSCOPE_RECORD(DataBreakpointInfo, (results::Nullable<Text>, dataId, ""), (Text, description, ""),
+  (Maybe<Strings>, accessTypes, ""))
 CLSCOPE_RECORD(ExceptionInfo, (Text, exceptionId, ""), (Text, description, ""), (Text, breakMode, "", "always"))
-CLSCOPE_RECORD(Continued, (bool, allThreadsContinued, "", true))
+CLSCOPE_RECORD(Continued, (Maybe<Number>, threadId, "In the event."), (bool, allThreadsContinued, "", true))
 
 CLSCOPE_RECORD(Stopped,
   (Text, reason, ""),
@@ -153,6 +167,8 @@ CLSCOPE_RECORD(Stopped,
   (Maybe<Text>, text, ""),
   (bool, allThreadsStopped, "", true),
   (Maybe<std::vector<Number>>, hitBreakpointIds, ""))
+CLSCOPE_RECORD(BreakpointChange, (Text, reason, ""), (Breakpoint, breakpoint, ""))
+CLSCOPE_RECORD(ThreadChange, (Text, reason, ""), (Number, threadId, ""))
 CLSCOPE_RECORD(Output, (Text, category, ""), (Text, output, ""))
 CLSCOPE_RECORD(Exited, (Number, exitCode, ""))
 // clang-format on

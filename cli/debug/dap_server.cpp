@@ -4,12 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/debug/console.h"
+#include "cli/debug/dap_breakpoints.h"
+#include "cli/debug/dap_launch.h"
 #include "cli/debug/dap_stream.h"
-#include "cli/debug/dap_views.h"
 #include "results/json/writer.h"
-#include "support/files.h"
+#include "support/text.h"
 
 namespace clscope::cli::dap {
 namespace {
@@ -25,32 +27,26 @@ UnknownJson json_of(const Body& body) {
   return {results::JsonWriter::text(body)};
 }
 
-// The command line, with what a launch request adds to it.
-Arguments with_launch_request(const Arguments& own, Given given) {
-  std::vector<std::string> words;
-  for (const auto& [flag, values] : own.flags) {
-    for (const std::string& value : values) {
-      if (flag != "device" || given.device.empty())
-        words.push_back("--" + flag + (value.empty() ? "" : "=" + value));
-    }
+const char* name_of(Reason reason) {
+  switch (reason) {
+    case Reason::breakpoint: return "breakpoint";
+    case Reason::watch: return "data breakpoint";
+    case Reason::error: return "exception";
+    case Reason::pause: return "pause";
+    case Reason::start_of_group: return "entry";
+    case Reason::choice: return "goto";
+    default: return "step";
   }
-  if (!given.device.empty()) words.push_back("--device=" + given.device);
-  if (given.machine) words.emplace_back("--machine");
-  words.insert(words.end(), given.options.begin(), given.options.end());
-  Arguments all = parse_arguments(
-      *std::ranges::find(commands(), std::string_view("debug"), &Subcommand::name), words);
-  all.words = own.words;
-  all.program = own.program;
-  if (given.program.empty()) return all;
-  all.words.clear();
-  all.program.clear();
-  if (launch_file::is_launch_file(given.program)) {
-    all.words = {given.program};
-  } else {
-    all.program = given.args;
-    all.program.insert(all.program.begin(), given.program);
+}
+
+// How much of the text is whole UTF-8 characters. The rest of the last may be still to come.
+std::size_t whole_characters(std::string_view text) {
+  for (std::size_t tail = 1; tail <= std::min<std::size_t>(text.size(), 3); ++tail) {
+    const std::size_t start = text.size() - tail;
+    if (static_cast<unsigned char>(text[start]) >= 0xc0)
+      return support::utf8_length(text.substr(start)) == 0 ? start : text.size();
   }
-  return all;
+  return text.size();
 }
 
 class Server {
@@ -58,16 +54,23 @@ class Server {
   explicit Server(const Arguments& arguments) : arguments_(arguments) {}
 
   void run() {
-    while (!is_over_) take(debuggee_.wait(STDIN_FILENO));
+    while (!is_over_) attempt([this] { take(debuggee_.wait(STDIN_FILENO)); });
   }
 
  private:
   using Handler = std::function<UnknownJson(Server&, Given)>;
 
-  template <class Method>
-  static Handler viewing(Method method) {
-    return [method](Server& server, Given given) {
-      return json_of(std::invoke(method, server.views_, given));
+  // A step that is under way, and where it began.
+  struct Step {
+    Verb verb = Verb::step;
+    debug::Stop from;
+    std::size_t depth = 0;
+  };
+
+  template <class Part, class Method>
+  static Handler by(Part part, Method method) {
+    return [=](Server& server, Given given) {
+      return json_of(std::invoke(method, server.*part, given));
     };
   }
   static Handler moving(Verb by_line, Verb by_instruction) {
@@ -82,84 +85,82 @@ class Server {
     static const std::map<std::string, Handler> all = {
         {"initialize", &Server::initialize},
         {"launch", &Server::launch},
-        {"configurationDone",
-         [](Server& server, Given) {
-           server.is_configured_ = true;
-           return server.start_if_ready();
-         }},
-        {"setBreakpoints", &Server::set_source_breakpoints},
-        {"setFunctionBreakpoints", &Server::set_function_breakpoints},
+        {"configurationDone", &Server::finish_configuration},
+        {"disconnect", &Server::disconnect},
+        {"setBreakpoints", by(&Server::sets_, &BreakpointSets::set_in_source)},
+        {"setFunctionBreakpoints", by(&Server::sets_, &BreakpointSets::set_on_functions)},
+        {"setDataBreakpoints", by(&Server::sets_, &BreakpointSets::set_on_data)},
+        {"dataBreakpointInfo", by(&Server::sets_, &BreakpointSets::data_info)},
         {"setExceptionBreakpoints", [](Server&, Given) { return UnknownJson(); }},
-        {"dataBreakpointInfo", &Server::data_breakpoint_info},
-        {"setDataBreakpoints", &Server::set_data_breakpoints},
         {"continue", moving(Verb::resume, Verb::resume)},
         {"next", moving(Verb::next, Verb::step_instruction)},
         {"stepIn", moving(Verb::step, Verb::step_instruction)},
         {"stepOut", moving(Verb::finish, Verb::finish)},
         {"stepBack", moving(Verb::reverse_next, Verb::reverse_instruction)},
         {"reverseContinue", moving(Verb::reverse_resume, Verb::reverse_resume)},
-        {"pause",
-         [](Server& server, Given) {
-           server.debuggee_.pause();
-           return UnknownJson();
-         }},
+        {"pause", &Server::pause},
         {"threads", [](Server& server, Given) { return json_of(server.views_.threads()); }},
-        {"stackTrace", viewing(&Views::stack_trace)},
-        {"scopes", viewing(&Views::scopes)},
-        {"variables", viewing(&Views::variables)},
-        {"source", viewing(&Views::source)},
-        {"disassemble", viewing(&Views::disassemble)},
+        {"stackTrace", by(&Server::views_, &Views::stack_trace)},
+        {"scopes", by(&Server::views_, &Views::scopes)},
+        {"variables", by(&Server::views_, &Views::variables)},
+        {"source", by(&Server::views_, &Views::source)},
+        {"disassemble", by(&Server::views_, &Views::disassemble)},
         {"evaluate", &Server::evaluate},
-        {"exceptionInfo", &Server::exception_info},
-        {"terminate", [](Server& server, Given) { return server.terminate(false); }},
-        {"disconnect", [](Server& server, Given) { return server.terminate(true); }}};
+        {"exceptionInfo", &Server::exception_info}};
     return all;
+  }
+
+  // A process may end at a stop. The session goes on to the end of the whole program.
+  void attempt(const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const DebugError& error) {
+      say(error.what());
+    }
   }
 
   void read_requests() {
     is_over_ = !stream_.read_more();
     while (!is_over_) {
-      std::optional<Request> request;
-      try {
-        request = stream_.next_request();
-      } catch (const support::FileError& error) {
-        say(std::string(error.what()) + "\n");
-        continue;
-      }
+      const std::optional<Request> request = stream_.next_request();
       if (!request) return;
-      if (request->type == "request") answer(*request);
+      answer(*request);
     }
   }
 
   // Events that a request causes follow its response.
   void answer(const Request& request) {
     UnknownJson body;
+    std::optional<std::string> refusal;
     try {
       const auto handler = handlers().find(request.command);
       if (handler == handlers().end())
         throw DebugError(fmt::format("clscope has no request '{}'.", request.command));
       body = handler->second(*this, Stream::arguments_of(request));
     } catch (const std::runtime_error& error) {
-      afterwards_ = nullptr;
-      return stream_.refuse(request, error.what());
+      refusal = error.what();
     }
-    stream_.respond(request, body.text.empty() ? UnknownJson{"{}"} : body);
-    if (afterwards_) std::exchange(afterwards_, nullptr)();
+    if (refusal) {
+      stream_.refuse(request, *refusal);
+    } else {
+      stream_.respond(request, body.text.empty() ? UnknownJson{"{}"} : body);
+    }
+    if (const auto action = std::exchange(afterwards_, nullptr)) attempt(action);
   }
 
   void take(const Debuggee::Event& event) {
     switch (event.kind) {
       case Kind::input: return read_requests();
-      case Kind::stopped:
-        if (breakpoints_.count(*event.answer.stop) && !runs_freely_)
-          return announce(*event.answer.stop);
-        debuggee_.ask({.verb = Verb::resume});
+      case Kind::stopped: return take_stop(*event.answer.stop);
+      case Kind::note:
+        say(breakpoints_.take_note(event.answer));
+        for (const BreakpointChange& change : sets_.take_changes())
+          stream_.announce("breakpoint", json_of(change));
         return;
-      case Kind::note: return say(breakpoints_.take_note(event.answer));
-      case Kind::output: return stream_.announce("output", json_of(Output{"stdout", event.text}));
-      case Kind::error_output:
-        return stream_.announce("output", json_of(Output{"stderr", event.text}));
+      case Kind::output: return pass_on("stdout", event.text);
+      case Kind::error_output: return pass_on("stderr", event.text);
       case Kind::exited:
+        for (auto& [category, rest] : unsent_) stream_.output(category, std::exchange(rest, ""));
         say(event.text);
         stream_.announce("exited", json_of(Exited{event.status}));
         return stream_.announce("terminated");
@@ -168,160 +169,173 @@ class Server {
   }
 
   void say(const std::string& text) {
-    if (!text.empty()) stream_.announce("output", json_of(Output{"console", text}));
+    stream_.output("console", text.empty() || text.ends_with('\n') ? text : text + "\n");
+  }
+
+  void pass_on(const std::string& category, const std::string& text) {
+    std::string& unsent = unsent_[category] += text;
+    const std::size_t size = whole_characters(unsent);
+    stream_.output(category, unsent.substr(0, size));
+    unsent.erase(0, size);
+  }
+
+  void take_stop(debug::Stop stop) {
+    const bool is_hit = !runs_freely_ && breakpoints_.count(stop);
+    if (is_hit || runs_freely_) say(stop.message);
+    if (is_hit) return announce(stop);
+    // A hit that is passed over must not turn a step into a run, or end it inside a call.
+    debug::Request request{.verb = Verb::resume, .follows_wave = true};
+    const auto wave = [](const debug::Stop& each) {
+      return std::tie(each.launch, each.group, each.wave);
+    };
+    if (step_ && wave(step_->from) == wave(stop)) {
+      const std::size_t depth = debuggee_.ask({.verb = Verb::frames}).places.size();
+      if (step_->verb == Verb::step || depth < step_->depth ||
+          (step_->verb == Verb::next && depth == step_->depth)) {
+        stop.reason = Reason::step;
+        stop.breakpoint = 0;
+        return announce(stop);
+      }
+      request.verb = step_->verb;
+      request.frame = depth - step_->depth;
+    }
+    debuggee_.ask(request);
   }
 
   void announce(const debug::Stop& stop) {
-    constexpr std::array kReasons = {"breakpoint", "step", "data breakpoint", "exception", "pause",
-                                     "entry",      "goto"};
     views_.forget();
+    step_.reset();
     stop_ = stop;
-    Stopped stopped{kReasons.at(static_cast<std::size_t>(stop.reason)), stop.wave + 1};
+    if (stop.place.path.empty()) sets_.offer_files(files_);
+    for (const ThreadChange& change : views_.take_thread_changes(stop))
+      stream_.announce("thread", json_of(change));
+    Stopped stopped{name_of(stop.reason), stop.wave + 1};
     if (!stop.message.empty()) stopped.text = stop.message;
     if (stop.breakpoint != 0 && stop.breakpoint == entry_breakpoint_) {
       stopped.reason = "entry";
     } else if (stop.breakpoint != 0) {
-      stopped.hitBreakpointIds = {stop.breakpoint};
+      if (sets_.is_on_function(stop.breakpoint)) stopped.reason = "function breakpoint";
+      stopped.hitBreakpointIds = std::vector<Number>{stop.breakpoint};
     }
-    say(stop.message.empty() ? "" : stop.message + "\n");
     stream_.announce("stopped", json_of(stopped));
   }
 
   UnknownJson initialize(Given given) {
+    if (is_initialized_) throw DebugError("The session has already been initialized.");
+    if (given.pathFormat != "path") throw DebugError("clscope names files by path, not by URI.");
+    is_initialized_ = true;
     views_.first_line = given.linesStartAt1 ? 1 : 0;
     views_.first_column = given.columnsStartAt1 ? 1 : 0;
+    views_.shows_types = given.supportsVariableType;
     afterwards_ = [this] { stream_.announce("initialized"); };
     return json_of(Capabilities());
   }
 
   UnknownJson launch(Given given) {
     if (is_launched_) throw DebugError("The program has already been launched.");
-    if (!given.cwd.empty()) std::filesystem::current_path(given.cwd);
-    const Arguments all = with_launch_request(arguments_, given);
+    const Arguments all = adopt_launch_request(arguments_, given);
     debuggee_.set_target(all);
+    files_ = text_files_in(all);
+    std::vector<BreakpointList::Entry> entries;
     for (const std::string& text : all.all("break"))
-      breakpoints_.add({parse_breakpoint(text), text});
+      entries.push_back({parse_breakpoint(text), text});
+    for (const BreakpointList::Entry& entry : entries) breakpoints_.add(entry);
     if (given.stopOnEntry) entry_breakpoint_ = breakpoints_.add({.is_temporary = true});
     runs_freely_ = given.noDebug;
     is_launched_ = true;
-    return start_if_ready();
+    if (is_configured_) afterwards_ = [this] { start(); };
+    return {};
   }
 
   // Editors differ in whether the launch request comes before their breakpoints, or after them.
-  UnknownJson start_if_ready() {
-    if (!is_launched_ || !is_configured_ || debuggee_.is_alive()) return {};
-    afterwards_ = [this] {
-      try {
-        debuggee_.start();
-      } catch (const std::runtime_error& error) {
-        take({Kind::exited, {}, std::string(error.what()) + "\n", kMistake});
-      }
-    };
+  UnknownJson finish_configuration(Given /*given*/) {
+    if (!std::exchange(is_configured_, true) && is_launched_) afterwards_ = [this] { start(); };
     return {};
   }
 
-  UnknownJson terminate(bool is_last) {
+  void start() {
+    if (runs_freely_) debuggee_.set_breakpoints({});
+    try {
+      debuggee_.start();
+    } catch (const std::runtime_error& error) {
+      return take({Kind::exited, {}, error.what(), kMistake});
+    }
+    // nvim-dap pauses only a thread that it has been told of.
+    stream_.announce("thread", json_of(ThreadChange{"started", views_.threads().threads.at(0).id}));
+  }
+
+  UnknownJson disconnect(Given /*given*/) {
     if (debuggee_.is_alive()) afterwards_ = [this] { stream_.announce("terminated"); };
     debuggee_.kill();
-    is_over_ = is_last;
+    is_over_ = true;
     return {};
   }
 
-  // Each request replaces one set of breakpoints. `add` gives the id of one, or throws.
-  UnknownJson replace_set(const std::string& name, Given given,
-                          const std::function<std::uint32_t(const WantedBreakpoint&)>& add) {
-    const std::vector<std::uint32_t> earlier = std::exchange(sets_[name], {});
-    Breakpoints made;
-    for (const WantedBreakpoint& wanted : given.breakpoints) {
-      try {
-        made.breakpoints.push_back({sets_[name].emplace_back(add(wanted)), true});
-        if (given.source.name || given.source.path) made.breakpoints.back().line = wanted.line;
-      } catch (const std::runtime_error& error) {
-        made.breakpoints.push_back({.message = error.what()});
-      }
-    }
-    for (const std::uint32_t id : earlier) {
-      if (breakpoints_.entries().contains(id) && std::ranges::count(sets_[name], id) == 0)
-        breakpoints_.remove(id);
-    }
-    return json_of(made);
-  }
-
-  std::uint32_t add_breakpoint(debug::Breakpoint breakpoint, const std::string& condition) {
-    if (!condition.empty()) {
-      check_syntax(condition);
-      breakpoint.condition = condition;
-    }
-    return breakpoints_.add({std::move(breakpoint)});
-  }
-
-  UnknownJson set_source_breakpoints(Given given) {
-    const std::string file = given.source.path.value_or(given.source.name.value_or(""));
-    debug::Breakpoint common = breakpoint_at(file, 0);
-    if (given.source.sourceReference > 0) common.file_text = views_.source(given).content;
-    return replace_set("source " + file, given, [&](const WantedBreakpoint& wanted) {
-      const Number line = wanted.line + 1 - views_.first_line;
-      if (line < 1 || line > INT32_MAX ||
-          (!common.file_text.empty() && line > std::ranges::count(common.file_text, '\n') + 1))
-        throw DebugError("The file has no such line.");
-      common.line = line;
-      return add_breakpoint(common, wanted.condition);
-    });
-  }
-
-  UnknownJson set_function_breakpoints(Given given) {
-    return replace_set("functions", given, [&](const WantedBreakpoint& wanted) {
-      return add_breakpoint(parse_breakpoint(wanted.name), wanted.condition);
-    });
-  }
-
-  UnknownJson data_breakpoint_info(Given given) {
-    const std::string id = std::to_string(watchable_.size());
-    const debug::Request& request = watchable_[id].first = views_.watch_for(given);
-    return json_of(DataBreakpointInfo{id, request.expression});
-  }
-
-  // An editor sends them all again, and one that it already has keeps its place in memory.
-  UnknownJson set_data_breakpoints(Given given) {
-    return replace_set("data", given, [&](const WantedBreakpoint& wanted) {
-      if (!watchable_.contains(wanted.dataId))
-        throw DebugError("That variable is from another session.");
-      auto& [request, id] = watchable_[wanted.dataId];
-      return id = breakpoints_.entries().contains(id) ? id : breakpoints_.add_watch(request).first;
-    });
+  UnknownJson pause(Given /*given*/) {
+    if (!debuggee_.is_alive()) throw DebugError("The program is not running.");
+    debuggee_.pause();
+    return {};
   }
 
   // A thread is a wave, so a step follows the wave through both sides of a branch.
   UnknownJson move(Verb verb, Given given) {
+    require_stop(debuggee_);
+    // nvim-dap takes a thread for running once it has asked, even if the answer is no.
+    afterwards_ = [this] {
+      if (debuggee_.is_stopped()) announce(stop_);
+    };
     debug::Request request{.verb = verb, .follows_wave = true};
     if (verb != Verb::resume) request.wave = wave_of(given.threadId);
-    const std::optional<debug::Stop> stop = debuggee_.ask(request).stop;
+    if (verb == Verb::step || verb == Verb::next || verb == Verb::finish) {
+      step_ = {verb, *debuggee_.ask({.verb = Verb::status, .wave = request.wave}).stop,
+               debuggee_.ask({.verb = Verb::frames, .wave = request.wave}).places.size()};
+    }
+    if (const std::optional<debug::Stop> stop = debuggee_.ask(request).stop) {
+      afterwards_ = [this, stop] {
+        say(stop->message);
+        announce(*stop);
+      };
+    }
     views_.forget();
-    if (stop) afterwards_ = [this, stop] { announce(*stop); };
     return verb == Verb::resume ? json_of(Continued()) : UnknownJson();
   }
 
   // What is no expression may be a command, such as `lanes x` or `item 70`.
   UnknownJson evaluate(Given given) {
+    const std::string line(support::trimmed(given.expression));
+    const std::string word = line.substr(0, line.find_first_of(" /"));
     try {
       return json_of(views_.evaluate(given));
     } catch (const DebugError&) {
-      if (given.context != "repl" || !Console::suits_editor(given.expression)) throw;
+      if (given.context != "repl" || std::ranges::count(Console::names(), word) == 0) throw;
     }
+    if (!Console::suits_editor(line))
+      throw DebugError(fmt::format("`{}` is left to the editor's own controls.", word));
+    if (word != "help") require_stop(debuggee_);
     std::string output;
     Console console(debuggee_, breakpoints_, [&](std::string_view text) { output += text; });
-    console.wave = views_.subject_of(given.frameId).wave;
-    console.frame = views_.subject_of(given.frameId).frame;
-    console.execute(given.expression);
-    if (Console::moves(given.expression))
-      afterwards_ = [this] { announce(*debuggee_.ask({.verb = Verb::status}).stop); };
+    if (debuggee_.is_stopped()) {
+      console.wave = views_.subject_of(given.frameId).wave;
+      console.frame = views_.subject_of(given.frameId).frame;
+    }
+    // Even one that fails may have moved, as `stepi 50` can.
+    if (Console::moves(line)) afterwards_ = [this] { announce_jump(); };
+    console.execute(line);
     return json_of(Evaluated{output.substr(0, output.find_last_not_of('\n') + 1)});
+  }
+
+  // Without the first event, nvim-dap would take the stop for a second thread's, and resume it.
+  void announce_jump() {
+    debug::Stop stop = *debuggee_.ask({.verb = Verb::status}).stop;
+    stop.reason = Reason::choice;
+    stream_.announce("continued", json_of(Continued{stop_.wave + 1}));
+    announce(stop);
   }
 
   UnknownJson exception_info(Given /*given*/) const {
     if (!debuggee_.is_stopped() || stop_.reason != Reason::error)
       throw DebugError("It has not stopped at a kernel error.");
-    return json_of(ExceptionInfo{stop_.message.substr(0, stop_.message.find(':')), stop_.message});
+    return json_of(ExceptionInfo{"Kernel error", stop_.message});
   }
 
   const Arguments& arguments_;
@@ -329,12 +343,14 @@ class Server {
   Debuggee debuggee_{Debuggee::Streams::captured};
   BreakpointList breakpoints_{debuggee_};
   Views views_{debuggee_};
+  BreakpointSets sets_{debuggee_, breakpoints_, views_};
   std::function<void()> afterwards_;
-  std::map<std::string, std::vector<std::uint32_t>> sets_;
-  // By `dataId`: how to watch it, and its watchpoint if it has had one.
-  std::map<std::string, std::pair<debug::Request, std::uint32_t>> watchable_;
+  std::map<std::string, std::string> unsent_;  // The program's output, by category.
+  std::vector<debug::Breakpoint> files_;
   debug::Stop stop_;
+  std::optional<Step> step_;
   std::uint32_t entry_breakpoint_ = 0;
+  bool is_initialized_ = false;
   bool is_launched_ = false;
   bool is_configured_ = false;
   bool runs_freely_ = false;

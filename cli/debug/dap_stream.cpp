@@ -23,34 +23,54 @@ bool Stream::read_more() {
   return count > 0;
 }
 
-std::optional<Request> Stream::next_request() {
+// What is left of a damaged message stands before the next one's header, and is dropped with that.
+std::optional<std::string> Stream::next_content() {
   constexpr std::string_view kField = "content-length:";
+  constexpr std::string_view kHeaderEnd = "\r\n\r\n";
   constexpr std::size_t kMostHeaderBytes = 4096;
   constexpr double kMostBytes = 1 << 26;
-  const std::size_t end = input_.find("\r\n\r\n");
-  if (end == std::string::npos && input_.size() < kMostHeaderBytes) return std::nullopt;
-  std::optional<double> length;
-  for (const std::string& field :
-       support::split(support::lower_case(input_.substr(0, end)), '\n')) {
-    if (field.starts_with(kField))
-      length = support::parse_number(support::trimmed(field.substr(kField.size())));
+  const std::size_t end = input_.find(kHeaderEnd);
+  if (end == std::string::npos) {
+    input_.erase(0, input_.size() - std::min(input_.size(), kMostHeaderBytes));
+    return std::nullopt;
   }
-  if (end == std::string::npos || !length || *length < 0 || *length > kMostBytes)
-    throw UsageError(
-        "a message of the Debug Adapter Protocol must start with its Content-Length, of at most 64 "
-        "MiB");
-  const std::size_t start = end + 4;
+  const std::size_t start = end + kHeaderEnd.size();
+  const std::string header = support::lower_case(input_.substr(0, start));
+  std::optional<double> length;
+  if (const std::size_t field = header.rfind(kField); field != std::string::npos) {
+    const std::size_t value = field + kField.size();
+    length = support::parse_number(
+        support::trimmed(header.substr(value, header.find('\r', value) - value)));
+  }
+  if (!length || *length < 0 || *length > kMostBytes) {
+    input_.erase(0, start);
+    throw support::FileError("its header needs a Content-Length, of at most 64 MiB");
+  }
   const auto size = static_cast<std::size_t>(*length);
   if (input_.size() < start + size) return std::nullopt;
-  const std::string json = input_.substr(start, size);
+  std::string content = input_.substr(start, size);
   input_.erase(0, start + size);
-  return results::parse_record<Request>(json, "the request");
+  return content;
+}
+
+std::optional<Request> Stream::next_request() {
+  for (;;) {
+    try {
+      const std::optional<std::string> json = next_content();
+      if (!json) return std::nullopt;
+      auto request = results::parse_record<Request>(*json, "the request");
+      if (request.type == "request" && request.seq >= 1 && request.seq <= INT32_MAX) return request;
+      throw support::FileError("it needs the type \"request\", and a seq from 1 on");
+    } catch (const support::FileError& error) {
+      output("console", fmt::format("A message from the editor is ignored: {}\n", error.what()));
+    }
+  }
 }
 
 RequestArguments Stream::arguments_of(const Request& request) {
-  const auto* json = std::get_if<UnknownJson>(&request.arguments);
-  return json != nullptr ? results::parse_record<RequestArguments>(json->text, "the request")
-                         : RequestArguments();
+  if (std::holds_alternative<std::monostate>(request.arguments)) return {};
+  return results::parse_record<RequestArguments>(results::JsonWriter::text(request.arguments),
+                                                 "the request");
 }
 
 void Stream::respond(const Request& request, UnknownJson body) {
@@ -61,15 +81,21 @@ void Stream::respond(const Request& request, UnknownJson body) {
 }
 
 void Stream::refuse(const Request& request, const std::string& reason) {
+  const UnknownJson body{results::JsonWriter::text(Refusal{{.format = reason}})};
   send(results::JsonWriter::text(Response{.seq = ++sent_,
                                           .request_seq = request.seq,
                                           .command = request.command,
                                           .success = false,
-                                          .message = reason}));
+                                          .message = reason,
+                                          .body = body}));
 }
 
 void Stream::announce(const std::string& event, UnknownJson body) {
   send(results::JsonWriter::text(Event{.seq = ++sent_, .event = event, .body = std::move(body)}));
+}
+
+void Stream::output(const std::string& category, const std::string& text) {
+  if (!text.empty()) announce("output", {results::JsonWriter::text(Output{category, text})});
 }
 
 }  // namespace clscope::cli::dap

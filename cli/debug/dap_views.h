@@ -13,6 +13,10 @@ class Views {
 
   void forget() { handles_.clear(); }
 
+  // If the threads that the editor last fetched are not this stop's, as in another work-group, they
+  // end and the new ones start. Otherwise nvim-dap would keep their names.
+  std::vector<ThreadChange> take_thread_changes(const debug::Stop& stop);
+
   // Each throws DebugError.
   Threads threads();
   StackTrace stack_trace(const RequestArguments& arguments);
@@ -30,18 +34,25 @@ class Views {
   // What the editor counts from.
   Number first_line = 1;
   Number first_column = 1;
+  bool shows_types = false;
 
  private:
+  debug::Answer ask(const debug::Request& request);
+  std::vector<debug::Row> rows_of(debug::Request subject, const RequestArguments& arguments);
   Number handle_for(debug::Request request);
   Variable variable_of(const debug::Row& row, debug::Request subject, bool has_lanes);
   std::pair<Source, Number> locate(const debug::Place& place, const debug::Request& subject);
 
   Debuggee& debuggee_;
   std::vector<debug::Request> handles_;  // What fetches each one's rows.
-  std::vector<std::string> texts_;       // Of the sources that are in no file.
+  std::string listed_group_;             // Whose waves the editor last fetched.
+  Number listed_threads_ = 0;
+  std::vector<std::string> texts_;  // Of the sources that are in no file.
 };
 
 // Of a thread's id. Throws DebugError.
 std::uint32_t wave_of(Number thread);
+// Throws DebugError unless a kernel is stopped.
+void require_stop(const Debuggee& debuggee);
 
 }  // namespace clscope::cli::dap
