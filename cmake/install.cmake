@@ -5,6 +5,7 @@ install(TARGETS clscope_driver clscope-compile clscope-launch DESTINATION lib/cl
 install(DIRECTORY ${CLSCOPE_PRIVATE_DIR}/ DESTINATION lib/clscope
         FILES_MATCHING PATTERN *.bc PATTERN *.h)
 install(DIRECTORY docs examples DESTINATION share/doc/clscope PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY editors DESTINATION share/clscope)
 install(FILES README.md DESTINATION share/doc/clscope)
 
 install(FILES ${PROJECT_BINARY_DIR}/clscope.1 DESTINATION share/man/man1)
