@@ -1,5 +1,5 @@
-clscope_tests(exec SOURCES control_test.cpp faults_test.cpp memory_test.cpp wave_test.cpp
-              USES clscope_kernels)
+clscope_tests(exec SOURCES control_test.cpp faults_test.cpp memory_test.cpp undo_log_test.cpp
+                           wave_test.cpp USES clscope_kernels)
 foreach(isa avx2 portable)
   add_test(NAME exec_${isa} COMMAND test_exec)
   set_tests_properties(exec_${isa} PROPERTIES TIMEOUT 600 ENVIRONMENT CLSCOPE_SIMD=${isa})
