@@ -59,6 +59,17 @@ void mark_wait(llvm::CallInst& wait, llvm::Type* event_type) {
   llvm::SplitBlockAndInsertForEachLane(count, place->getIterator(), mark_event);
 }
 
+// Clang aligns an event_t to 8 bytes, and gives it the type of a private pointer, which has 4. So
+// it claims too much for every other element of an array of events.
+void align_events(llvm::Function& function, llvm::Type* event_type) {
+  const llvm::Align most = function.getDataLayout().getABITypeAlign(event_type);
+  for (llvm::Instruction& each : llvm::instructions(function)) {
+    if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(each) &&
+        llvm::getLoadStoreType(&each) == event_type)
+      llvm::setLoadStoreAlignment(&each, std::min(llvm::getLoadStoreAlignment(&each), most));
+  }
+}
+
 }  // namespace
 
 void mark_async_copies(llvm::Module& module) {
@@ -73,8 +84,10 @@ void mark_async_copies(llvm::Module& module) {
     }
   }
   if (copies.empty()) return;
+  llvm::Type* event_type = copies.front()->getType();
+  for (llvm::Function* function : source_functions(module)) align_events(*function, event_type);
   for (llvm::CallInst* copy : copies) mark_async_copy(*copy);
-  for (llvm::CallInst* wait : waits) mark_wait(*wait, copies.front()->getType());
+  for (llvm::CallInst* wait : waits) mark_wait(*wait, event_type);
 }
 
 }  // namespace clscope::frontend

@@ -1,5 +1,5 @@
 clscope_library(checks
   SOURCES
-    async_copies.cpp buffer_watcher.cpp check.cpp race_report.cpp races.cpp unused_values.cpp
-    unwritten.cpp
+    async_copies.cpp buffer_watcher.cpp check.cpp race_report.cpp races.cpp staged_loads.cpp
+    unused_values.cpp unwritten.cpp
   USES clscope_exec)

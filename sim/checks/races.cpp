@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "sim/checks/staged_loads.h"
 #include "support/host.h"
 
 namespace clscope::sim {
@@ -130,6 +131,8 @@ void RaceDetector::after_barrier(const Wave& wave) {
     };
     if (std::ranges::all_of(group.waves, is_fenced)) group.barrier[memory] = time_;
   }
+  if (group.barrier[1] != time_) return;
+  for (Synchronisation& each : group.waves) each.staged = each.stored_locally;
 }
 
 void RaceDetector::signal(GroupState& group, std::span<Synchronisation> waves, AccessKind kind) {
@@ -195,6 +198,15 @@ bool RaceDetector::is_ordered(const AccessStamp& earlier, const LaneAccess& curr
          group.acquired > earlier.time;
 }
 
+bool RaceDetector::was_staged(const AccessStamp& earlier, const LaneAccess& current) {
+  const std::uint32_t place = earlier.item - current.group.first_item;
+  if (current.is_local || place >= launch_.group_items ||
+      current.group.waves[place / launch_.program.wave_size].staged < earlier.time)
+    return false;
+  if (is_staged_.empty()) is_staged_ = staged_loads(launch_.kernel.code);
+  return is_staged_[earlier.access];
+}
+
 bool RaceDetector::is_harmless(const AccessStamp& earlier, const LaneAccess& current) const {
   const Access& first = accesses_[earlier.access];
   const Access& second = current.step.access;
@@ -215,7 +227,8 @@ bool RaceDetector::is_harmless(const AccessStamp& earlier, const LaneAccess& cur
 
 inline void RaceDetector::touch(Cell& cell, const LaneAccess& current) {
   const auto compare = [&](const AccessStamp& earlier) {
-    if (!is_ordered(earlier, current) && current.is_checked && !is_harmless(earlier, current))
+    if (!is_ordered(earlier, current) && current.is_checked && !is_harmless(earlier, current) &&
+        !was_staged(earlier, current))
       report_.add(earlier, current.stamp, current.region);
   };
   compare(cell.write);
@@ -239,7 +252,10 @@ void RaceDetector::before_access(const MemoryStep& step, const Wave& wave, const
   GroupState& group = group_of(wave);
   time_ += time_ != ~0U ? 1 : 0;
   const std::span<Synchronisation> waves = waves_of(group, wave, access.lanes);
-  for (Synchronisation& each : waves) each.accessed[is_local ? 1 : 0] = time_;
+  for (Synchronisation& each : waves) {
+    each.accessed[is_local ? 1 : 0] = time_;
+    if (is_local && step.access.kind == AccessKind::store) each.stored_locally = time_;
+  }
   if (is_signal(step.access)) signal(group, waves, step.access.kind);
   const bool is_copy = copies_.is_copying(wave);
   if (is_copy) report_.note_copy(step.id);

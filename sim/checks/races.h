@@ -2,7 +2,8 @@
 // orders. It watches a launch that runs on one thread.
 //
 // These pairs are not races: two writes of the same value; two atomics; a volatile read and an
-// atomic; any read and a compare-and-swap or an exchange.
+// atomic; any read and a compare-and-swap or an exchange; a read that went into local memory before
+// a barrier (staged_loads.h) and a write by its group after that.
 //
 // Within a group, an access that its wave follows with a fence and an atomic write is ordered
 // before whatever any wave does after a later atomic read. In a kernel that synchronises by a lock
@@ -50,6 +51,8 @@ class RaceDetector final : public Observer {
     std::uint32_t lanes_met = 0;  // Any such barrier, which is enough for volatile memory.
     std::uint32_t released = 0;
     std::uint32_t acquired = 0;
+    std::uint32_t stored_locally = 0;
+    std::uint32_t staged = 0;  // Its last such store before a barrier that fenced local memory.
   };
   struct GroupState {
     std::uint32_t first_item = ~0U;
@@ -71,6 +74,7 @@ class RaceDetector final : public Observer {
   bool is_ever_written(const Region& region) const;
   bool is_signal(const program::Access& access) const;
   bool is_ordered(const AccessStamp& earlier, const LaneAccess& current) const;
+  bool was_staged(const AccessStamp& earlier, const LaneAccess& current);
   bool is_harmless(const AccessStamp& earlier, const LaneAccess& current) const;
   void touch(Cell& cell, const LaneAccess& current);
 
@@ -83,6 +87,7 @@ class RaceDetector final : public Observer {
   bool synchronises_ = false;     // The kernel may order its accesses by atomics.
   bool writes_anywhere_ = false;  // Through a pointer whose object is not known.
   std::vector<Region> written_;
+  std::vector<bool> is_staged_;  // By access. Empty until it is needed.
 
   std::uint32_t time_ = 0;
   std::unordered_map<const std::byte*, GroupState> groups_;  // By their local memory.

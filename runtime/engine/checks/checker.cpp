@@ -29,12 +29,15 @@ Storage* storage_holding(const std::set<Storage*>& storages, std::uint64_t addre
 sim::Launch with_written_bytes(const Command& command) {
   sim::Launch launch = command.launch->launch;
   const std::set<Storage*> storages = storages_of(command);
+  const auto attach = [&](sim::BufferBinding& memory) {
+    if (Storage* storage = storage_holding(storages, reinterpret_cast<std::uint64_t>(memory.host)))
+      memory.written = BufferHistory::of(*storage).written.get();
+  };
   for (sim::Argument& argument : launch.arguments) {
-    sim::BufferBinding* memory = memory_of(argument);
-    if (memory == nullptr) continue;
-    if (Storage* storage = storage_holding(storages, reinterpret_cast<std::uint64_t>(memory->host)))
-      memory->written = BufferHistory::of(*storage).written.get();
+    if (sim::BufferBinding* memory = memory_of(argument)) attach(*memory);
   }
+  // A child kernel reaches its parent's buffers in this way.
+  std::ranges::for_each(launch.other_memory, attach);
   return launch;
 }
 

@@ -230,3 +230,126 @@ KERNEL(printed_before_it_is_set) {
   int value;
   if (I == 0) printf("%d\n", value);  // uninitialized
 }
+KERNEL(copy_is_never_awaited) {
+  local int tile[128];
+  tile[L] = in[I];
+  SYNC;
+  async_work_group_copy(out + I - L, tile, 128, 0);  // async-copy
+}
+KERNEL(own_element_read_while_copying) {
+  local int tile[128];
+  event_t done = async_work_group_copy(tile, in + I - L, 128, 0);
+  out[I] = tile[L];  // async-copy
+  wait_group_events(1, &done);
+}
+KERNEL(neighbour_read_while_copying) {
+  local int tile[128];
+  tile[L] = 0;
+  SYNC;
+  event_t done = async_work_group_copy(tile, in + I - L, 128, 0);
+  out[I] = tile[(L + 1) % 128];  // async-copy
+  wait_group_events(1, &done);
+}
+KERNEL(barrier_is_no_wait) {
+  local int tile[128];
+  event_t done = async_work_group_copy(tile, in + I - L, 128, 0);
+  SYNC;
+  out[I] = tile[L / 2];  // async-copy
+  wait_group_events(1, &done);
+}
+KERNEL(other_copy_awaited) {
+  local int front[64], back[64];
+  event_t has_front = async_work_group_copy(front, in, 64, 0);
+  event_t has_back = async_work_group_copy(back, in + 64, 64, 0);
+  wait_group_events(1, &has_front);
+  out[I] = back[L / 2];  // async-copy
+  wait_group_events(1, &has_back);
+}
+KERNEL(copied_out_without_barrier) {
+  local int tile[128];
+  tile[L] = in[I];  // async-copy
+  event_t done = async_work_group_copy(out + I - L, tile, 128, 0);
+  wait_group_events(1, &done);
+}
+KERNEL(source_reused_while_copying) {
+  local int tile[128];
+  tile[L] = in[I];
+  SYNC;
+  event_t done = async_work_group_copy(out + I - L, tile, 128, 0);
+  tile[L] = 0;  // async-copy
+  wait_group_events(1, &done);
+}
+KERNEL(each_item_copies_its_own) {
+  local int tile[128];
+  event_t done = async_work_group_copy(tile + L, in + I, 1, 0);  // async-copy
+  wait_group_events(1, &done);
+}
+KERNEL(half_of_the_group_copies) {
+  local int tile[64];
+  event_t done = 0;
+  if (L < 64) done = async_work_group_copy(tile, in, 64, 0);  // async-copy
+  wait_group_events(1, &done);
+}
+KERNEL(column_written_while_copying) {
+  local int column[16];
+  if (L < 16) column[L] = L;
+  SYNC;
+  event_t done = async_work_group_strided_copy(out + I - L, column, 16, n, 0);
+  if (L == 2 * n) out[I] = -1;  // async-copy
+  wait_group_events(1, &done);
+}
+KERNEL(sign_of_zero) {
+  int sign_of(int value);
+  out[I] = sign_of(in[I]);
+}
+int sign_of(int value) {
+  if (value > 0) return 1;
+  if (value < 0) return -1;
+}  // uninitialized
+KERNEL(flags_chosen_wrongly) {
+  out[I] = in[I];
+  barrier(n > 0 ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE);
+  if (L == 0) out[I] = out[I + 100];  // race
+}
+KERNEL(components_overlap) {
+  global int4* quad = (global int4*)out + I / 4;
+  if (I % 4 == 0) quad->xy = 1;
+  if (I % 4 == 1) quad->yz = 2;  // race
+}
+KERNEL(unwritten_bits_selected) {
+  int word;
+  word = bitselect(word, in[I], 0xff00);
+  out[I] = word & 0x1ff00;  // uninitialized
+}
+KERNEL(unwritten_component_through_maths) {
+  float2 angles;
+  angles.x = I;
+  out[I] = 100 * cos(angles).y;  // uninitialized
+}
+KERNEL(ticket_without_fence) {
+  local int votes[128], voters;
+  votes[L] = voters = 0;
+  SYNC;
+  votes[L] = in[I];
+  if (atomic_inc(&voters) == 127) out[I] = votes[0] + votes[64];  // race
+}
+KERNEL(read_still_under_way_at_barrier) {
+  local int tile[128];
+  int other = out[I ^ 127];
+  tile[L] = in[I];
+  SYNC;
+  out[I] = other + tile[127 - L];  // race
+}
+KERNEL(read_staged_after_barrier) {
+  local int tile[128];
+  int other = out[I ^ 127];
+  SYNC;
+  tile[L] = other;
+  out[I] = tile[L] + 1;  // race
+}
+KERNEL(in_place_across_groups) {
+  local int tile[128];
+  tile[L] = out[255 - I] + 1;
+  SYNC;
+  out[I] = tile[127 - L];  // race
+}

@@ -94,3 +94,98 @@ KERNEL(matrix_through_a_flat_pointer) {
   global const struct { int length, items[1]; }* list = (global const void*)in;
   out[I] = matrix[3][1] + list->items[n];
 }
+KERNEL(copy_out_after_barrier) {
+  local int tile[128];
+  tile[127 - L] = in[I];
+  SYNC;
+  event_t done = async_work_group_copy(out + I - L, tile, 128, 0);
+  wait_group_events(1, &done);
+}
+KERNEL(double_buffering) {
+  local int tiles[2][32];
+  event_t next = async_work_group_copy(tiles[0], in, 32, 0);
+  for (int k = 0; k < n; ++k) {
+    wait_group_events(1, &next);
+    if (k + 1 < n) next = async_work_group_copy(tiles[(k + 1) % 2], in + 32 * (k + 1), 32, 0);
+    out[I] += tiles[k % 2][L % 32];
+    SYNC;
+  }
+}
+KERNEL(copies_share_an_event) {
+  local int front[64], back[64];
+  event_t done = async_work_group_copy(front, in, 64, 0);
+  async_work_group_copy(back, in + 64, 64, done);
+  wait_group_events(1, &done);
+  out[I] = front[L / 2] + back[L / 2];
+}
+KERNEL(list_of_events) {
+  local int front[64], back[64];
+  event_t done[2];
+  done[0] = async_work_group_copy(front, in, 64, 0);
+  done[1] = async_work_group_copy(back, in + 64, 64, 0);
+  out[I] = in[L];
+  wait_group_events(2, done);
+  out[I] += front[L / 2] + back[L / 2];
+}
+KERNEL(written_between_a_strided_copy) {
+  local int column[16];
+  if (L < 16) column[L] = L;
+  SYNC;
+  event_t done = async_work_group_strided_copy(out + I - L, column, 16, n, 0);
+  if (L % n != 0) out[I] = -1;
+  wait_group_events(1, &done);
+}
+int sign_of_nonzero(int value) {
+  if (value > 0) return 1;
+  if (value < 0) return -1;
+}
+int store_one(global int* place) { *place = 1; }
+KERNEL(missing_return_does_no_harm) {
+  store_one(out + I);
+  out[I] += sign_of_nonzero(in[I] + 1);
+}
+KERNEL(flags_chosen_at_run_time) {
+  out[I] = in[I];
+  barrier(n > 0 ? CLK_GLOBAL_MEM_FENCE : CLK_LOCAL_MEM_FENCE);
+  if (L == 0) out[I] = out[I + 100];
+}
+KERNEL(components_apart) {
+  global int4* quad = (global int4*)out + I / 4;
+  if (I % 4 == 0) quad->xz = 1;
+  if (I % 4 == 1) quad->yw = 2;
+}
+KERNEL(written_bits_selected) {
+  int word;
+  word = bitselect(word, in[I], 0xff00);
+  out[I] = word & 0xff00;
+}
+KERNEL(written_component_through_maths) {
+  float2 angles;
+  angles.x = I;
+  out[I] = 100 * cos(angles).x + pow(angles, 1.5f).x;
+}
+KERNEL(ticket_after_fence) {
+  local int votes[128], voters;
+  votes[L] = voters = 0;
+  SYNC;
+  votes[L] = in[I];
+  mem_fence(CLK_LOCAL_MEM_FENCE);
+  if (atomic_inc(&voters) == 127) {
+    mem_fence(CLK_LOCAL_MEM_FENCE);
+    out[I] = votes[0] + votes[64];
+  }
+}
+KERNEL(reversed_in_place) {
+  local int tile[128];
+  tile[L] = out[I ^ 127] + 1;
+  SYNC;
+  out[I] = tile[L];
+}
+KERNEL(in_place_through_a_private_array) {
+  local int tile[128];
+  int own[8];
+  for (int k = 0; k < n; ++k) own[k] = out[I ^ 64 ^ k];
+  tile[L] = own[I % n] + 1;
+  SYNC;
+  out[I] = tile[127 - L];
+}
