@@ -1,8 +1,8 @@
 #!/usr/bin/python3 -B
 """Gives the planted bugs and the correct kernels of tests/sim/checks to clscope and to Oclgrind.
 
-A bug counts as found when a report names its line; a correct kernel, as a false alarm when it
-draws any report.
+A bug counts as reported when its kernel draws any report, and as placed when one names its line.
+A correct kernel counts as a false alarm when it draws any report.
 """
 
 import os
@@ -47,6 +47,10 @@ def reports(checker: list[str], path: Path, kernel: str) -> str:
     return done.stderr.decode(errors="replace")
 
 
+def lines_in(report: str) -> set[int]:
+    return {int(number) for number in re.findall(r"line (\d+)", report)}
+
+
 def marked_lines(path: Path) -> dict[str, int]:
     """For each kernel, the line of its bug, or 0."""
     kernels: dict[str, int] = {}
@@ -62,13 +66,12 @@ def main() -> None:
     bugs, correct = (ROOT / "tests/sim/checks" / name for name in ("bugs.cl", "correct.cl"))
     planted, sound = marked_lines(bugs), marked_lines(correct)
     for name, checker in CHECKERS.items():
-        missed = [
-            kernel
-            for kernel, line in planted.items()
-            if not re.search(rf"(line |:){line}\b", reports(checker, bugs, kernel))
-        ]
-        alarms = [k for k in sound if re.search(r"(line |:)\d+\b", reports(checker, correct, k))]
-        print(f"{name}: found {len(planted) - len(missed)} of {len(planted)}; missed {missed}")
+        lines = {kernel: lines_in(reports(checker, bugs, kernel)) for kernel in planted}
+        silent = [kernel for kernel in planted if not lines[kernel]]
+        astray = [kernel for kernel, line in planted.items() if line not in lines[kernel]]
+        alarms = [kernel for kernel in sound if lines_in(reports(checker, correct, kernel))]
+        print(f"{name}: reported {len(planted) - len(silent)} of {len(planted)}; not {silent}")
+        print(f"{name}: placed {len(planted) - len(astray)} of {len(planted)}; not {astray}")
         print(f"{name}: false alarms on {len(alarms)} of {len(sound)}: {alarms}", flush=True)
 
 
