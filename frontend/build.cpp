@@ -132,6 +132,7 @@ class BuildPipeline {
     const bool prints = prepare_printf(module);
     make_local_address_tables_private(module);
     store_named_components_only(module, request_.target);
+    align_events(module);
     if (request_.for_checks) {
       load_named_components_only(module);
       mark_async_copies(module);

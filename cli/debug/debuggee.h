@@ -54,6 +54,8 @@ class Debuggee {
   // Throws DebugError if the answer is one, or if no kernel is stopped.
   debug::Answer ask(const debug::Request& request);
   Event wait(int input = -1);
+  // Whether wait() has something from before the last answer.
+  bool has_note() const { return !events_.empty() && events_.front().kind == Event::Kind::note; }
 
  private:
   struct Run {

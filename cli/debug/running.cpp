@@ -153,7 +153,11 @@ void Console::move(Verb verb, const Words& words) {
   }
 }
 
-void Console::jump(const debug::Request& request) { show(*debuggee_.ask(request).stop); }
+void Console::jump(const debug::Request& request) {
+  const debug::Stop stop = *debuggee_.ask(request).stop;
+  while (debuggee_.has_note()) say(breakpoints_.take_note(debuggee_.wait().answer));
+  show(stop);
+}
 
 void Console::wait_for_stop() {
   for (bool is_pausing = false;;) {

@@ -21,6 +21,15 @@ constexpr const char* kPrompt = "(clscope) ";
 
 volatile std::sig_atomic_t caught_signal = 0;
 
+// The read may not have begun yet, and libedit repeats one that is interrupted. So SIGALRM goes on
+// interrupting it.
+void take_signal(int signal) {
+  constexpr useconds_t kInterval = 10'000;
+  if (signal == SIGALRM) return;
+  caught_signal = signal;
+  ualarm(kInterval, kInterval);
+}
+
 // While it lives, these signals end a read. Otherwise the debuggee's wait takes them.
 class InterruptibleRead {
  public:
@@ -28,7 +37,7 @@ class InterruptibleRead {
     caught_signal = 0;
     sigset_t all{};
     struct sigaction action{};
-    action.sa_handler = [](int signal) { caught_signal = signal; };
+    action.sa_handler = take_signal;
     for (std::size_t index = 0; index < kSignals.size(); ++index) {
       sigaction(kSignals[index], &action, &actions_[index]);
       sigaddset(&all, kSignals[index]);
@@ -36,6 +45,7 @@ class InterruptibleRead {
     sigprocmask(SIG_UNBLOCK, &all, &mask_);
   }
   ~InterruptibleRead() {
+    ualarm(0, 0);
     sigprocmask(SIG_SETMASK, &mask_, nullptr);
     for (std::size_t index = 0; index < kSignals.size(); ++index)
       sigaction(kSignals[index], &actions_[index], nullptr);
@@ -44,7 +54,7 @@ class InterruptibleRead {
   InterruptibleRead& operator=(const InterruptibleRead&) = delete;
 
  private:
-  static constexpr std::array kSignals = {SIGINT, SIGTERM, SIGHUP};
+  static constexpr std::array kSignals = {SIGINT, SIGTERM, SIGHUP, SIGALRM};
   std::array<struct sigaction, kSignals.size()> actions_{};
   sigset_t mask_{};
 };

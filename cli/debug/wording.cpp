@@ -60,7 +60,7 @@ std::string stop_text(const debug::Stop& stop, const debug::Stop* last) {
       out = fmt::format("Watchpoint {}, {}{}", stop.breakpoint, message,
                         is_new_function ? where : "");
       break;
-    case Reason::error: out = fmt::format("Kernel error, {}{}", message, where); break;
+    case Reason::error: out = fmt::format("Kernel error: {}{}", message, where); break;
     case Reason::pause: out = fmt::format("Paused, {}{}", where, message); break;
     case Reason::start_of_group: out = "Back at the start of the work-group.\n" + where; break;
     default: out = (is_new_function ? where : "") + message;

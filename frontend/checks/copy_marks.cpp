@@ -59,35 +59,44 @@ void mark_wait(llvm::CallInst& wait, llvm::Type* event_type) {
   llvm::SplitBlockAndInsertForEachLane(count, place->getIterator(), mark_event);
 }
 
-// Clang aligns an event_t to 8 bytes, and gives it the type of a private pointer, which has 4. So
-// it claims too much for every other element of an array of events.
-void align_events(llvm::Function& function, llvm::Type* event_type) {
-  const llvm::Align most = function.getDataLayout().getABITypeAlign(event_type);
-  for (llvm::Instruction& each : llvm::instructions(function)) {
-    if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(each) &&
-        llvm::getLoadStoreType(&each) == event_type)
-      llvm::setLoadStoreAlignment(&each, std::min(llvm::getLoadStoreAlignment(&each), most));
+std::vector<llvm::CallInst*> calls_of(llvm::Module& module,
+                                      std::initializer_list<llvm::StringRef> builtins) {
+  std::vector<llvm::CallInst*> calls;
+  for (llvm::Function* function : source_functions(module)) {
+    for (llvm::Instruction& instruction : llvm::instructions(*function)) {
+      if (llvm::is_contained(builtins, builtin_called_by(instruction)))
+        calls.push_back(llvm::cast<llvm::CallInst>(&instruction));
+    }
   }
+  return calls;
+}
+
+std::vector<llvm::CallInst*> copies_in(llvm::Module& module) {
+  return calls_of(module, {"async_work_group_copy", "async_work_group_strided_copy"});
 }
 
 }  // namespace
 
-void mark_async_copies(llvm::Module& module) {
-  std::vector<llvm::CallInst*> copies;
-  std::vector<llvm::CallInst*> waits;
-  for (llvm::Function* function : source_functions(module)) {
-    for (llvm::Instruction& instruction : llvm::instructions(*function)) {
-      const llvm::StringRef name = builtin_called_by(instruction);
-      if (name == "async_work_group_copy" || name == "async_work_group_strided_copy")
-        copies.push_back(llvm::cast<llvm::CallInst>(&instruction));
-      if (name == "wait_group_events") waits.push_back(llvm::cast<llvm::CallInst>(&instruction));
-    }
-  }
+void align_events(llvm::Module& module) {
+  const std::vector<llvm::CallInst*> copies = copies_in(module);
   if (copies.empty()) return;
   llvm::Type* event_type = copies.front()->getType();
-  for (llvm::Function* function : source_functions(module)) align_events(*function, event_type);
+  const llvm::Align most = module.getDataLayout().getABITypeAlign(event_type);
+  for (llvm::Function* function : source_functions(module)) {
+    for (llvm::Instruction& each : llvm::instructions(*function)) {
+      if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(each) &&
+          llvm::getLoadStoreType(&each) == event_type)
+        llvm::setLoadStoreAlignment(&each, std::min(llvm::getLoadStoreAlignment(&each), most));
+    }
+  }
+}
+
+void mark_async_copies(llvm::Module& module) {
+  const std::vector<llvm::CallInst*> copies = copies_in(module);
+  if (copies.empty()) return;
+  llvm::Type* event_type = copies.front()->getType();
   for (llvm::CallInst* copy : copies) mark_async_copy(*copy);
-  for (llvm::CallInst* wait : waits) mark_wait(*wait, event_type);
+  for (llvm::CallInst* wait : calls_of(module, {"wait_group_events"})) mark_wait(*wait, event_type);
 }
 
 }  // namespace clscope::frontend

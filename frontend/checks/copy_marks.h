@@ -8,6 +8,10 @@ class Module;
 
 namespace clscope::frontend {
 
+// For every compile. Clang aligns an event_t to 8 bytes, and gives it the type of a private
+// pointer, which has 4. So it claims too much for every other element of an array of events.
+void align_events(llvm::Module& module);
+
 // Call it before the built-in functions are linked, which drops the events.
 void mark_async_copies(llvm::Module& module);
 

@@ -4,6 +4,8 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
+#include <map>
+
 #include "frontend/checks/markers.h"
 #include "frontend/debug/source_types.h"
 #include "frontend/ir_support.h"
@@ -110,6 +112,12 @@ class KernelDescriber {
       scopes_;
 };
 
+std::pair<unsigned, unsigned> place_in_source(const Translation::MarkedVariable& marked) {
+  const auto* source = llvm::cast<llvm::DIVariable>(marked.marker->getMetadata(kMarkerDetail));
+  const auto* local = llvm::dyn_cast<llvm::DILocalVariable>(source);
+  return {source->getLine(), local != nullptr && local->isParameter() ? local->getArg() : ~0U};
+}
+
 void add_macros(llvm::DIMacroNodeArray nodes, std::vector<program::Macro>& macros) {
   for (const llvm::DIMacroNode* node : nodes) {
     if (const auto* file = llvm::dyn_cast<llvm::DIMacroFile>(node)) {
@@ -127,8 +135,10 @@ void describe_for_debugger(const Translation& translation, program::Kernel& kern
   KernelDescriber describer(kernel);
   for (const auto& [marker, block] : translation.statements)
     describer.add_statement(*marker, block);
+  std::multimap<std::pair<unsigned, unsigned>, const Translation::MarkedVariable*> variables;
   for (const Translation::MarkedVariable& variable : translation.variables)
-    describer.add_variable(variable);
+    variables.emplace(place_in_source(variable), &variable);
+  for (const auto& [place, variable] : variables) describer.add_variable(*variable);
   describer.add_named_types(*translation.statements.front().first->getModule());
 }
 

@@ -101,8 +101,8 @@ struct Debugger::State {
       if (error.kind == sim::ErrorKind::stopped) continue;
       standing.errors.mark_shown(error);
       standing.client.note(fmt::format(
-          "Launch {} of '{}' makes an error at line {}, where the debugger did not stop. {}: {}",
-          subject.number, error.kernel, error.line, name_of(error.kind), error.message));
+          "Launch {} of '{}' makes an error at line {}, where the debugger did not stop: {}",
+          subject.number, error.kernel, error.line, error.message));
     }
   }
 

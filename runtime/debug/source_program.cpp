@@ -24,6 +24,26 @@ bool has_only_braces(std::string line) {
   return line.empty() || line.starts_with("else");
 }
 
+// Where a function starts in a file that has it in a string. Escapes and substitutions may change
+// some of its lines, but not the first, and not half of them.
+std::optional<std::uint32_t> line_of_copy(std::span<const std::string> function,
+                                          std::span<const std::string> file) {
+  std::optional<std::uint32_t> best;
+  std::size_t most = function.size() / 2;
+  for (std::size_t first = 0; first + function.size() <= file.size(); ++first) {
+    const auto is_alike = [&](std::size_t line) {
+      return file[first + line].find(support::trimmed(function[line])) != std::string::npos;
+    };
+    std::size_t alike = 0;
+    for (std::size_t line = 0; line < function.size() && is_alike(0); ++line)
+      alike += is_alike(line) ? 1 : 0;
+    if (alike <= most) continue;
+    most = alike;
+    best = first + 1;
+  }
+  return best;
+}
+
 // The shadows of its variables are how the debugger knows which are uninitialised.
 std::shared_ptr<sim::LoadedProgram> load(program::Program program) {
   constexpr std::uint64_t kDataAddress = 1ULL << 46;
@@ -93,12 +113,8 @@ std::optional<std::uint32_t> SourceKernel::line_in(const std::string& file_text,
   const auto [known, is_new] = found_.try_emplace({std::hash<std::string>()(file_text), function});
   if (is_new) {
     const std::vector<std::string> lines = support::split(file_text, '\n');
-    const auto match = std::search(
-        lines.begin(), lines.end(), own.begin() + function.second - 1, own.begin() + last->second,
-        [](const std::string& theirs, const std::string& ours) {
-          return theirs.find(support::trimmed(ours)) != std::string::npos;
-        });
-    if (match != lines.end()) known->second = match - lines.begin() + 1;
+    known->second = line_of_copy(
+        std::span(own).subspan(function.second - 1, last->second - function.second + 1), lines);
   }
   if (!known->second) return std::nullopt;
   return *known->second + text_line_of(frame) - function.second;

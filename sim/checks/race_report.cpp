@@ -105,11 +105,11 @@ void RaceReport::finish() {
     }
     // The error stands at the access with the higher line, through the calls that it really made.
     const program::WaveCode& code = launch_.kernel.code;
-    program::SiteId site = code.accesses[race.later.access].site;
-    if (code.sites[site].first_alike != high) site = code.accesses[race.earlier.access].site;
-    launch_.errors.add({ErrorKind::race, site, variable, static_cast<std::uint32_t>(low),
-                        race.separation <= Distance::half_waves},
-                       work_item(race.later), race.count, [&] { return describe(race, variable); });
+    const bool is_later = code.sites[code.accesses[race.later.access].site].first_alike == high;
+    const AccessStamp& at = is_later ? race.later : race.earlier;
+    launch_.errors.add({ErrorKind::race, code.accesses[at.access].site, variable,
+                        static_cast<std::uint32_t>(low), race.separation <= Distance::half_waves},
+                       work_item(at), race.count, [&] { return describe(race, variable); });
   }
 }
 

@@ -131,7 +131,9 @@ class Kernel:
         )
 
     def test(self, depth=1):
-        x, y, limit = self.word(depth), self.word(depth), self.random.randint(2, 4)
+        first, y, limit = self.word(depth), self.word(depth), self.random.randint(2, 4)
+        # Clang leaves no code, and so no stop, for an `if` on a constant.
+        x = Expression(f"({first.text} ^ n)", lambda v: first.value(v) ^ TRIPS)
         return self.random.choice(
             [
                 Expression(f"({x.text} < {y.text})", lambda v: x.value(v) < y.value(v)),
@@ -147,6 +149,8 @@ class Kernel:
         line = self.add(text)
 
         def run(item):
+            # Lanes that leave a loop on different trips do so together, after the last trip.
+            item.trips = item.trips[:-1] if leaves == "break" else item.trips
             item.come_to(line)
             effect(item.variables)
             if waits:

@@ -28,10 +28,6 @@ bool needs_check(const KernelError& error) {
          error.kind == ErrorKind::division_by_zero;
 }
 
-std::string text_of(const KernelError& error) {
-  return fmt::format("{}: {}", name_of(error.kind), error.message);
-}
-
 }  // namespace
 
 Session::Session(DebuggedLaunch& launch, Standing& standing, std::vector<KernelError> expected,
@@ -114,13 +110,13 @@ void Session::adopt_focus(const Request& request) {
 bool Session::is_reached(const Goal& goal, const Statement& statement) const {
   const SourceKernel& source = launch_.source;
   if (!goal.follows_wave && !has_lane(group_.active_lanes(wave_), lane_)) return false;
+  if (goal.verb == Verb::pause)
+    return source.is_step(statement) || statement.kind == StatementKind::trip_in_line;
   const bool is_outside = source.is_within(goal.scope, statement.scope);
   if (goal.verb == Verb::finish) {
     return is_outside && source.function_of(statement.scope) != source.function_of(goal.scope) &&
            (source.is_step(statement) || statement.kind == StatementKind::after_call);
   }
-  if (goal.verb == Verb::pause)
-    return source.is_step(statement) || statement.kind == StatementKind::trip_in_line;
   return source.is_step(statement) && (goal.verb == Verb::step || is_outside);
 }
 
@@ -177,9 +173,17 @@ std::optional<Halt> Session::at_error(unsigned wave) {
     standing_.errors.mark_shown(error);
     group_.rewind(group_.time() - 1);
     const std::optional<Seat> seat = launch_.seat_of(error.work_item);
-    focus_on(wave, seat && seat->wave == wave ? Mask{1} << seat->lane : group_.active_lanes(wave));
+    // A wave that passes a barrier by is found out only once another waits there.
+    unsigned shown = wave;
+    for (unsigned other = group_.wave_count();
+         error.kind == ErrorKind::barrier_divergence && other-- > 0;) {
+      if (group_.wave(other).status == sim::Wave::Status::at_barrier) shown = other;
+    }
+    const Mask own = seat && seat->wave == shown ? Mask{1} << seat->lane : 0;
+    const Mask active = group_.active_lanes(shown);
+    focus_on(shown, (own & active) != 0 ? own : active);
     chosen_lane_ = lane_;
-    return Halt{Reason::error, 0, text_of(error)};
+    return Halt{Reason::error, 0, error.message};
   }
   return std::nullopt;
 }
@@ -210,7 +214,7 @@ std::optional<Halt> Session::at_expected_error() {
     cannot_end_ = is_endless;
     return Halt{
         Reason::error, 0,
-        text_of(error) +
+        error.message +
             (is_endless ? "" : "\nThis is the first time that the work-item comes to the line.")};
   }
   // A pause need not wait for an error that was not found.

@@ -54,7 +54,7 @@ class Inspector {
         .exec = exec(),
         .state = state_of(lane_.wave),
         .place = place_of(frames_[request_.frame])};
-    if (stop.state.empty() && !has_lane(active, lane_.index)) stop.state = "inactive";
+    if (active != 0 && !has_lane(active, lane_.index)) stop.state = "inactive";
     if (launch_.machine) {
       stop.place.position = launch_.machine->wave(lane_).position();
       stop.instruction = instruction_text(*launch_.card().instructions().at(*stop.place.position));
