@@ -106,11 +106,6 @@ void mark_globals(llvm::Function& kernel) {
 
 void mark_variables(llvm::Module& module, llvm::TargetMachine& machine) {
   // From OpenCL C 2.0 on, Clang reaches some variables through a cast to a generic pointer.
-  for (llvm::Function* function : source_functions(module)) {
-    for (llvm::DbgVariableRecord* record : declarations_in(*function))
-      record->replaceVariableLocationOp(record->getAddress(),
-                                        record->getAddress()->stripPointerCasts());
-  }
   run_passes(module, machine, "function(infer-address-spaces)");
   for (llvm::Function* function : source_functions(module)) {
     if (is_kernel(*function)) mark_globals(*function);

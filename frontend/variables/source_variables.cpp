@@ -101,7 +101,7 @@ std::vector<SourceVariable> locals_of(const llvm::Function& function,
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
     for (const llvm::DbgVariableRecord& record :
          llvm::filterDbgVars(instruction.getDbgRecordRange())) {
-      const llvm::Value* slot = record.getVariableLocationOp(0);
+      const llvm::Value* slot = record.getVariableLocationOp(0)->stripPointerCasts();
       llvm::Type* type = nullptr;
       if (const auto* own = llvm::dyn_cast<llvm::AllocaInst>(slot)) type = own->getAllocatedType();
       if (const auto* passed = llvm::dyn_cast<llvm::Argument>(slot))
@@ -197,6 +197,8 @@ void strip_debug_address_spaces(llvm::Module& module) {
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       for (llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction.getDbgRecordRange())) {
+        if (auto* cast = llvm::dyn_cast_or_null<llvm::AddrSpaceCastInst>(record.getAddress()))
+          record.replaceVariableLocationOp(cast, cast->getPointerOperand());
         unsigned space = 0;
         const llvm::DIExpression* rest =
             llvm::DIExpression::extractAddressClass(record.getExpression(), space);

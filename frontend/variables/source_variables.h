@@ -46,7 +46,8 @@ using SourceVariables = std::map<std::string, std::vector<SourceVariable>>;  // 
 SourceVariables list_source_variables(llvm::Module& module);
 
 // Clang puts an address space into each debug expression, and the optimiser drops the records that
-// have one when it moves a variable out of memory.
+// have one when it moves a variable out of memory. It also drops those whose address is a cast to a
+// generic pointer, as a struct parameter's is from OpenCL C 2.0 on.
 void strip_debug_address_spaces(llvm::Module& module);
 
 }  // namespace clscope::frontend

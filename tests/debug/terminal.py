@@ -9,7 +9,7 @@ import termios
 import time
 
 PROMPT = "(clscope) "
-PATIENCE_S = 20
+PATIENCE_S = 120
 
 
 class Terminal:

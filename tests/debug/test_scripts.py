@@ -140,6 +140,27 @@ queue.finish()
     assert [re.search("<(.*)>", text)[1] for text in said[4::4]] == ["own", "shared", "out"]
 
 
+@pytest.mark.parametrize("version", ["CL1.2", "CL2.0"])
+def test_a_struct_parameter(clscope, version):
+    target = launch_file(clscope, "out[get_global_id(0)] = p.b;", "-cl-std=" + version)
+    text = target.read_text().replace("out)", "out, pair p, int n)")
+    text = text.replace("kernel", "typedef struct { int a, b; } pair; kernel")
+    arguments = "args = { p = { struct = [{ int = [3, 4] }] }, n = 5 }\n"
+    target.write_text(arguments + text)
+    said = debug(clscope, ["start", "info args", "where p.b"], target)
+    assert said[1].splitlines()[1:] == ["p = {a = 3, b = 4}", "n = 5"]
+    assert re.match(r"p\.b is in [sv]\d+ ", said[2])
+
+
+def test_an_array_of_events_is_no_error_without_optimisation(clscope):
+    body = """local int tile[2];
+event_t events[2];
+for (int n = 0; n < 2; ++n) events[n] = async_work_group_copy(tile + n, out + n, 1, 0);
+wait_group_events(2, events);"""
+    said = debug(clscope, ["run"], launch_file(clscope, body, "-cl-opt-disable"))
+    assert said == ["The program has ended with status 0.\n"]
+
+
 def test_groups_that_wait_for_each_other(clscope):
     body = """int i = get_global_id(0);
 if (i == 128) atomic_xchg(out, 42);

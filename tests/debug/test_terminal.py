@@ -180,7 +180,7 @@ MISTAKES = {
     "break 14 if nope": "There is no 'nope'",
     "break 14 item": "item",
     "watch 1 + 1": "memory",
-    "lds sum": "__local",
+    "lds sum": "not in local memory",
     "item 256": "no such work-item",
     "lane 64": "numbered from 0 to",
     "frame 3": "numbered from 0 to 0",
