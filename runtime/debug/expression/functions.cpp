@@ -76,6 +76,18 @@ Term extreme(Operators& ops, const char* symbol, const Term& a, const Term& b) {
   return ops.conditional(ops.binary(symbol, b, a), b, a);
 }
 
+// Its result has no sign.
+Term absolute(Operators& ops, Terms arguments) {
+  const Term& x = arguments[0];
+  const SourceType& component = ops.types[ops.types.component_of(x.type)];
+  if (!is_integer(component)) ops.reject("abs", x);
+  const TypeId type =
+      ops.types.vector_of(ops.types.scalar(TypeKind::unsigned_integer, component.bytes),
+                          ops.types.components_of(x.type));
+  const bool is_signed = component.kind == TypeKind::signed_integer;
+  return ops.cast(is_signed ? extreme(ops, ">", x, ops.unary("-", x)) : x, type);
+}
+
 const std::map<std::string, Function>& functions();
 
 Term call(Operators& ops, const char* name, const std::vector<Term>& arguments) {
@@ -126,8 +138,7 @@ const std::map<std::string, Function>& functions() {
       {"clamp",
        {3, [](Operators& ops,
               Terms x) { return extreme(ops, "<", extreme(ops, ">", x[0], x[1]), x[2]); }}},
-      {"abs",
-       {1, [](Operators& ops, Terms x) { return extreme(ops, ">", x[0], ops.unary("-", x[0])); }}},
+      {"abs", {1, absolute}},
       {"select", {3, [](Operators& ops, Terms x) { return ops.conditional(x[2], x[1], x[0]); }}},
       {"isnan", {1, [](Operators& ops, Terms x) { return ops.binary("!=", x[0], x[0]); }}},
       {"isinf",

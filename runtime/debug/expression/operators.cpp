@@ -231,7 +231,8 @@ Term Operators::binary(const std::string& symbol, const Term& left, const Term& 
   const Varies varies = std::max(left.varies, right.varies);
   if (symbol == "&&" || symbol == "||") {
     if (types.components_of(left.type) > 1 || types.components_of(right.type) > 1) {
-      const Term zero = constant(types.scalar(TypeKind::signed_integer, 4), 0);
+      const Term zero = cast(constant(types.scalar(TypeKind::signed_integer, 4), 0),
+                             common_type(std::array{left, right}, symbol));
       return binary(symbol.substr(1), binary("!=", left, zero), binary("!=", right, zero));
     }
     const Term first = truth(left);
@@ -280,6 +281,8 @@ Term Operators::conditional(const Term& condition, const Term& chosen, const Ter
 }
 
 Term Operators::index(const Term& whole, const Term& position) {
+  if (is_integer(types[whole.type]) && types[decayed(position).type].kind == TypeKind::pointer)
+    return dereference(on_pointers("+", whole, decayed(position)));
   if (!is_integer(types[position.type]))
     throw DebugError("An index must be an integer, not a " + types.name_of(position.type) + ".");
   const SourceType& type = types[whole.type];

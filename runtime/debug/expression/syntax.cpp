@@ -86,7 +86,7 @@ class Parser {
   // Takes "(type)" if it is there. A name alone may be a variable's, so it counts as a typedef only
   // if an operand follows.
   std::optional<TypeName> take_type() {
-    if (peek().text != "(") return std::nullopt;
+    if (peek().text != "(" || peek(1).text == "sizeof") return std::nullopt;
     TypeName type;
     std::size_t end = 1;
     for (; peek(end).kind == Token::Kind::name; ++end) {

@@ -59,6 +59,8 @@ std::vector<std::span<const Token>> take_arguments(std::span<const Token>& rest,
 std::vector<Token> tokens_of(std::string_view text) {
   constexpr std::array<std::string_view, 11> kPairs = {
       "->", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++", "--"};
+  constexpr std::string_view kEscapes = "0ntr\\'";
+  constexpr std::array<char, kEscapes.size()> kEscaped = {'\0', '\n', '\t', '\r', '\\', '\''};
   std::vector<Token> tokens;
   while (!(text = support::trimmed(text)).empty()) {
     Token token;
@@ -72,6 +74,10 @@ std::vector<Token> tokens_of(std::string_view text) {
     } else if (text.size() > 2 && text[0] == '\'' && text[2] == '\'') {
       token = {Token::Kind::number, std::to_string(text[1])};
       length = 3;
+    } else if (text.starts_with("'\\") && text.size() > 3 && text[3] == '\'' &&
+               kEscapes.find(text[2]) != std::string_view::npos) {
+      token = {Token::Kind::number, std::to_string(kEscaped[kEscapes.find(text[2])])};
+      length = 4;
     } else if (std::string_view("+-*/%&|^~!<>=?:.,()[]@").find(text[0]) == std::string_view::npos) {
       throw DebugError(
           fmt::format("'{}' has no meaning in an expression.",
