@@ -30,9 +30,10 @@ v.x; v.wzyx.s1; v.hi.y; v.odd.x; (v * v.y).z; (v < 3).y; (v >> 1).z; (!v).x; (v 
 (w + w).s0; (w > (uchar8)(3)).s7; w.lo.hi.x; ((int4)(v.xy, 7, 8)).z; (v < 0 ? v : -v).y
 any(v < 0); all(v < 0); dot(g, g); length(g.zw); select(v, -v, v).z; clamp(i, -2, 2)
 abs(i); abs(lowest); abs(u); abs(c) - 200; abs(v).z; min(i, 3); max(u, 5U); popcount(c); clz(u >> 9)
-fabs(d); floor(-f); round(f); fmod(f, 2.0f); fmax(g, 1.0f).y; isnan(f); isinf(f / g.z); isfinite(g).x
-as_uint(f); as_float(0x40400000); as_uchar4(u).w; as_int2(l).y; convert_int4(g).y; convert_float4(v).z
-s.tag; s.at.y; p->grid[1][2]; *s.grid[1]; (*p).at.x; &s.grid[1][1] - s.grid[0]; sizeof s; sizeof(float3)
+fabs(d); floor(-f); round(f); fmod(f, 2.0f); fmax(g, 1.0f).y; isnan(f); isinf(f / g.z)
+isfinite(g).x; convert_float4(v).z; sizeof s; sizeof(float3)
+as_uint(f); as_float(0x40400000); as_uchar4(u).w; as_int2(l).y; convert_int4(g).y
+s.tag; s.at.y; p->grid[1][2]; *s.grid[1]; (*p).at.x; &s.grid[1][1] - s.grid[0]
 bytes[1]; *(bytes + 2); ((constant char*)bytes)[1]; shared[2]; *&shared[2]; 2[shared]; p == &s
 GREEN + RED; SQUARE(i + 1); INT_MAX; FLT_EPSILON; M_PI_F; get_global_size(0); get_local_id(1)
 """

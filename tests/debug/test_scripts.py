@@ -92,7 +92,14 @@ ERRORS = [
     ("int j = 2 * get_global_id(0);\nout[0] = 5; out[j] = 1;", [], "out-of-b", 3, "j", 256),
     ("int l = get_local_id(0);\nif (l < 9)\nbarrier(1);", [], "barrier divergence", 4, "l", 0),
     ("int n = 7;\nwhile (out[0] != n)\n;", [], "deadlock", 3, "n", 7),
-    ("int x, i = get_global_id(0);\nif (i != 150) x = 1;\nout[i] = x;", ["--check"], "an un", 4, "i", 150),
+    (
+        "int x, i = get_global_id(0);\nif (i != 150) x = 1;\nout[i] = x;",
+        ["--check"],
+        "an un",
+        4,
+        "i",
+        150,
+    ),
     (
         "int i = get_global_id(0);\nout[i] = 1;\nif (i == 3) out[i] = out[200];",
         ["--check"],
@@ -101,7 +108,14 @@ ERRORS = [
         "i",
         3,
     ),
-    ("float z = get_global_id(0) - 70.0f;\nout[0] = 1 / z > 1e9f;", ["--check-values", "--suppress=race"], "an infinity", 3, "z", 0),
+    (
+        "float z = get_global_id(0) - 70.0f;\nout[0] = 1 / z > 1e9f;",
+        ["--check-values", "--suppress=race"],
+        "an infinity",
+        3,
+        "z",
+        0,
+    ),
 ]
 
 

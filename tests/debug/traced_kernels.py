@@ -187,7 +187,9 @@ class Kernel:
             *(integer(name, offset) for offset, name in enumerate(INTEGERS)),
             self.assign("float f = c * 0.3f;", "f", lambda v: np.float32(v["c"]) * np.float32(0.3)),
             self.assign(
-                "uint4 v = vload4(0, in + i);", "v", lambda v: [input_at(v["i"] + k) for k in range(4)]
+                "uint4 v = vload4(0, in + i);",
+                "v",
+                lambda v: [input_at(v["i"] + k) for k in range(4)],
             ),
             self.assign(
                 "record s = {item, {a, 7}};", "s", lambda v: {"low": v["item"], "pair": [v["a"], 7]}

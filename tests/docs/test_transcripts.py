@@ -1,4 +1,4 @@
-"""Runs each debugging session that the docs show, and compares all that it prints. A `console` block
+"""Runs each debugging session in the docs, and compares all that it prints. A `console` block
 that does not start with `$` goes on from the one before. CLSCOPE_WRITE_DOCS=1 writes the output."""
 
 import os

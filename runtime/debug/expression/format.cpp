@@ -75,8 +75,8 @@ class Writer {
       }
     }
     ++values_;
-    const std::string text = type.kind == TypeKind::array ? with_repeats(parts)
-                                                          : fmt::to_string(fmt::join(parts, ", "));
+    const std::string text =
+        type.kind == TypeKind::array ? with_repeats(parts) : fmt::to_string(fmt::join(parts, ", "));
     return type.kind == TypeKind::vector ? "(" + text + ")" : "{" + text + "}";
   }
 

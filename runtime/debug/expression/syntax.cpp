@@ -92,7 +92,7 @@ class Parser {
     for (; peek(end).kind == Token::Kind::name; ++end) {
       const std::string& word = peek(end).text;
       if (const std::optional<program::Space> space = space_named(word)) {
-        type.space = *space;
+        type.space = space;
       } else if (word != "const" && word != "volatile") {
         type.base += (type.base.empty() ? "" : " ") + word;
       }

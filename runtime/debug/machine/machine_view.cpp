@@ -134,8 +134,9 @@ std::uint64_t MachineView::find_instruction(const Lane& lane) const {
     if (moment == nullptr) break;
     const bool is_own = card_.belongs_to(moment->position, statement.site);
     if (!is_own && std::get<0>(best) && !is_over) continue;
-    const std::tuple rank(is_own, moment->is_active, moment->barriers_passed == group_.barriers_passed(lane.wave), values.agreement(*moment),
-                          moment->visits == visit);
+    const std::tuple rank(is_own, moment->is_active,
+                          moment->barriers_passed == group_.barriers_passed(lane.wave),
+                          values.agreement(*moment), moment->visits == visit);
     if (is_own && moment->visits >= visit && !is_over) end = std::min(end, steps + kLookAhead);
     if (steps > 0 && rank <= best && !is_over) continue;
     best = rank;

@@ -37,6 +37,7 @@ std::string value_text(const sim::ValueBytes& value, const program::Parameter& p
   if (!type || type->components * type->bytes > value.size())
     return fmt::format("a {} of {} bytes", parameter.type_name, value.size());
   std::vector<std::string> components;
+  components.reserve(type->components);
   for (std::size_t index = 0; index < type->components; ++index) {
     components.push_back(launch_file::to_text(
         type->load(reinterpret_cast<const char*>(value.data()) + index * type->bytes), *type));

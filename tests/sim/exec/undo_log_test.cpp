@@ -28,7 +28,7 @@ struct Memory {
     }
   }
 
-  std::mt19937 random{1};
+  std::mt19937 random{1};  // NOLINT(bugprone-random-generator-seed): a test repeats.
   std::vector<std::byte> bytes = std::vector<std::byte>(kBytes);
 };
 
