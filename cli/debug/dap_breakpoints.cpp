@@ -73,10 +73,7 @@ std::uint32_t BreakpointSets::add(debug::Breakpoint breakpoint, const std::strin
                                ? condition
                                : fmt::format("({}) && ({})", breakpoint.condition, condition);
   }
-  const bool is_placed =
-      debuggee_.is_stopped() &&
-      !debuggee_.ask({.verb = debug::Verb::check_breakpoint, .breakpoints = {breakpoint}})
-           .places.empty();
+  const bool is_placed = debuggee_.has_code_for(breakpoint);
   return list_.add({.breakpoint = std::move(breakpoint), .text = text, .was_placed = is_placed});
 }
 

@@ -111,6 +111,11 @@ debug::Answer Debuggee::ask(const debug::Request& request) {
   }
 }
 
+bool Debuggee::has_code_for(const debug::Breakpoint& breakpoint) {
+  return is_stopped() &&
+         !ask({.verb = debug::Verb::check_breakpoint, .breakpoints = {breakpoint}}).places.empty();
+}
+
 void Debuggee::accept_process() {
   debug::Channel& channel =
       run_->channels.emplace_back(accept4(run_->listener.get(), nullptr, nullptr, SOCK_CLOEXEC));

@@ -53,6 +53,8 @@ class Debuggee {
   void pause();
   // Throws DebugError if the answer is one, or if no kernel is stopped.
   debug::Answer ask(const debug::Request& request);
+  // Whether a kernel is stopped, and has code for it. Throws DebugError for a bad condition.
+  bool has_code_for(const debug::Breakpoint& breakpoint);
   Event wait(int input = -1);
   // Whether wait() has something from before the last answer.
   bool has_note() const { return !events_.empty() && events_.front().kind == Event::Kind::note; }

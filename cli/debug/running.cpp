@@ -72,9 +72,8 @@ void Console::add_breakpoint(const Words& words, bool is_temporary) {
       breakpoint.line = here.line;
     if (breakpoint.line != 0 && breakpoint.file.empty() && here.is_in_header)
       breakpoint.file = here.file;
-    entry.was_placed = !debuggee_.ask({.verb = Verb::check_breakpoint, .breakpoints = {breakpoint}})
-                            .places.empty();
   }
+  entry.was_placed = debuggee_.has_code_for(breakpoint);
   entry.text = place_text(breakpoint);
   entry.breakpoint = std::move(breakpoint);
   const bool is_elsewhere = debuggee_.is_stopped() && !entry.was_placed;

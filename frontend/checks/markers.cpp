@@ -2,6 +2,8 @@
 
 #include <llvm/IR/Module.h>
 
+#include "frontend/opencl_c/symbol_names.h"
+
 namespace clscope::frontend {
 
 llvm::CallInst* call_marker(llvm::IRBuilderBase& ir, const llvm::Twine& name, llvm::Type* result,
@@ -54,11 +56,7 @@ llvm::StringRef builtin_called_by(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
   if (callee == nullptr || is_source_function(*callee)) return "";
-  // Built-ins are overloaded, so their names are mangled: _Z, a length, and the name.
-  llvm::StringRef name = callee->getName();
-  std::size_t length = 0;
-  return name.consume_front("_Z") && !name.consumeInteger(10, length) ? name.take_front(length)
-                                                                      : "";
+  return overloaded_name(callee->getName()).value_or("");
 }
 
 }  // namespace clscope::frontend

@@ -50,8 +50,7 @@ bool is_marker(const llvm::Value& value, llvm::StringRef prefix = kMarkerPrefix)
 
 // For not_finite and division_by_zero the values are the operation's result and operands, and for
 // missing_return whether it has happened. `text` is Notification::text, but for an operation has
-// one
-// {} for each operand, however many components that has.
+// one {} for each operand, however many components that has.
 void notify(llvm::IRBuilderBase& ir, program::Notice notice,
             llvm::ArrayRef<llvm::Value*> values = {}, llvm::StringRef text = "");
 

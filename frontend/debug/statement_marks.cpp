@@ -11,6 +11,7 @@
 
 #include "frontend/checks/markers.h"
 #include "frontend/ir_support.h"
+#include "frontend/opencl_c/symbol_names.h"
 #include "program/debug_info.h"
 
 namespace clscope::frontend {
@@ -152,9 +153,8 @@ class StatementMarker {
 }  // namespace
 
 bool is_kernel_stub(const llvm::Function& function) {
-  return is_kernel(function) &&
-         function.getParent()->getFunction(("__clang_ocl_kern_imp_" + function.getName()).str()) !=
-             nullptr;
+  return is_kernel(function) && function.getParent()->getFunction(
+                                    (kKernelBodyPrefix + function.getName()).str()) != nullptr;
 }
 
 bool calls_source_function(const llvm::Instruction& instruction) {

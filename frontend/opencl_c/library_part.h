@@ -8,6 +8,8 @@
 
 #include <string>
 
+#include "symbol_names.h"
+
 namespace clscope::frontend {
 
 inline constexpr unsigned kLibraryParts = 64;
@@ -15,9 +17,7 @@ inline constexpr unsigned kLibraryParts = 64;
 // Hashes the name without its mangled parameters, so that all overloads share a part. Each part
 // also holds everything that its functions call.
 inline unsigned library_part_of(llvm::StringRef name) {
-  unsigned length = 0;
-  if (name.consume_front("_Z") && !name.consumeInteger(10, length)) name = name.take_front(length);
-  return llvm::djbHash(name) % kLibraryParts;
+  return llvm::djbHash(overloaded_name(name).value_or(name)) % kLibraryParts;
 }
 
 inline std::string library_file(const std::string& support_folder, unsigned part) {

@@ -7,16 +7,16 @@
 #include <llvm/Support/Path.h>
 
 #include "frontend/opencl_c/source_files.h"
+#include "frontend/opencl_c/symbol_names.h"
 
 namespace clscope::frontend {
 namespace {
 
 using program::SiteId;
 
-// Clang puts a kernel's body in a function with this prefix, which the kernel only calls.
 llvm::StringRef source_name_of(const llvm::DISubprogram& function) {
   llvm::StringRef name = function.getName();
-  name.consume_front("__clang_ocl_kern_imp_");
+  name.consume_front(kKernelBodyPrefix);
   return name;
 }
 

@@ -8,13 +8,12 @@
 #include <llvm/IR/Module.h>
 
 #include "frontend/ir_support.h"
+#include "frontend/opencl_c/symbol_names.h"
 
 namespace clscope::frontend {
 namespace {
 
 namespace dwarf = llvm::dwarf;
-// Clang puts a kernel's body into a function with this prefix, which the kernel calls.
-constexpr llvm::StringRef kKernelBodyPrefix = "__clang_ocl_kern_imp_";
 
 std::string type_name(const llvm::DIType* type) {
   if (type == nullptr) return "void";

@@ -15,13 +15,7 @@ Watch::Watch(DebuggedLaunch& launch, const Term& term, const Lane& lane, std::st
       types_(&launch.source.types),
       wave_(lane.wave),
       lane_(lane.index) {
-  if (!term.address)
-    throw DebugError("'" + expression + "' is not a variable, or a place in memory.");
-  try {
-    at_ = term.address(launch.group.lane(wave_, lane_));
-  } catch (const NoValue& error) {
-    throw DebugError("The address of '" + expression + "' is not known: " + error.what());
-  }
+  at_ = address_of(term, launch.group.lane(wave_, lane_), expression);
   term_ = in_memory(*types_, term.type, at_.space, [at = at_](const Lane&) { return at; });
   is_in_buffer_ = is_reached_by(launch.subject.launch);
   if (refresh(launch.group).starts_with("<no memory"))

@@ -29,6 +29,16 @@ Term part_of(const Types& types, const Term& whole, TypeId type, std::uint64_t o
   });
 }
 
+Address address_of(const Term& term, const Lane& lane, const std::string& expression) {
+  if (!term.address)
+    throw DebugError("'" + expression + "' is not a variable, or a place in memory.");
+  try {
+    return term.address(lane);
+  } catch (const NoValue& error) {
+    throw DebugError("The address of '" + expression + "' is not known: " + error.what());
+  }
+}
+
 Address target_of(const SourceType& pointer, Scalar value) {
   if (pointer.space != Space::generic) return {pointer.space, value};
   const auto offset = static_cast<std::uint32_t>(value);

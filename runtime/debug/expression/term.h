@@ -64,6 +64,8 @@ Term in_memory(const Types& types, TypeId type, Space space,
                std::function<Address(const Lane&)> address);
 // The part of a term in memory that starts `offset` bytes into it.
 Term part_of(const Types& types, const Term& whole, TypeId type, std::uint64_t offset);
+// Throws DebugError, which quotes `expression`, if the term has no address in that lane.
+Address address_of(const Term& term, const Lane& lane, const std::string& expression);
 // Where a pointer of this type and value points.
 Address target_of(const SourceType& pointer, Scalar value);
 

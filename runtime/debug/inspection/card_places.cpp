@@ -16,17 +16,6 @@ using program::ScopedVariable;
 
 constexpr unsigned kBankBytes = 4;
 
-Address address_of(const Viewpoint& view, const std::string& expression, const Term& term,
-                   unsigned lane) {
-  if (!term.address)
-    throw DebugError("'" + expression + "' is not a variable, or a place in memory.");
-  try {
-    return term.address(view.launch.group.lane(view.lane.wave, lane));
-  } catch (const NoValue& error) {
-    throw DebugError("The address of '" + expression + "' is not known: " + error.what());
-  }
-}
-
 // In the card's LDS or GDS. Nothing if the optimiser has removed the variable.
 std::optional<std::uint64_t> card_address(const Viewpoint& view, const Address& at) {
   const sim::LaunchState& launch = view.launch.state.launch;
@@ -148,7 +137,8 @@ bool for_each_element(Types& types, const Term& term, const std::string& selecto
 }  // namespace
 
 std::string describe_place(const Viewpoint& view, const std::string& expression, const Term& term) {
-  const Address at = address_of(view, expression, term, view.lane.index);
+  const Address at =
+      address_of(term, view.launch.group.lane(view.lane.wave, view.lane.index), expression);
   const std::uint64_t bytes = view.launch.source.types[term.type].bytes;
   if (at.space == Space::private_) return describe_private(view, expression, at.offset, bytes);
   const std::uint32_t object = view.launch.group.object_at(at);
@@ -178,7 +168,8 @@ std::string describe_banks(const Viewpoint& view, const std::string& expression,
   // By bank, and then by address.
   std::map<std::uint64_t, std::map<std::uint64_t, std::string>> table;
   const auto entry_for = [&](const Term& element, unsigned lane) -> std::string& {
-    const Address at = address_of(view, expression, element, lane);
+    const Address at =
+        address_of(element, view.launch.group.lane(view.lane.wave, lane), expression);
     if (at.space != Space::local)
       throw DebugError(
           "'" + expression +

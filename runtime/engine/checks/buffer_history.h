@@ -36,7 +36,7 @@ struct BufferHistory {
   std::deque<Use> uses;
 };
 
-// Such as "the write at line 4 in launch 2 of 'fill'", or "a copy command's read".
+// Such as "the write at line 4 in launch 2 of 'fill'", or "the read by copy command 3".
 std::string describe(const BufferHistory::Use& use);
 
 }  // namespace clscope::runtime
