@@ -61,6 +61,14 @@ enum class BuildGoal : std::uint8_t {
   executable,
 };
 
+// A change that the compiler makes as the kernel's author might, so that its gain can be measured.
+// The results may differ, so only trials of advice run such code.
+struct Rewrite {
+  std::string kernel;  // Only this one is compiled. If it is empty, nothing is rewritten.
+  CostlyKind replaces = CostlyKind::function;
+  std::vector<Frame> lines;  // Those on which it is replaced.
+};
+
 struct BuildRequest {
   Target target;
   BuildGoal goal = BuildGoal::executable;
@@ -70,6 +78,7 @@ struct BuildRequest {
   // These two add to that.
   bool checks_values = false;
   bool for_debugger = false;
+  Rewrite rewrite;
 };
 
 enum class BuildStatus : std::uint8_t { built, bad_options, failed };

@@ -102,6 +102,25 @@ struct Culprit {
   SiteId read = SiteId::none;  // Where a buffer was read, if it is one that nothing had written.
 };
 
+// Something that the compiler did not do, and that the kernel's author can act on.
+enum class RemarkKind : std::uint8_t { unroll_refused, other };
+
+struct Remark {
+  RemarkKind kind = RemarkKind::other;
+  SiteId site = SiteId::none;
+  std::string text;         // A sentence with the reason.
+  std::uint32_t count = 0;  // The unroll count that was asked for; 0 for a full unroll.
+};
+
+// An operation that takes many instructions, and has a cheaper relative.
+enum class CostlyKind : std::uint8_t { function, float_division, integer_division, wide_integer };
+
+struct CostlyOperation {
+  CostlyKind kind = CostlyKind::function;
+  SiteId site = SiteId::none;
+  std::string name;  // As the source has it: "sin", "%".
+};
+
 struct Kernel {
   std::string name;
   SiteId site = SiteId::none;  // Of its declaration, in code.sites.
@@ -142,6 +161,8 @@ struct Kernel {
   Resources resources;
   std::vector<Variable> variables;
   std::vector<SpillSlot> spills;
+  std::vector<Remark> remarks;
+  std::vector<CostlyOperation> costly_operations;
   DebugInfo debug;  // Only if it was compiled for the debugger.
 };
 

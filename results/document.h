@@ -76,12 +76,19 @@ CLSCOPE_RECORD(DeviceList,
   (std::uint32_t, schema, "1.", kSchema),
   (std::string, command, "`devices`.", "devices"),
   (std::vector<Device>, devices, "The cards that match."))
+
+// Only in a journal: the findings of one launch, once they have been tried.
+CLSCOPE_RECORD(Advice,
+  (std::uint64_t, kernel_index, "In `kernels`."),
+  (std::uint64_t, number, "The launch's."),
+  (double, time_ns, "The launch's."),
+  (std::vector<Finding>, findings, "Those that gained something."))
 // clang-format on
 
 using Document = std::variant<Run, Inspection, Comparison, Sweep, Sensitivity, DeviceList>;
 
 // What a process reports as it runs. An entry refers to the earlier devices, sources and kernels of
 // its own process by their position.
-using JournalEntry = std::variant<Device, Source, Kernel, Launch, Command, Error>;
+using JournalEntry = std::variant<Device, Source, Kernel, Launch, Command, Error, Advice>;
 
 }  // namespace clscope::results

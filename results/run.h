@@ -45,7 +45,8 @@ CLSCOPE_RECORD(Launch,
   (Resources, resources, "The kernel's."),
   (std::vector<Variable>, variables, "The kernel's, with this launch's buffers and traffic."),
   (std::optional<VerifiedHomes>, verified_homes,
-   "With `--verify-homes`, in each kernel's first launch, and in its `example`."))
+   "With `--verify-homes`, in each kernel's first launch, and in its `example`."),
+  (std::optional<std::uint64_t>, lds_bytes, "For each group, with this launch's `__local` arguments."))
 
 CLSCOPE_ROW(ComputeUnitSpan,
   (std::uint64_t, compute_unit, "On RDNA outside CU mode, a WGP."),
@@ -92,13 +93,22 @@ CLSCOPE_RECORD(Error,
   (std::optional<std::string>, capture_command, "A shell command that saves that launch."),
   (std::optional<std::string>, debug_command, "One that debugs it."))
 
+CLSCOPE_RECORD(LaunchClass,
+  (std::uint64_t, launches, "How many."),
+  (double, time_ns, "Their sum."),
+  (double, shortest_ns, "Of one launch."),
+  (double, longest_ns, "Of one launch."),
+  (bool, has_example, "Whether the kernel's `example` is one of them."))
+
 CLSCOPE_RECORD(KernelSummary,
   (std::uint64_t, launches, "How many."),
   (double, time_ns, "Their sum."),
   (std::optional<std::vector<double>>, time_range_ns, "The sums of their ranges' ends."),
   (double, shortest_ns, "Of one launch."),
   (double, longest_ns, "Of one launch."),
-  (Launch, example, "The longest of the launches that were the first of their size."))
+  (Launch, example, "A launch of the first of `classes` that has one with `first_of_its_size`."),
+  (std::optional<std::vector<LaunchClass>>, classes,
+   "Its timed launches, in classes of about equal length. The one that takes most time comes first."))
 
 CLSCOPE_RECORD(Run,
   (std::uint32_t, schema, "1.", kSchema),

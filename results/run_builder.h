@@ -49,6 +49,7 @@ class RunBuilder {
   void add_record(Launch launch);
   void add_record(Command command);
   void add_record(Error error);
+  void add_record(const Advice& /*advice*/) {}
   Launch with_kernel(Launch launch, bool with_ranges) const;
 
   Run run_;

@@ -44,13 +44,16 @@ CLSCOPE_RECORD(Finding,
   (std::string, kind,
    "`bank-conflicts`, `poor-coalescing`, `channel-conflicts`, `spills`, `scratch`, `divergence`, "
    "`low-occupancy`, `small-launch`, `t-unit-pressure`, `low-packing`, `complete-path`, "
-   "`contended-atomics` or `host-memory`."),
+   "`contended-atomics`, `host-memory`, `few-loads-in-flight`, `dependent-chain`, "
+   "`64-bit-arithmetic`, `slow-division`, `slow-function`, `poor-tail` or `unroll-refused`. "
+   "For a whole run, `launch-gaps` or `transfers`."),
   (std::uint32_t, line, "0 if it concerns the whole launch."),
   (std::string, variable, "The one concerned, if any."),
-  (std::uint64_t, cycles, "An estimate of what it costs."),
+  (std::uint64_t, cycles, "What it costs: the cycles that its trial saved, or else an estimate."),
   (std::string, message, "What happens."),
   (std::string, cure, "What would help."),
-  (std::optional<Stack>, stack, "As in a line. Of several calls that share the finding, the costliest."))
+  (std::optional<Stack>, stack, "As in a line. Of several calls that share the finding, the costliest."),
+  (std::optional<double>, speedup, "The time over that of a [trial](advice.md) without the cause. Absent if it was not tried."))
 
 CLSCOPE_ROW(InstructionCycles,
   (std::uint32_t, position, "In the kernel's `code`."),
@@ -112,7 +115,7 @@ CLSCOPE_RECORD(Timing,
   (std::vector<LineCycles>, lines, "By rising line, one for each `stack`. They sum to `cycles`."),
   (std::optional<std::vector<FunctionCycles>>, functions, "The costliest first, if the kernel calls any."),
   (std::vector<Traffic>, traffic, "For each buffer and array that was accessed."),
-  (std::vector<Finding>, findings, "What slows it down, the costliest first."),
+  (std::vector<Finding>, findings, "What slows it down, by falling `speedup`, or else by cost."),
   (std::optional<Strings>, inconsistencies,
    "What the model's checks of itself found wrong. It should be empty."),
   (std::optional<Details>, details, "In the first launches of each size."))
