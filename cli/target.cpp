@@ -61,7 +61,11 @@ Target::Target(const Arguments& arguments)
 }
 
 std::vector<std::string> Target::input_files() const {
-  return file_ ? file_->input_files : arguments_.program;
+  std::vector<std::string> files = file_ ? file_->input_files : arguments_.program;
+  for (const runtime::Replacement& each : arguments_.settings.replacements) {
+    files.push_back(each.file);
+  }
+  return files;
 }
 
 std::string Target::checked_key(std::string key) const {
@@ -95,6 +99,11 @@ std::string Target::fingerprint() const {
   if (settings.identity == arch::Identity::amd) all += "|amd";
   if (settings.check_values) all += "|check-values";
   if (settings.verify_homes) all += "|verify-homes";
+  if (settings.host_clock == runtime::HostClock::simulated) all += "|host-clock";
+  for (const runtime::LaunchRange& range : settings.time_only) {
+    all += fmt::format("|time-only {}:{}-{}", range.kernel, range.first, range.last);
+  }
+  for (const runtime::Replacement& each : settings.replacements) all += "|replace " + each.kernel;
   std::vector<std::string> files = input_files();
   files.insert(files.end(), devices_.begin(), devices_.end());
   for (const std::string& path : files) {
@@ -114,6 +123,12 @@ runtime::OptionTexts Target::driver_options() const {
   // The program may change its working folder, so these paths go to it in full.
   options["capture"] = settings.capture;
   options["cache"] = settings.cache.empty() ? "off" : settings.cache;
+  std::vector<std::string> replacements;
+  replacements.reserve(settings.replacements.size());
+  for (const auto& [kernel, file] : settings.replacements) {
+    replacements.push_back(fmt::format("{}={}", kernel, file));
+  }
+  options["replace"] = runtime::join_items(replacements);
   return options;
 }
 

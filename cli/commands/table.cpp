@@ -29,10 +29,10 @@ constexpr Option kCsv{"csv", nullptr, "FILE", "write the table as CSV"};
 
 std::vector<Subcommand> make_commands() {
   const Options outputs = shared({"json", "html", "quiet"});
-  const Options study =
-      shared({"device", "set", "mode", "identity", "no-sampling", "check", "check-values",
-              "verify-homes", "suppress", "time-limit", "threads", "cache"}) +
-      outputs + Options{kDefine, kGroup, kJobs};
+  const Options study = shared({"device", "set", "mode", "identity", "no-sampling", "time-only",
+                                "host-clock", "replace", "check", "check-values", "verify-homes",
+                                "suppress", "time-limit", "threads", "cache"}) +
+                        outputs + Options{kDefine, kGroup, kJobs};
   return {
       {"run", "[OPTIONS] LAUNCH.toml | -- PROGRAM [ARGS]",
        "Run a launch file, or any OpenCL program, on simulated cards",
@@ -94,7 +94,7 @@ std::vector<Subcommand> make_commands() {
        devices},
       {"keys", "", "List the keys of a device file", {}, keys},
       {"report", "[OPTIONS] RESULT.json", "Render saved results again",
-       outputs + shared({"trace"}) + Options{kCsv}, report_again},
+       outputs + shared({"trace", "kernel", "full"}) + Options{kCsv}, report_again},
       {"help",
        "[COMMAND]",
        "Describe a command",

@@ -1,5 +1,7 @@
+file(GLOB advice_sources CONFIGURE_DEPENDS advice/*.cpp)
 clscope_library(engine
   SOURCES
+    ${advice_sources}
     device.cpp engine.cpp error.cpp host_interface.cpp lock.cpp settings.cpp
     checks/buffer_history.cpp checks/checker.cpp checks/command_order.cpp checks/transfer_check.cpp
     commands/command.cpp commands/launch.cpp commands/launch_arguments.cpp commands/peer.cpp

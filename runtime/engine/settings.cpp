@@ -112,6 +112,41 @@ CaptureChoice read_capture_choice(const std::string& choice) {
   return {parts[0], parts.size() == 1 ? 1 : number("capture-only", parts[1], 1U, UINT32_MAX)};
 }
 
+LaunchRange read_launch_range(const std::string& choice) {
+  const std::vector<std::string> parts = split(choice, ':');
+  const std::vector<std::string> ends = split(parts.back(), '-');
+  if (parts[0].empty() || parts.size() > 2 || ends.size() > 2) {
+    reject("time-only", choice, "KERNEL, KERNEL:N or KERNEL:N-M");
+  }
+  if (parts.size() == 1) return {parts[0]};
+  const std::uint32_t first = number("time-only", ends.front(), 1U, UINT32_MAX);
+  return {parts[0], first, number("time-only", ends.back(), first, UINT32_MAX)};
+}
+
+HostClock read_host_clock(const OptionTexts& options) {
+  const std::string name = support::lower_case(text(options, "host-clock"));
+  if (name == "simulated") return HostClock::simulated;
+  if (!name.empty() && name != "real") reject("host-clock", name, "real or simulated");
+  return HostClock::real;
+}
+
+std::vector<Replacement> read_replacements(const OptionTexts& options) {
+  std::vector<Replacement> replacements;
+  for (const std::string& item : items(options, "replace")) {
+    const std::size_t equals = item.find('=');
+    if (equals == 0 || equals == std::string::npos || equals + 1 == item.size()) {
+      reject("replace", item, "KERNEL=FILE.cl");
+    }
+    const std::string kernel(support::trimmed(item.substr(0, equals)));
+    if (std::ranges::count(replacements, kernel, &Replacement::kernel) != 0) {
+      throw SettingError(fmt::format("--replace names the kernel '{}' twice", kernel));
+    }
+    replacements.push_back(
+        {kernel, absolute(std::string(support::trimmed(item.substr(equals + 1))))});
+  }
+  return replacements;
+}
+
 std::string cache_folder(const OptionTexts& options) {
   if (const std::string chosen = text(options, "cache"); !chosen.empty()) {
     return chosen == "off" ? "" : absolute(chosen);
@@ -157,6 +192,20 @@ Settings parse_settings(const OptionTexts& options) {
   settings.mode = read_mode(options);
   settings.identity = read_identity(options);
   settings.sampling = !is_on(options, "no-sampling");
+  for (const std::string& choice : items(options, "time-only")) {
+    settings.time_only.push_back(read_launch_range(choice));
+  }
+  if (!settings.time_only.empty() && settings.mode == Mode::fast) {
+    throw SettingError("--time-only chooses the launches to time, but --mode fast times none");
+  }
+  settings.host_clock = read_host_clock(options);
+  if (settings.host_clock == HostClock::simulated && settings.mode == Mode::fast) {
+    throw SettingError(
+        "--host-clock simulated needs the card's times, which --mode fast does not give. "
+        "--time-only KERNEL times some launches and runs the others as in fast mode.");
+  }
+  settings.replacements = read_replacements(options);
+  settings.trials = !is_on(options, "no-trials");
   for (const std::string& rule : items(options, "suppress")) {
     settings.suppressions.push_back(read_suppression(rule));
   }
@@ -170,6 +219,8 @@ Settings parse_settings(const OptionTexts& options) {
   }
   settings.verify_homes = is_on(options, "verify-homes");
   settings.quiet = is_on(options, "quiet");
+  settings.kernels = items(options, "kernel");
+  settings.full = is_on(options, "full");
   settings.explain = is_on(options, "explain");
   settings.capture = absolute(text(options, "capture"));
   for (const std::string& choice : items(options, "capture-only")) {

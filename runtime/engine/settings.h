@@ -35,6 +35,14 @@ inline constexpr std::array kOptions = {
     Option{"identity", "CLSCOPE_IDENTITY", "clscope|amd",
            "amd: show the names, extensions and macros of AMD's own driver"},
     Option{"no-sampling", "CLSCOPE_NO_SAMPLING", nullptr, "time every work-group in detail"},
+    Option{"time-only", "CLSCOPE_TIME_ONLY", "KERNEL[:N[-M]]",
+           "time these launches of a kernel, and run all others as in fast mode", true},
+    Option{"host-clock", "CLSCOPE_HOST_CLOCK", "real|simulated",
+           "simulated: the program's own clocks show the card's time"},
+    Option{"replace", "CLSCOPE_REPLACE", "KERNEL=FILE.cl",
+           "build this file in place of the source that holds the kernel", true},
+    Option{"no-trials", "CLSCOPE_NO_TRIALS", nullptr,
+           "do not try the findings' cures; rank them by an estimate"},
     Option{"check", "CLSCOPE_CHECK", nullptr,
            "also look for races, uninitialised values, and misused copies, maps and buffers"},
     Option{"check-values", "CLSCOPE_CHECK_VALUES", nullptr,
@@ -47,6 +55,8 @@ inline constexpr std::array kOptions = {
     Option{"html", "CLSCOPE_HTML", "FILE", "write the interactive report"},
     Option{"trace", "CLSCOPE_TRACE", "FILE", "write the timeline for Perfetto"},
     Option{"quiet", "CLSCOPE_QUIET", nullptr, "print no report, only errors"},
+    Option{"kernel", "CLSCOPE_KERNEL", "NAME", "report only this kernel", true},
+    Option{"full", "CLSCOPE_FULL", nullptr, "report everything: each variable with its reason"},
     Option{"explain", "CLSCOPE_EXPLAIN", nullptr, "say in words why each refused API call failed"},
     Option{"capture", "CLSCOPE_CAPTURE", "FOLDER", "save launches as launch files with their data"},
     Option{"capture-only", "CLSCOPE_CAPTURE_ONLY", "KERNEL[:N]",
@@ -70,6 +80,8 @@ inline constexpr std::filesystem::perms kJournalFailed = std::filesystem::perms:
 enum class Mode : std::uint8_t { timed, fast, estimate };
 std::string_view name_of(Mode mode);
 
+enum class HostClock : std::uint8_t { real, simulated };
+
 // In place of a kind of error: the races that lock-step hides on the card.
 inline constexpr std::string_view kLockStep = "lock-step";
 
@@ -85,12 +97,28 @@ struct CaptureChoice {
   std::uint64_t launch = 1;
 };
 
+// Launches of one kernel, counted from 1, with both ends.
+struct LaunchRange {
+  std::string kernel;
+  std::uint64_t first = 1;
+  std::uint64_t last = UINT64_MAX;
+};
+
+struct Replacement {
+  std::string kernel;
+  std::string file;
+};
+
 struct Settings {
   std::vector<std::string> devices;  // parse_settings() gives at least one.
   std::vector<std::string> changes;  // Of the cards' keys, as KEY=VALUE.
   Mode mode = Mode::timed;
   arch::Identity identity = arch::Identity::clscope;
   bool sampling = true;
+  std::vector<LaunchRange> time_only;  // Empty when every launch is timed.
+  HostClock host_clock = HostClock::real;
+  std::vector<Replacement> replacements;
+  bool trials = true;
   bool check = false;
   bool check_values = false;
   bool verify_homes = false;
@@ -99,6 +127,8 @@ struct Settings {
   std::string html;
   std::string trace;
   bool quiet = false;
+  std::vector<std::string> kernels;  // Those that the report shows; empty for all.
+  bool full = false;
   bool explain = false;
   std::string capture;
   std::vector<CaptureChoice> capture_only;
