@@ -3,7 +3,7 @@ find_library(LIBEDIT edit REQUIRED)
 find_package(tomlplusplus REQUIRED)
 clscope_library(cli
   SOURCES
-    arguments.cpp output.cpp target.cpp
+    arguments.cpp host_clock.cpp output.cpp target.cpp
     commands/compare.cpp commands/debug.cpp commands/devices.cpp commands/help.cpp
     commands/inspect.cpp commands/report.cpp commands/run.cpp commands/sensitivity.cpp commands/sweep.cpp
     commands/table.cpp
@@ -12,7 +12,7 @@ clscope_library(cli
     debug/running.cpp debug/terminal.cpp debug/viewing.cpp debug/wording.cpp
     studies/batch.cpp studies/checkpoint.cpp studies/shards.cpp studies/slurm.cpp
     studies/sweep_plan.cpp studies/thresholds.cpp
-    player/player.cpp
+    player/player.cpp player/played_memory.cpp
   USES clscope_arch clscope_program clscope_report clscope_runtime)
 target_link_libraries(clscope_cli PRIVATE Boost::json Boost::program_options tomlplusplus::tomlplusplus ${LIBEDIT})
 target_compile_definitions(clscope_cli PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")

@@ -6,8 +6,12 @@
 
 #include "arch/catalogue.h"
 #include "arch/keys.h"
+#include "cli/host_clock.h"
+#include "cli/output.h"
 #include "results/journal.h"
 #include "runtime/engine/compiler/compiler.h"
+#include "runtime/engine/unmatched_options.h"
+#include "runtime/host_clock/control.h"
 #include "support/files.h"
 #include "support/spelling.h"
 #include "support/text.h"
@@ -33,6 +37,12 @@ std::string launch_file_words(const std::string& path, const std::vector<std::st
   return support::shell_command(words);
 }
 
+// A study has many runs, and each would give the same warning.
+void warn_once(const std::string& message) {
+  static std::set<std::string> given;
+  if (given.insert(message).second) print_error(fmt::format("clscope: {}\n", message));
+}
+
 }  // namespace
 
 Target::Target(const Arguments& arguments)
@@ -40,6 +50,13 @@ Target::Target(const Arguments& arguments)
   for (const std::string& macro : arguments.all("define"))
     launch_changes_.push_back("define." + macro);
   if (arguments.has("group")) launch_changes_.push_back("group=" + arguments.one("group"));
+  for (const runtime::Replacement& each : arguments.settings.replacements) {
+    try {
+      support::read_text(each.file, program::kMostSourceBytes);
+    } catch (const support::FileError& error) {
+      throw UsageError(fmt::format("--replace {}: {}", each.kernel, error.what()));
+    }
+  }
   if (!arguments.program.empty() && arguments.words.empty()) {
     if (!launch_changes_.empty())
       throw UsageError("--define and --group need a launch file; a program chooses its own");
@@ -153,6 +170,8 @@ support::ProcessSpec Target::process(const Changes& changes, runtime::OptionText
                                      const support::TemporaryFolder& folder,
                                      bool saves_buffers) const {
   for (const auto& [flag, text] : card_options(changes)) options[flag] = text;
+  // A launch file has no clock of its own to read.
+  if (file_) options.erase("host-clock");
   support::ProcessSpec spec{.words = arguments_.program,
                             .environment = runtime::environment_of(options),
                             .interrupt_file = folder.path() / runtime::kInterruptFile};
@@ -166,6 +185,8 @@ support::ProcessSpec Target::process(const Changes& changes, runtime::OptionText
                   saves_buffers ? "save" : "discard"};
     spec.words.insert(spec.words.end(), all.begin(), all.end());
     spec.environment[runtime::kTargetVariable] = launch_file_words(arguments_.words[0], all);
+  } else if (arguments_.settings.host_clock == runtime::HostClock::simulated) {
+    add_simulated_clock(spec, folder.path());
   }
   // The OpenCL loader looks for drivers in this folder alone.
   support::write_file(folder.path() / "clscope.icd",
@@ -173,6 +194,7 @@ support::ProcessSpec Target::process(const Changes& changes, runtime::OptionText
   spec.environment["OCL_ICD_VENDORS"] = folder.path().string() + "/";
   spec.environment["OCL_ICD_FILENAMES"] = "";
   spec.environment[runtime::kJournalVariable] = folder.path();
+  runtime::UnmatchedOptions(arguments_.settings).leave_notes(folder.path());
   return spec;
 }
 
@@ -181,6 +203,14 @@ void collect_journals(const support::TemporaryFolder& folder, results::RunBuilde
     throw support::FileError(fmt::format(
         "some results could not be kept in {}, so none is reported. TMPDIR names another folder.",
         folder.path().parent_path().string()));
+  }
+  for (const std::string& note : runtime::UnmatchedOptions::remaining_notes(folder.path()))
+    warn_once(note);
+  if (has_missed_simulated_clock(folder.path())) {
+    warn_once(
+        "--host-clock simulated did not reach the program, so its clocks showed the simulator's "
+        "time. A program that is statically linked, 32-bit or setuid cannot load " +
+        std::string(host_clock::kLibrary) + ".");
   }
   std::set<fs::path> journals;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder.path())) {

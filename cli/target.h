@@ -46,7 +46,8 @@ class Target {
   std::vector<std::string> devices_;
 };
 
-// Adds what every process of a run recorded, in the order in which the processes began.
+// Adds what every process of a run recorded, in the order in which the processes began. Also
+// warns of each option that had no effect on the run.
 void collect_journals(const support::TemporaryFolder& folder, results::RunBuilder& builder);
 
 }  // namespace clscope::cli

@@ -1,7 +1,7 @@
 # The installation and the Debian package. Neither registers the driver with the system's loader:
 # `clscope run` needs no registration, and a simulated GPU must not stand before real ones unasked.
 install(TARGETS clscope DESTINATION bin)
-install(TARGETS clscope_driver clscope-compile clscope-launch DESTINATION lib/clscope)
+install(TARGETS clscope_driver clscope_clock clscope-compile clscope-launch DESTINATION lib/clscope)
 install(DIRECTORY ${CLSCOPE_PRIVATE_DIR}/ DESTINATION lib/clscope
         FILES_MATCHING PATTERN *.bc PATTERN *.h)
 install(DIRECTORY docs examples DESTINATION share/doc/clscope PATTERN __pycache__ EXCLUDE)

@@ -1,4 +1,4 @@
-foreach(folder images launch_file debug engine opencl)
+foreach(folder images host_clock launch_file debug engine opencl)
   add_subdirectory(${folder})
 endforeach()
 

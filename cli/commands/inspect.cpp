@@ -14,6 +14,7 @@
 #include "sim/analysis/device_record.h"
 #include "sim/analysis/kernel_record.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace clscope::cli {
 namespace {
@@ -38,8 +39,8 @@ Subject read_subject(const Arguments& arguments) {
   if (launch_file::is_launch_file(path)) {
     const Target target(arguments);
     const launch_file::LaunchFile& file = *target.file();
-    subject.request = file.binary.empty() ? program::BuildRequest{.units = {file.source}}
-                                          : runtime::read_binary(file.binary);
+    subject.request =
+        file.binary.empty() ? file.build_request() : runtime::read_binary(file.binary);
     subject.devices = target.devices();
     for (const launch_file::LaunchSpec& launch : file.launches) {
       if (!launch.group.empty()) subject.group_sizes.emplace(launch.kernel, items_in(launch.group));
@@ -74,6 +75,13 @@ arch::GroupNeeds needs_of(const program::Kernel& kernel, const Subject& subject,
   return needs;
 }
 
+// A log names files, which #line may call anything.
+void print_log(const std::string& log) {
+  std::vector<std::string> lines = support::split(log, '\n');
+  std::ranges::transform(lines, lines.begin(), support::printable);
+  print_error(fmt::format("{}", fmt::join(lines, "\n")));
+}
+
 void check_names(const std::vector<std::string>& wanted, const program::Program& program) {
   std::vector<std::string> names;
   names.reserve(program.kernels.size());
@@ -104,7 +112,7 @@ int inspect(const Arguments& arguments) {
     request.units[0].options.insert(0,
                                     arch::device_identity(settings.identity, card).build_options);
     const program::BuildResult built = runtime::compile(request, settings.cache);
-    print_error(built.log);
+    print_log(built.log);
     if (built.status != program::BuildStatus::built) {
       print_error(
           fmt::format("clscope: {} does not build for the {}\n", arguments.words[0], card.product));

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cstdio>
 
+#include "cli/player/played_memory.h"
 #include "runtime/launch_file/matching.h"
-#include "runtime/opencl/driver.h"
 
 namespace clscope::cli {
 namespace {
@@ -15,31 +16,15 @@ namespace opencl = runtime::opencl;
 using namespace launch_file;
 using Kind = Argument::Kind;
 
-void check(cl_int code, const std::string& place) {
-  if (code != CL_SUCCESS) throw LaunchError(place + ": " + opencl::last_error_reason());
-}
-
-// Calls an entry point whose last parameter is its error code.
-template <class Function, class... Values>
-auto make(const std::string& place, Function function, Values... values) {
-  cl_int code = CL_SUCCESS;
-  const auto made = function(values..., &code);
-  check(code, place);
-  return made;
-}
-
-cl_mem_flags flags_of(const Buffer& buffer) {
-  const cl_mem_flags access = buffer.access == Access::read_only    ? CL_MEM_READ_ONLY
-                              : buffer.access == Access::write_only ? CL_MEM_WRITE_ONLY
-                                                                    : CL_MEM_READ_WRITE;
-  return access | (buffer.in_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
-}
-
-// An image's width, and then whichever of its height, depth and layers it has.
-std::array<std::size_t, 3> sizes_of(const Buffer& image) {
-  std::array<std::size_t, 3> sizes{1, 1, 1};
-  std::copy(image.shape.rbegin(), image.shape.rend(), sizes.begin());
-  return sizes;
+// The compiler knows a header by the path that the captured program had for it, but the file to
+// edit is the launch file's.
+std::string with_files_named(const std::string& log, const LaunchFile& file) {
+  std::string text = "\n" + log;
+  for (const auto& [name, path] : file.files_by_name) {
+    for (const char* lead : {"\n", "included from "})
+      boost::replace_all(text, fmt::format("{}{}:", lead, name), fmt::format("{}{}:", lead, path));
+  }
+  return text.substr(1);
 }
 
 class Player {
@@ -50,7 +35,7 @@ class Player {
     context_ = make(path_, cl_.clCreateContext, nullptr, 1, &device_, nullptr, nullptr);
     queue_ = make(path_, cl_.clCreateCommandQueue, context_, device_, 0);
     build();
-    for (const Buffer& buffer : file.buffers) create(buffer);
+    memory_.emplace(context_, device_, queue_).create(file.buffers);
   }
 
   bool run() {
@@ -74,29 +59,13 @@ class Player {
     return last_ == nullptr || cl_.clWaitForEvents(1, &last_) == CL_SUCCESS;
   }
 
-  const Array& read(const Buffer& buffer) {
-    auto& [handle, array] = memory_.at(buffer.name);
-    if (!buffer.image) {
-      check(cl_.clEnqueueReadBuffer(queue_, handle, CL_TRUE, 0, array.bytes.size(),
-                                    array.bytes.data(), 0, nullptr, nullptr),
-            buffer.place);
-      return array;
-    }
-    const std::array<std::size_t, 3> origin{};
-    const std::array<std::size_t, 3> region = sizes_of(buffer);
-    check(cl_.clEnqueueReadImage(queue_, handle, CL_TRUE, origin.data(), region.data(), 0, 0,
-                                 array.bytes.data(), 0, nullptr, nullptr),
-          buffer.place);
-    return array;
-  }
+  const Array& read(const Buffer& buffer) { return memory_->read(buffer); }
 
  private:
   void build() {
     opencl::place_next_at(file_.program_address);
     if (file_.binary.empty()) {
-      const char* text = file_.source.text.c_str();
-      program_ = make(path_, cl_.clCreateProgramWithSource, context_, 1, &text, nullptr);
-      opencl::name_source(program_, file_.source.name);
+      program_ = opencl::create_program(context_, file_.build_request());
     } else {
       const auto* bytes = reinterpret_cast<const unsigned char*>(file_.binary.data());
       const std::size_t size = file_.binary.size();
@@ -104,83 +73,25 @@ class Player {
                       &size, &bytes, nullptr);
       opencl::place_next_at(file_.program_address);
     }
-    const cl_int code =
-        cl_.clBuildProgram(program_, 0, nullptr, file_.source.options.c_str(), nullptr, nullptr);
+    const cl_int code = cl_.clBuildProgram(program_, 0, nullptr, nullptr, nullptr, nullptr);
     std::size_t size = 0;
     cl_.clGetProgramBuildInfo(program_, device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
     std::string log(size, '\0');
     cl_.clGetProgramBuildInfo(program_, device_, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
-    std::fputs(log.c_str(), stderr);
-    if (code != CL_SUCCESS) throw LaunchError(file_.source.name + " does not build for this card");
-  }
-
-  void create(const Buffer& buffer) {
-    const ElementType type = buffer.type.value_or(ElementType());
-    std::size_t elements = buffer.shape.empty() ? 0 : 1;
-    for (const std::size_t side : buffer.shape) elements *= side;
-    const std::size_t scalars = elements * type.stored_components();
-    cl_ulong most_bytes = 0;
-    cl_.clGetDeviceInfo(device_, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof most_bytes, &most_bytes,
-                        nullptr);
-    // Let the driver reject a buffer that is too large, before its data takes any time or memory.
-    if (scalars * type.bytes > most_bytes)
-      make(buffer.place, cl_.clCreateBuffer, context_, 0, scalars * type.bytes, nullptr);
-
-    Array array = make_data(buffer.data, buffer.type, elements);
-    if (!array.warning.empty()) fmt::print(stderr, "clscope: {}\n", array.warning);
-    if (array.size() % array.type.stored_components() != 0)
-      throw LaunchError(buffer.place + ": the data does not fill its last " + array.type.name());
-    void* host = buffer.data.kind == DataSource::Kind::none ? nullptr : array.bytes.data();
-    const cl_mem_flags flags = flags_of(buffer) | (host != nullptr ? CL_MEM_COPY_HOST_PTR : 0);
-    opencl::place_next_at(buffer.address);
-    cl_mem handle = nullptr;
-    if (!buffer.image || buffer.image->type == runtime::ImageType::image1d_buffer) {
-      handle = make(buffer.place, cl_.clCreateBuffer, context_, flags, array.bytes.size(), host);
-      opencl::count_as_written(handle);
-    }
-    if (buffer.image) {
-      const cl_image_format format{buffer.image->format.channel_order,
-                                   buffer.image->format.channel_type};
-      const std::array<std::size_t, 3> sizes = sizes_of(buffer);
-      cl_image_desc description{.image_type = static_cast<cl_mem_object_type>(buffer.image->type),
-                                .image_width = sizes[0],
-                                .image_height = sizes[1],
-                                .image_depth = sizes[2],
-                                .image_array_size = buffer.shape.front()};
-      description.buffer = handle;
-      handle = make(buffer.place, cl_.clCreateImage, context_, handle != nullptr ? 0 : flags,
-                    &format, &description, handle != nullptr ? nullptr : host);
-    }
-    if (buffer.save.empty() && buffer.expected.kind == DataSource::Kind::none)
-      std::string().swap(array.bytes);
-    memory_[buffer.name] = {handle, std::move(array)};
-  }
-
-  cl_mem memory_for(const Argument& argument) const {
-    if (argument.kind == Kind::null) return nullptr;
-    cl_mem whole = memory_.at(argument.buffer).first;
-    if (argument.is_whole_buffer()) return whole;
-    std::size_t size = 0;
-    cl_.clGetMemObjectInfo(whole, CL_MEM_SIZE, sizeof size, &size, nullptr);
-    const cl_buffer_region region{argument.offset, argument.size != 0
-                                                       ? argument.size
-                                                       : size - std::min(size, argument.offset)};
-    return make(argument.buffer, cl_.clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
-                &region);
+    std::fputs(with_files_named(log, file_).c_str(), stderr);
+    if (code == CL_SUCCESS) return;
+    const bool is_one_file = file_.linked.empty() && file_.files_by_name.empty();
+    throw LaunchError((is_one_file ? file_.source.name : "the program of " + path_) +
+                      " does not build for this card");
   }
 
   cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) const {
     if (argument.kind == Kind::local)
       return cl_.clSetKernelArg(kernel, index, argument.size, nullptr);
-    if (argument.kind == Kind::bytes)
-      return cl_.clSetKernelArg(kernel, index, argument.bytes.size(), argument.bytes.data());
-    void* handle = nullptr;
-    if (argument.kind == Kind::sampler) {
-      const auto [normalized, addressing, filter] = argument.sampler;
-      handle = make("the sampler", cl_.clCreateSampler, context_, normalized, addressing, filter);
-    } else {
-      handle = memory_for(argument);
-    }
+    if (argument.kind != Kind::sampler) return memory_->set_argument(kernel, index, argument);
+    const auto [normalized, addressing, filter] = argument.sampler;
+    void* handle =
+        make("the sampler", cl_.clCreateSampler, context_, normalized, addressing, filter);
     return cl_.clSetKernelArg(kernel, index, sizeof handle, &handle);
   }
 
@@ -206,6 +117,7 @@ class Player {
       }
       check(code, argument.place);
     }
+    check(memory_->share_with(kernel), launch.place);
     return kernel;
   }
 
@@ -217,7 +129,7 @@ class Player {
   cl_command_queue queue_ = nullptr;
   cl_program program_ = nullptr;
   cl_event last_ = nullptr;
-  std::map<std::string, std::pair<cl_mem, Array>> memory_;
+  std::optional<PlayedMemory> memory_;
 };
 
 }  // namespace

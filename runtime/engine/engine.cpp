@@ -12,6 +12,8 @@ Engine::Engine(Settings settings, HostInterface& host)
     : settings_(std::move(settings)),
       host_(host),
       devices_(load_devices(settings_)),
+      replacer_(settings_, host),
+      unmatched_(settings_),
       recorder_(settings_, host, devices_),
       scheduler_(settings_, host, devices_, recorder_) {}
 
@@ -27,8 +29,15 @@ Build Engine::build(const Device& device, program::BuildRequest request) {
     }
     if (result.status == program::BuildStatus::built) {
       keep_included_files(request, result);
-      if (request.goal == program::BuildGoal::executable)
-        executable = std::make_shared<Executable>(addresses_, request, std::move(result.program));
+      if (request.goal == program::BuildGoal::executable) {
+        unmatched_.note_build(result.program);
+        program::BuildRequest built_from = request;
+        replacer_.apply(built_from, result);
+        if (result.status == program::BuildStatus::built) {
+          executable = std::make_shared<Executable>(addresses_, std::move(built_from),
+                                                    std::move(result.program));
+        }
+      }
     }
   } catch (const std::exception& error) {
     result.status = program::BuildStatus::failed;
@@ -56,7 +65,19 @@ Ref<Storage> Engine::allocate_host_memory(std::size_t size, void* borrowed) {
   return std::make_shared<Storage>(addresses_, size, pinned_, borrowed);
 }
 
+Command Engine::launch_command(const Device& device, const LaunchRequest& request) {
+  Command command = runtime::launch_command(device, request, settings_, host_);
+  unmatched_.note_launch(command.launch->kernel().name);
+  return command;
+}
+
+void Engine::finish_recording() {
+  recorder_.finish();
+  for (const std::string& warning : unmatched_.warnings()) host_.warn(warning);
+}
+
 void Engine::after_fork() {
+  unmatched_.after_fork();
   scheduler_.after_fork();
   recorder_.after_fork();
 }

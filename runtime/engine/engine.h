@@ -18,10 +18,12 @@
 
 #include "runtime/engine/commands/launch.h"
 #include "runtime/engine/commands/peer.h"
+#include "runtime/engine/compiler/replacer.h"
 #include "runtime/engine/host_interface.h"
 #include "runtime/engine/recording/recorder.h"
 #include "runtime/engine/scheduler/scheduler.h"
 #include "runtime/engine/settings.h"
+#include "runtime/engine/unmatched_options.h"
 
 namespace clscope::runtime {
 
@@ -30,6 +32,7 @@ struct Build {
   program::BuildStatus status = program::BuildStatus::failed;
   std::string log;
   // After a success it also holds the files that were included, so it can be built again anywhere.
+  // It is always the host's own: what --replace has changed is only in the executable.
   program::BuildRequest request;
   Ref<Executable> executable;  // Null unless the goal was an executable and the build succeeded.
 };
@@ -66,12 +69,10 @@ class Engine {
   }
 
   // Throws EngineError for a launch that is not valid, or that the device cannot hold.
-  Command launch_command(const Device& device, const LaunchRequest& request) const {
-    return runtime::launch_command(device, request, settings_, host_);
-  }
+  Command launch_command(const Device& device, const LaunchRequest& request);
 
   // Writes the reports that the settings ask for. Nothing is recorded afterwards.
-  void finish_recording() { recorder_.finish(); }
+  void finish_recording();
   // Call it in the child of a fork, which has none of the parent's other threads.
   void after_fork();
 
@@ -83,6 +84,8 @@ class Engine {
   PinnedRanges pinned_;
   BusDirectory bus_;
   std::uint32_t queues_made_ = 0;
+  Replacer replacer_;
+  UnmatchedOptions unmatched_;
   Recorder recorder_;
   CommandScheduler scheduler_;  // Last, because its threads use the rest until it is destroyed.
 };

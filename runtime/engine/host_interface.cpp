@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "runtime/engine/error.h"
+#include "runtime/engine/program_clock.h"
 
 namespace clscope::runtime {
 
@@ -13,11 +14,13 @@ HostInterface::HostInterface() : output_(STDOUT_FILENO), error_(STDERR_FILENO) {
 
 void HostInterface::print(std::string_view text) {
   if (!output_.is_intact()) return;
+  const RunningClock running;  // A full pipe waits for its reader.
   std::fwrite(text.data(), 1, text.size(), stdout);
   std::fflush(stdout);
 }
 
 void HostInterface::log(const std::string& text) {
+  const RunningClock running;
   if (has_standard_error()) std::fputs(text.c_str(), stderr);
 }
 

@@ -54,36 +54,6 @@ LaunchSpec read_launch(const Node& table, const std::vector<Buffer>& buffers) {
   return launch;
 }
 
-void read_program(const Node& top, const Origin& origin, LaunchFile& file) {
-  const Node source = top["source"];
-  if (static_cast<int>(bool(source)) + bool(top["code"]) + bool(top["binary"]) != 1) {
-    top.fail(
-        "a launch file needs one of source = \"FILE.cl\", code = '''...''' and binary = \"FILE\"");
-  }
-  if (top["program_address"]) file.program_address = top["program_address"].whole(0);
-  if (top["code"]) {
-    file.source = {origin.path + " (code)", top["code"].text()};
-  } else {
-    const Node name = source ? source : top["binary"];
-    file.source.name = name.path();
-    file.input_files.push_back(name.path());
-    try {
-      (source ? file.source.text : file.binary) =
-          (source ? support::read_text : support::read_file)(name.path(),
-                                                             program::kMostSourceBytes);
-    } catch (const support::FileError& error) {
-      name.fail(error.what());
-    }
-  }
-  std::string& options = file.source.options;
-  for (const Node& option : top["options"].items()) options += option.text() + " ";
-  for (const auto& [name, value] : origin.defines)
-    options += "-D " + option_word(fmt::format("{}={}", name, value)) + " ";
-  if (file.source.text.find("include") != std::string::npos) {
-    options += include_option(std::filesystem::path(file.source.name).parent_path());
-  }
-}
-
 void read_memory(const Node& top, LaunchFile& file) {
   for (const Node& table : top["buffers"].members()) file.buffers.push_back(read_buffer(table));
   for (const Node& table : top["images"].members()) {
@@ -121,6 +91,12 @@ void check_dimensions(LaunchSpec& launch, const std::vector<std::size_t>& group)
 
 }  // namespace
 
+program::BuildRequest LaunchFile::build_request() const {
+  program::BuildRequest request{.units = {source}, .link_options = link_options};
+  request.units.insert(request.units.end(), linked.begin(), linked.end());
+  return request;
+}
+
 bool is_launch_file(const std::string& path) {
   return support::lower_case(path).ends_with(".toml");
 }
@@ -139,8 +115,9 @@ LaunchFile parse_launch_file(std::string_view text, const std::string& path,
   }
   const Node launches = top["launch"];
   std::vector<std::string> keys = launches ? std::vector<std::string>() : keys_of_launch();
-  keys.insert(keys.end(), {"format", "source", "code", "binary", "options", "device",
-                           "program_address", "defines", "buffers", "images", "launch"});
+  keys.insert(keys.end(), {"format", "binary", "link", "link_options", "device", "program_address",
+                           "defines", "buffers", "images", "launch"});
+  keys.insert(keys.end(), kKeysOfSource.begin(), kKeysOfSource.end());
   top.allow_only(keys);
 
   for (const Node& macro : top["defines"].members()) origin.defines[macro.key()] = macro.spelling();

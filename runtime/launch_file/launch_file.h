@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 
 #include "program/build.h"
 #include "runtime/images/layout.h"
@@ -15,6 +16,9 @@ namespace clscope::launch_file {
 inline constexpr int kLaunchFormat = 1;
 
 enum class Access : std::uint8_t { read_write, read_only, write_only };  // By kernels.
+
+// The kinds of shared virtual memory (SVM). `atomics` is fine grain with SVM atomics.
+enum class Svm : std::uint8_t { none, coarse, fine, atomics };
 
 struct Image {
   runtime::ImageType type;
@@ -32,6 +36,8 @@ struct Buffer {
   Access access = Access::read_write;
   bool in_host_memory = false;
   std::uint64_t address = 0;  // The device address that it asks for, or 0.
+  Svm svm = Svm::none;
+  std::uint64_t host_address = 0;  // Where the pointers in the file's data take it to be, or 0.
   DataSource data;
   DataSource expected;
   double tolerance = 0;
@@ -66,8 +72,15 @@ struct LaunchSpec {
 };
 
 struct LaunchFile {
+  // The source with those that are linked to it. It has no target.
+  program::BuildRequest build_request() const;
+
   program::SourceUnit source;  // Its options include the macros.
-  std::string binary;          // A program binary, in place of the source.
+  std::vector<program::SourceUnit> linked;
+  std::string link_options;
+  // The files that hold texts which the compiler knows by other names, by those names.
+  std::map<std::string, std::string> files_by_name;
+  std::string binary;  // A program binary, in place of the source.
   std::uint64_t program_address = 0;
   std::string device;
   Defines defines;

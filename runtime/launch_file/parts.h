@@ -6,6 +6,11 @@
 
 namespace clscope::launch_file {
 
+// They stand at the top of the file, and in each [[link]] table.
+inline constexpr std::array kKeysOfSource = {"source",  "code",    "name",
+                                             "options", "headers", "included"};
+
+void read_program(const Node& top, const Origin& origin, LaunchFile& file);
 Buffer read_buffer(const Node& table);
 Buffer read_image(const Node& table);
 Argument read_argument(const Node& value, const std::vector<Buffer>& buffers);

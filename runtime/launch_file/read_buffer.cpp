@@ -108,9 +108,18 @@ ElementType read_type(const Node& place, const std::string& name) {
 }
 
 Buffer read_buffer(const Node& table) {
-  Buffer buffer = read_memory(table, {"type", "count"});
+  Buffer buffer = read_memory(table, {"type", "count", "svm", "host_address"});
   if (table["type"]) buffer.type = read_type(table["type"], table["type"].text());
   if (table["count"]) buffer.shape = table["count"].sizes(1);
+  if (const Node svm = table["svm"]) {
+    buffer.svm = svm.choice(kSvmKinds).value;
+    if (table["memory"])
+      table["memory"].fail("'svm' decides where the buffer lives; leave out 'memory'");
+  }
+  if (const Node address = table["host_address"]) {
+    if (buffer.svm == Svm::none) address.fail("only a buffer with 'svm' has a 'host_address'");
+    buffer.host_address = address.whole(1);
+  }
   check_size(buffer, table);
   return buffer;
 }

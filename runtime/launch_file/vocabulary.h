@@ -34,6 +34,9 @@ inline constexpr auto kAccesses = std::to_array<Word<Access>>({{"read_write", Ac
 
 inline constexpr auto kIsHostMemory = std::to_array<Word<bool>>({{"vram", false}, {"host", true}});
 
+inline constexpr auto kSvmKinds = std::to_array<Word<Svm>>(
+    {{"coarse", Svm::coarse}, {"fine", Svm::fine}, {"atomics", Svm::atomics}});
+
 inline constexpr auto kDecimalMarks = std::to_array<Word<char>>({{".", '.'}, {",", ','}});
 
 inline constexpr auto kSeparators =

@@ -29,15 +29,39 @@ std::string list_of(const std::vector<std::size_t>& sizes) {
   return fmt::format("[{}]", fmt::join(sizes, ", "));
 }
 
+std::string source_keys(const SavedSource& source) {
+  std::string text =
+      fmt::format("source = {}\noptions = {}\n", in_quotes(source.file), in_quotes(source.options));
+  if (!source.name.empty()) text += fmt::format("name = {}\n", in_quotes(source.name));
+  return text;
+}
+
+std::string table_of(const std::string& name, const SavedSource::Files& files) {
+  std::string text = fmt::format("\n[{}]\n", name);
+  for (const auto& [known_as, file] : files)
+    text += fmt::format("{} = {}\n", in_quotes(known_as), in_quotes(file));
+  return text;
+}
+
+// `included` is written even if it is empty, because it keeps the compiler from searching the disk.
+std::string header_tables(const SavedSource& source, const std::string& prefix) {
+  if (source.headers.empty() && source.included.empty()) return "";
+  return (source.headers.empty() ? "" : table_of(prefix + "headers", source.headers)) +
+         table_of(prefix + "included", source.included);
+}
+
 std::string program_keys(const SavedProgram& program) {
-  const std::string code =
-      program.binary_file.empty()
-          ? fmt::format("source = {}\noptions = {}\n", in_quotes(program.source_file),
-                        in_quotes(program.options))
-          : fmt::format(
-                "binary = {}  # It holds {} with its headers and the sources linked to it.\n",
-                in_quotes(program.binary_file), program.source_file);
-  return fmt::format("{}program_address = {:#x}\n", code, program.address);
+  std::string text = source_keys(program.sources.front());
+  if (!program.link_options.empty())
+    text += fmt::format("link_options = {}\n", in_quotes(program.link_options));
+  return text + fmt::format("program_address = {:#x}\n", program.address);
+}
+
+std::string program_tables(const SavedProgram& program) {
+  std::string text = header_tables(program.sources.front(), "");
+  for (const SavedSource& source : std::span(program.sources).subspan(1))
+    text += "\n[[link]]\n" + source_keys(source) + header_tables(source, "link.");
+  return text;
 }
 
 std::string value_of(const Argument& argument) {
@@ -45,8 +69,9 @@ std::string value_of(const Argument& argument) {
     case Argument::Kind::numbers: return to_text(argument.numbers.at(0), {'i', 8});
     case Argument::Kind::buffer:
       if (argument.is_whole_buffer()) return in_quotes(argument.buffer);
-      return fmt::format("{{ buffer = {}, offset = {}, size = {} }}", in_quotes(argument.buffer),
-                         argument.offset, argument.size);
+      return fmt::format("{{ buffer = {}, offset = {}{} }}", in_quotes(argument.buffer),
+                         argument.offset,
+                         argument.size == 0 ? "" : fmt::format(", size = {}", argument.size));
     case Argument::Kind::local: return fmt::format("{{ local = {} }}", argument.size);
     case Argument::Kind::bytes: {
       const std::span bytes(reinterpret_cast<const std::uint8_t*>(argument.bytes.data()),
@@ -95,7 +120,12 @@ std::string table_of(const SavedBuffer& buffer) {
                   buffer.address, in_quotes(buffer.data_file));
   if (buffer.is_read_only)
     text += fmt::format("access = {}\n", word_for(kAccesses, Access::read_only));
-  if (buffer.in_host_memory) text += fmt::format("memory = {}\n", word_for(kIsHostMemory, true));
+  if (buffer.svm != Svm::none) {
+    text += fmt::format("svm = {}\nhost_address = {:#x}\n", word_for(kSvmKinds, buffer.svm),
+                        buffer.host_address);
+  } else if (buffer.in_host_memory) {
+    text += fmt::format("memory = {}\n", word_for(kIsHostMemory, true));
+  }
   if (!buffer.expected_file.empty())
     text += fmt::format("expect = {{ file = {}, format = \"raw\" }}\n",
                         in_quotes(buffer.expected_file));
@@ -108,6 +138,7 @@ std::string to_toml(const SavedLaunch& launch) {
   std::string text =
       fmt::format("format = {}\ndevice = {}\n{}{}", kLaunchFormat, in_quotes(launch.device),
                   program_keys(launch.program), launch_keys(launch.spec));
+  text += program_tables(launch.program);
   for (const SavedBuffer& buffer : launch.buffers) text += table_of(buffer);
   return text;
 }

@@ -6,10 +6,19 @@
 namespace clscope::launch_file {
 
 // All names of files are relative to the launch file.
-struct SavedProgram {
-  std::string source_file;
+struct SavedSource {
+  using Files = std::map<std::string, std::string>;  // By the name that the compiler knows.
+
+  std::string file;
+  std::string name;  // What the compiler is to call it, if not by its file.
   std::string options;
-  std::string binary_file;  // If set, the launch runs this in place of the source.
+  Files headers;   // As clCompileProgram was given them.
+  Files included;  // Those that were found on disk.
+};
+
+struct SavedProgram {
+  std::vector<SavedSource> sources;  // They are linked in this order.
+  std::string link_options;
   std::uint64_t address = 0;
 };
 
@@ -21,6 +30,8 @@ struct SavedBuffer {
   std::uint64_t address = 0;
   bool is_read_only = false;
   bool in_host_memory = false;
+  Svm svm = Svm::none;
+  std::uint64_t host_address = 0;  // Of shared virtual memory.
   std::string data_file;
   std::string expected_file;  // Empty if nothing is expected of it.
 };

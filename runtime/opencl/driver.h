@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "program/program.h"
+#include "program/build.h"
 #include "runtime/opencl/cl.h"
 
 namespace clscope::runtime::opencl {
@@ -19,8 +19,9 @@ void suppress_error_reasons();
 // Writes the reports that the environment asks for. Nothing is recorded afterwards.
 void finish_recording();
 
-// Gives a program's source the name that its build log and the reports use.
-void name_source(cl_program program, const std::string& name);
+// A program of the request's sources, with their names, options and headers, for clBuildProgram to
+// build. Null if the context is not valid.
+cl_program create_program(cl_context context, const program::BuildRequest& request);
 const program::Kernel& signature_of(cl_kernel kernel);
 // Tells --check that the zeros with which a new buffer starts are meant.
 void count_as_written(cl_mem buffer);

@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "runtime/engine/lock.h"
+#include "runtime/engine/program_clock.h"
 #include "runtime/opencl/api_error.h"
 
 namespace clscope::runtime::opencl {
@@ -18,6 +19,7 @@ cl_int explain_exception(const char* call) noexcept;
 template <class Body>
 cl_int guarded(const char* call, const Body& body) noexcept {
   const EngineLock lock;
+  const StoppedClock stopped;
   try {
     body();
     return CL_SUCCESS;

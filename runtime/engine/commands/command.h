@@ -57,6 +57,8 @@ struct Command {
   Device* device = nullptr;    // The one that carries it out, if not the queue's.
   // The host can see it run without asking the engine, so it must start without being waited for.
   bool is_host_visible = false;
+  // It is also a launch that reads atomic or volatile memory, so it may spin until the host writes.
+  bool may_spin_on_host = false;
 
   // Adds dependences beyond those of the queue and the wait list.
   std::function<void(const Ref<Event>&)> on_enqueue;

@@ -27,6 +27,8 @@ struct KernelLaunch {
   Ref<Executable> executable;
   sim::Launch launch;        // The host's launch, and afterwards each of its children in turn.
   std::uint64_t number = 0;  // Among its kernel's launches, from 1. It is set when it starts.
+  // False in fast mode, and for a launch that --time-only leaves out. It is set when it starts.
+  bool is_timed = true;
   arch::GroupNeeds needs;
   arch::Occupancy occupancy;
 

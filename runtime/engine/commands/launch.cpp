@@ -140,7 +140,11 @@ void fit_to_device(KernelLaunch& work, const Device& device, const Settings& set
       "holds {} of them (limited by {})",
       kernel.name, groups, device.product(), occupancy.resident_groups,
       name_of(occupancy.limited_by));
-  check_private_memory(work, groups, settings.mode != Mode::fast);
+  const bool may_be_timed =
+      settings.time_only.empty()
+          ? settings.mode != Mode::fast
+          : std::ranges::count(settings.time_only, kernel.name, &LaunchRange::kernel) != 0;
+  check_private_memory(work, groups, may_be_timed);
 }
 
 }  // namespace clscope::runtime

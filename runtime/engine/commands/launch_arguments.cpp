@@ -84,6 +84,9 @@ void bind_shared_memory(Command& command, const KernelArguments& arguments, cons
     // The memory map is read only when the launch starts, since the host may change it until then.
     command.on_start = [&launch] { add_process_memory(launch); };
   }
+  const program::Kernel& kernel = command.launch->kernel();
+  command.may_spin_on_host =
+      command.is_host_visible && (kernel.depends_on_group_order || kernel.enqueues_kernels);
 }
 
 }  // namespace clscope::runtime

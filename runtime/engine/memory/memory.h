@@ -45,6 +45,7 @@ struct Memory {
   bool is_write_only = false;
   bool wraps_host_pointer = false;
   bool is_coarse_grained = false;  // As in sim::BufferBinding.
+  bool is_svm = false;             // It is a whole allocation of shared virtual memory.
   bool has_host_atomics = false;   // The host may talk to a running kernel through it.
   std::vector<Mapping> mappings;
 };

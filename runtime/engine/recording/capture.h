@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 
+#include "runtime/engine/recording/captured_memory.h"
 #include "runtime/engine/scheduler/event.h"
 #include "runtime/engine/settings.h"
 #include "runtime/launch_file/writer.h"
@@ -21,20 +22,13 @@ class Capture {
   void after_launch(const Event& event, bool completed);
 
  private:
-  // A whole buffer or an image that the launch uses.
-  struct Object {
-    Ref<Memory> memory;
-    bool is_written = false;
-  };
   // A launch that has been saved and is still running.
   struct Pending {
+    CapturedMemory memory;
     std::filesystem::path folder;
     launch_file::SavedLaunch file;
-    std::vector<Object> objects;  // One for each of file.buffers.
   };
 
-  static launch_file::Argument save_memory_argument(const Command& command, std::size_t index,
-                                                    Pending& pending);
   bool is_chosen(const std::string& kernel, std::uint64_t launch) const;
 
   const Settings& settings_;

@@ -32,7 +32,6 @@ void add_launch_activity(results::Command& record, const sim::LaunchTiming& timi
     return std::round(10.0 * (timing.counters[read] + timing.counters[written]) / timing.time_ns) /
            10;
   };
-  record.engine = "compute";
   record.cycles = timing.cycles;
   record.bound_by = timing.bound_by;
   record.rates = {{"video memory GB/s", gbs(Counter::vram_read_bytes, Counter::vram_write_bytes)},
@@ -52,6 +51,7 @@ void add_launch_activity(results::Command& record, const sim::LaunchTiming& timi
 results::Launch launch_record(const Event& event, const sim::FinishedJob& job, Mode mode) {
   const KernelLaunch& work = *event.command.launch;
   const sim::Launch& launch = work.launch;
+  if (!work.is_timed) mode = Mode::fast;
   const auto used_dimensions = [&](const auto& sizes) {
     return std::vector<std::uint64_t>(sizes.begin(), sizes.begin() + launch.dimensions);
   };
@@ -94,7 +94,9 @@ results::Command timeline_record(const Event& event, const sim::FinishedJob& job
   } else {
     record.name = command.transfer->kind == sim::TransferKind::to_host ? "download" : "upload";
   }
-  if (command.launch) add_launch_activity(record, job.timing, event.device->card.running_mhz());
+  if (command.launch) record.engine = "compute";
+  if (command.launch && command.launch->is_timed)
+    add_launch_activity(record, job.timing, event.device->card.running_mhz());
   if (command.transfer) {
     record.bytes = command.transfer->bytes;
     record.direction = kDirections.at(static_cast<std::size_t>(command.transfer->kind));

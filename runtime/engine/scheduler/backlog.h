@@ -17,12 +17,14 @@ class Backlog {
   void add(const Command& command) {
     ++commands_;
     if (command.is_host_visible) ++host_visible_;
+    if (command.may_spin_on_host) ++spinning_;
     for (const Ref<Memory>& memory : command.retained) ++memory->storage->unfinished_uses;
   }
 
   void remove(const Command& command) {
     --commands_;
     if (command.is_host_visible) --host_visible_;
+    if (command.may_spin_on_host) --spinning_;
     for (const Ref<Memory>& memory : command.retained) {
       Storage& storage = *memory->storage;
       if (--storage.unfinished_uses == 0 && std::exchange(storage.is_in_backlog, false))
@@ -40,10 +42,12 @@ class Backlog {
   bool holds_too_much_memory() const { return released_bytes_ > kMostReleasedBytes; }
   // If so, the host's thread must not wait for the backlog, which may be waiting for the host.
   bool may_wait_for_host() const { return host_visible_ > 0; }
+  bool may_spin_on_host() const { return spinning_ > 0; }
 
  private:
   std::size_t commands_ = 0;
   std::size_t host_visible_ = 0;
+  std::size_t spinning_ = 0;
   std::size_t released_bytes_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/engine/scheduler/callback_thread.h"
 
 #include "runtime/engine/lock.h"
+#include "runtime/engine/program_clock.h"
 
 namespace clscope::runtime {
 namespace {
@@ -22,6 +23,7 @@ void CallbackThread::dispatch() {
 
 void CallbackThread::wait_briefly() const {
   if (!is_running_ || is_in_callback) return;
+  const RunningClock running;
   const auto deadline = std::chrono::steady_clock::now() + kLongestWait;
   while (is_running_ && std::chrono::steady_clock::now() < deadline) wait_for_change(deadline);
 }
@@ -32,6 +34,7 @@ void CallbackThread::make_calls() {
     const std::function<void()> call = std::move(calls_.front());
     calls_.pop_front();
     const Unlocked unlocked;
+    const RunningClock running;
     call();
   }
   is_in_callback = is_running_ = false;

@@ -17,6 +17,22 @@ std::vector<CommandRunner::Outcome> as_failed(const std::vector<Ref<Event>>& eve
   return outcomes;
 }
 
+std::unique_ptr<Simulator> make_simulator(const Settings& settings, const Devices& devices,
+                                          Watchdog& watchdog) {
+  if (settings.mode == Mode::fast) return make_untimed_simulator(settings, watchdog);
+  std::unique_ptr<Simulator> timed = make_timed_simulator(settings, devices, watchdog);
+  if (settings.time_only.empty()) return timed;
+  return make_selective_simulator(std::move(timed), make_untimed_simulator(settings, watchdog));
+}
+
+bool is_to_be_timed(const KernelLaunch& work, const Settings& settings) {
+  if (settings.time_only.empty()) return settings.mode != Mode::fast;
+  return std::ranges::any_of(settings.time_only, [&](const LaunchRange& range) {
+    return range.kernel == work.kernel().name && range.first <= work.number &&
+           work.number <= range.last;
+  });
+}
+
 }  // namespace
 
 CommandRunner::CommandRunner(const Settings& settings, HostInterface& host, const Devices& devices,
@@ -27,17 +43,17 @@ CommandRunner::CommandRunner(const Settings& settings, HostInterface& host, cons
       watchdog_(settings, host),
       order_(settings.check),
       checker_(settings, host, watchdog_, order_),
-      simulator_(settings.mode == Mode::fast ? make_untimed_simulator(settings, watchdog_)
-                                             : make_timed_simulator(settings, devices, watchdog_)) {
-}
+      simulator_(make_simulator(settings, devices, watchdog_)) {}
 
 std::optional<Status> CommandRunner::start(const Ref<Event>& event) {
   Command& command = event->command;
   const bool is_timed = settings_.mode != Mode::fast;
   const bool has_job = command.launch || (command.transfer && is_timed);
   if (has_job && is_timed) {
-    event->ready_ns =
-        std::max(event->ready_ns, event->queued_ns + event->device->card.dispatch.round_trip_ns);
+    const std::uint64_t round_trip_ns = event->device->card.dispatch.round_trip_ns;
+    event->ready_ns = std::max(event->ready_ns, event->queued_ns + round_trip_ns);
+    ProgramTimes& times = event->program_times;
+    times.ready_ns = std::max<std::int64_t>(times.ready_ns, times.queued_ns + round_trip_ns);
   }
   event->start_ns = event->end_ns = event->ready_ns;
   try {
@@ -93,6 +109,9 @@ void CommandRunner::submit(const Ref<Event>& event, std::uint64_t ready_ns) {
   KernelLaunch* work = event->command.launch.get();
   const bool is_own_launch = work != nullptr && event->number > last_inherited_;
   if (is_own_launch) work->number = ++launches_[work->kernel().name];
+  // The launches that a kernel enqueues are timed if it is.
+  if (work != nullptr && !work->kernel().is_block)
+    work->is_timed = is_to_be_timed(*work, settings_);
   const bool keeps_details = is_own_launch && recorder_.before_launch(*event);
   if (work != nullptr) {
     checker_.check_launch(*event);

@@ -24,6 +24,14 @@ enum class Dependence : std::uint8_t {
   on_success,  // It fails if the other does.
 };
 
+// An event's times on the program's own clock, under --host-clock simulated. Unlike the timeline,
+// that clock also counts the host's work. A command takes equally long on both once it is ready.
+struct ProgramTimes {
+  std::int64_t queued_ns = 0;
+  std::int64_t ready_ns = 0;
+  std::int64_t end_ns = 0;
+};
+
 struct Event {
   struct Callback {
     Status status;  // It is called once the event has reached this status or a later one.
@@ -50,6 +58,7 @@ struct Event {
   std::uint64_t start_ns = 0;
   std::uint64_t end_ns = 0;         // With all the launches that its kernel enqueued.
   std::uint64_t parent_end_ns = 0;  // Without them. 0 unless its kernel can enqueue any.
+  ProgramTimes program_times;
 
   Command command;  // Emptied when it finishes, which releases its memory.
   std::vector<Callback> callbacks;
@@ -74,6 +83,8 @@ Ref<EventType> make_user_event() {
 // Passes the end time of `earlier`, which has finished, and its failure on to `later`.
 inline void inherit_outcome(const Event& earlier, Event& later, Dependence dependence) {
   later.ready_ns = std::max(later.ready_ns, earlier.end_ns);
+  later.program_times.ready_ns =
+      std::max(later.program_times.ready_ns, earlier.program_times.end_ns);
   later.released_by_host = std::max(later.released_by_host, earlier.released_by_host);
   if (dependence != Dependence::on_success || !earlier.failed()) return;
   later.has_failed_dependency = true;

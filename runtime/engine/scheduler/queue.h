@@ -21,14 +21,23 @@ class Queue {
  private:
   friend class CommandScheduler;
 
+  // When some finished commands had all ended, on the timeline and on the program's clock.
+  struct End {
+    void include(const Event& event);
+    void delay(Event& later) const;
+
+    std::uint64_t ns = 0;
+    std::int64_t program_ns = 0;
+  };
+
   void append(const Ref<Event>& event, bool has_wait_list);
   void retire(const Event& event);
 
   std::map<std::uint64_t, Ref<Event>> unfinished_;  // By number.
   // The command that all later ones follow: the latest barrier, or in order, the latest of all.
   std::uint64_t barrier_ = 0;
-  std::uint64_t barrier_end_ns_ = 0;
-  std::uint64_t latest_end_ns_ = 0;
+  End barrier_end_;
+  End latest_end_;
   // Out of order, the latest marker or barrier that waits for all the commands before it.
   std::uint64_t full_marker_ = 0;
   Ref<Taint> failed_read_;     // What made a read or a map fail since the queue was last finished.

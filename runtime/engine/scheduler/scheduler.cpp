@@ -4,6 +4,7 @@
 
 #include "runtime/engine/error.h"
 #include "runtime/engine/lock.h"
+#include "runtime/engine/program_clock.h"
 #include "runtime/engine/scheduler/taint.h"
 
 namespace clscope::runtime {
@@ -37,7 +38,7 @@ CommandScheduler::CommandScheduler(const Settings& settings, HostInterface& host
       devices_(devices),
       is_timed_(settings.mode != Mode::fast),
       runner_(settings, host, devices, recorder),
-      background_(host, [this] { return step(); }) {}
+      background_(host, [this] { return step_in_background(); }) {}
 
 CommandScheduler::~CommandScheduler() {
   for (;;) {
@@ -74,7 +75,8 @@ Ref<Event> CommandScheduler::enqueue(const Ref<Queue>& queue, Command command,
 
 void CommandScheduler::finish_user_event(const Ref<Event>& event, Status status) {
   const auto call = host_call();
-  event->end_ns = host_ns_;
+  event->ready_ns = event->end_ns = host_ns_;
+  event->program_times.ready_ns = program_time_ns();
   order().user_event_set(*event);
   complete(event, status);
   start_ready();
@@ -128,7 +130,8 @@ bool CommandScheduler::finish(Queue& queue) {
   // The reference is copied, because the queue drops its own when the command finishes.
   while (!unfinished.empty() && unfinished.begin()->first <= last)
     wait_until_finished(*Ref<Event>(unfinished.begin()->second));
-  host_ns_ = std::max(host_ns_, queue.latest_end_ns_);
+  host_ns_ = std::max(host_ns_, queue.latest_end_.ns);
+  advance_program_clock(queue.latest_end_.program_ns);
   order().observed(queue);
   if (last != 0) callbacks_.wait_briefly();
 
@@ -207,13 +210,16 @@ void CommandScheduler::note_reported(Taint& taint) const {
 
 void CommandScheduler::wait_until_finished(const Event& event) {
   while (!event.finished()) {
-    if (!step()) wait_for_change();
+    if (step()) continue;
+    const RunningClock running;  // Only the host can let it go on.
+    wait_for_change();
   }
   observe(event);
 }
 
 void CommandScheduler::observe(const Event& event) {
   host_ns_ = std::max(host_ns_, event.end_ns);
+  advance_program_clock(event.program_times.end_ns);
   order().observed(event);
 }
 
@@ -234,8 +240,18 @@ bool CommandScheduler::can_step() const {
   return is_driven_ || lost_driver_ || !ready_.empty() || !runner_.idle();
 }
 
+// The host is taken to be waiting for a callback or for an event that it polls, but to be at its
+// own work while commands run that it has only flushed.
+bool CommandScheduler::step_in_background() {
+  std::optional<StoppedClock> stopped;
+  if (needing_background_ > 0) stopped.emplace();
+  return step();
+}
+
 bool CommandScheduler::step() {
   if (!can_step()) return false;
+  std::optional<RunningClock> running;
+  if (backlog_.may_spin_on_host()) running.emplace();
   if (is_driven_) {
     wait_for_change();
     return true;
@@ -253,6 +269,7 @@ void CommandScheduler::initialise(Event& event, Device& device, Command command)
   event.command = std::move(command);
   event.number = ++events_made_;
   event.queued_ns = event.ready_ns = host_ns_;
+  event.program_times.queued_ns = event.program_times.ready_ns = program_time_ns();
 }
 
 // The event has all its dependences by now.
@@ -311,6 +328,7 @@ void CommandScheduler::add_migration(const Migration& migration, Storage& storag
   initialise(*event, *devices_[migration.device], std::move(command));
   event->queued_ns = user.queued_ns;
   event->ready_ns = user.ready_ns;
+  event->program_times = user.program_times;
   if (storage.last_migration)
     add_dependence(*storage.last_migration, event, Dependence::on_success);
   storage.last_migration = event;
@@ -321,7 +339,10 @@ void CommandScheduler::set_status(const Ref<Event>& event, Status status) {
   event->status = status;
   std::erase_if(event->callbacks, [&](const Event::Callback& callback) {
     if (status < callback.status) return false;
-    if (event->finished()) order().observed(*event);
+    if (event->finished()) {
+      order().observed(*event);
+      advance_program_clock(event->program_times.end_ns);
+    }
     // The event is captured so that it lives until the callback has returned.
     callbacks_.post([event, function = callback.function, status] { function(status); });
     return true;
@@ -329,6 +350,8 @@ void CommandScheduler::set_status(const Ref<Event>& event, Status status) {
 }
 
 void CommandScheduler::complete(const Ref<Event>& event, Status status) {
+  ProgramTimes& times = event->program_times;
+  times.end_ns = times.ready_ns + (std::max(event->end_ns, event->ready_ns) - event->ready_ns);
   order().finished(*event);
   if (event->command.on_finish) callbacks_.post(std::move(event->command.on_finish));
   set_status(event, status);

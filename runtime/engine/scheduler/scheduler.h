@@ -37,8 +37,8 @@ class CommandScheduler {
   void finish_user_event(const Ref<Event>& event, Status status);
   void add_callback(const Ref<Event>& event, Event::Callback callback);
 
-  // These move the host's simulated clock to the end of what they find finished.
-  // A caller of wait() must tell the host if an event has failed.
+  // These move the host's simulated clock, and the program's, to the end of what they find
+  // finished. A caller of wait() must tell the host if an event has failed.
   void wait(std::span<const Ref<Event>> events);
   void wait(const Ref<Event>& event) { wait(std::span(&event, 1)); }
   // Like wait(), but returns if the event is held up by something that only the host can do.
@@ -72,6 +72,7 @@ class CommandScheduler {
   void start_ready();
   // Runs some commands, or waits while another thread does. False if none can run.
   bool step();
+  bool step_in_background();
   bool can_step() const;
   void wait_until_finished(const Event& event);
   void fail_commands_lost_to_fork();

@@ -1,6 +1,6 @@
 // Runs jobs on the simulated devices. A job is one launch or one transfer of a command that has
-// started. There are two simulators: one counts cycles, and one (fast mode's) only computes
-// results.
+// started. One simulator counts cycles, one (fast mode's) only computes results, and a third,
+// for --time-only, shares the jobs out between those two.
 #pragma once
 
 #include <cfenv>
@@ -39,6 +39,8 @@ class Simulator {
 std::unique_ptr<Simulator> make_timed_simulator(const Settings& settings, const Devices& devices,
                                                 Watchdog& watchdog);
 std::unique_ptr<Simulator> make_untimed_simulator(const Settings& settings, Watchdog& watchdog);
+std::unique_ptr<Simulator> make_selective_simulator(std::unique_ptr<Simulator> timed,
+                                                    std::unique_ptr<Simulator> untimed);
 
 // The scope in which kernels run. It gives up the lock, and hides the host's floating-point
 // rounding mode and traps from them.

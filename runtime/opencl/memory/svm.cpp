@@ -49,6 +49,7 @@ void* allocate(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint a
     memory->storage = is_fine ? engine().allocate_host_memory(size)
                               : engine().allocate_video_memory(size, context->devices);
     memory->size = size;
+    memory->is_svm = true;
     memory->is_read_only = (flags & CL_MEM_READ_ONLY) != 0;
     memory->has_host_atomics = (flags & CL_MEM_SVM_ATOMICS) != 0;
     pointer = memory->data();

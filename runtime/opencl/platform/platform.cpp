@@ -1,8 +1,10 @@
 #include "runtime/opencl/platform/platform.h"
 
 #include <algorithm>
+#include <cerrno>
 
 #include "runtime/engine/compiler/compiler.h"
+#include "runtime/host_clock/control.h"
 #include "runtime/opencl/commands/peer.h"
 #include "runtime/opencl/driver.h"
 #include "runtime/opencl/entry.h"
@@ -13,9 +15,18 @@ namespace {
 
 Platform* instance = nullptr;
 
+void warn_of_real_clock(HostInterface& host) {
+  host.warn(fmt::format(
+      "--host-clock simulated has no effect on {}, whose clocks show the simulator's time. It must "
+      "start with {} in LD_PRELOAD, and must not be setuid.",
+      program_invocation_short_name, (support_folder() / host_clock::kLibrary).string()));
+}
+
 void start(Platform& self) {
   try {
     self.settings = settings_from_environment();
+    if (self.settings.host_clock == HostClock::simulated && program_clock_control() == nullptr)
+      warn_of_real_clock(self.host);
     self.engine.emplace(self.settings, self.host);
     for (const std::unique_ptr<Device>& device : self.engine->devices())
       self.devices.push_back(std::make_shared<ApiDevice>(*device));

@@ -90,7 +90,7 @@ std::string text_of(const char* options) { return options == nullptr ? "" : opti
 BuildRequest from_source(const Program& program, const arch::DeviceIdentity& identity,
                          const char* options) {
   return {
-      .units = {{program.source_name, *program.source, identity.build_options + text_of(options)}}};
+      .units = {{.text = *program.source, .options = identity.build_options + text_of(options)}}};
 }
 
 void build_program(cl_program handle, cl_uint count, const cl_device_id* devices,

@@ -173,8 +173,17 @@ Ref<Program> new_program(cl_context context, cl_uint device_count, const cl_devi
   return program;
 }
 
-void name_source(cl_program program, const std::string& name) {
-  guarded("name_source", [&] { Program::from(program)->source_name = name; });
+cl_program create_program(cl_context context, const program::BuildRequest& request) {
+  cl_program handle = nullptr;
+  guarded("create_program", [&] {
+    const Ref<Program> program = new_program(context, 0, nullptr);
+    for (DeviceBuild& build : program->builds) {
+      for (program::SourceUnit& unit : build.binary.emplace(request).units)
+        unit.options.insert(0, build.device->identity.build_options);
+    }
+    handle = program->hand_out();
+  });
+  return handle;
 }
 
 void add_program_entries(cl_icd_dispatch& table) {

@@ -30,7 +30,6 @@ class Program final : public ApiObject<Program, cl_program, CL_INVALID_PROGRAM> 
 
   Ref<Context> context;
   std::optional<std::string> source;
-  std::string source_name;  // What logs and reports call it.
   bool is_linked = false;
   // It was built with options, and they lack -cl-kernel-arg-info.
   bool hides_argument_info = false;

@@ -18,7 +18,8 @@ TEST_CASE("a written launch file reads back with every kind of argument") {
   const runtime::ImageFormat format = runtime::supported_formats({}).front();
   const SavedLaunch saved{
       .device = "Radeon HD 5870",
-      .program = {.source_file = "speed.cl", .options = "-D A=\"\\\t\u00e9\"", .address = 0x1000},
+      .program = {.sources = {{.file = "speed.cl", .options = "-D A=\"\\\t\u00e9\""}},
+                  .address = 0x1000},
       .spec = {.kernel = "k",
                .global = {8, 4},
                .group = {2, 2},
@@ -46,7 +47,7 @@ TEST_CASE("a written launch file reads back with every kind of argument") {
 
   CHECK(file.device == saved.device);
   CHECK(file.program_address == 0x1000);
-  CHECK_THAT(file.source.options, Catch::StartsWith(saved.program.options));
+  CHECK_THAT(file.source.options, Catch::StartsWith(saved.program.sources[0].options));
   REQUIRE(file.launches.size() == 1);
   const LaunchSpec& launch = file.launches.front();
   CHECK(std::tie(launch.kernel, launch.global, launch.group, launch.offset) ==
