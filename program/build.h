@@ -67,6 +67,10 @@ struct Rewrite {
   std::string kernel;  // Only this one is compiled. If it is empty, nothing is rewritten.
   CostlyKind replaces = CostlyKind::function;
   std::vector<Frame> lines;  // Those on which it is replaced.
+  // Of the launch, for divisors: the bytes of each argument that is a value, and its sizes.
+  std::vector<std::string> arguments;
+  std::array<std::uint64_t, 3> global_size{};
+  std::array<std::uint32_t, 3> group_size{};
 };
 
 struct BuildRequest {

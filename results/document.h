@@ -77,11 +77,14 @@ CLSCOPE_RECORD(DeviceList,
   (std::string, command, "`devices`.", "devices"),
   (std::vector<Device>, devices, "The cards that match."))
 
-// Only in a journal: the findings of one launch, once they have been tried.
+// Only in a journal: the findings of one launch, once they have been tried. They hold for the
+// launches that are like it, too.
 CLSCOPE_RECORD(Advice,
   (std::uint64_t, kernel_index, "In `kernels`."),
-  (std::uint64_t, number, "The launch's."),
+  (std::vector<std::uint64_t>, global_size, "The launch's."),
+  (std::vector<std::uint64_t>, group_size, "The launch's."),
   (double, time_ns, "The launch's."),
+  (std::string, bound_by, "The launch's."),
   (std::vector<Finding>, findings, "Those that gained something."))
 // clang-format on
 

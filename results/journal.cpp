@@ -14,10 +14,13 @@ std::string journal_line(const JournalEntry& entry) {
 }
 
 void read_journal(const std::string& path, const std::function<void(JournalEntry)>& on_entry) {
-  std::ifstream journal(path);
-  std::size_t kind = 0;
-  for (std::string line; journal >> kind && std::getline(journal, line) && !journal.eof();) {
-    on_entry(parse_journal_entry(kind, line, path));
+  const std::size_t advice = JournalEntry(Advice()).index();
+  for (const bool wants_advice : {true, false}) {
+    std::ifstream journal(path);
+    std::size_t kind = 0;
+    for (std::string line; journal >> kind && std::getline(journal, line) && !journal.eof();) {
+      if ((kind == advice) == wants_advice) on_entry(parse_journal_entry(kind, line, path));
+    }
   }
 }
 

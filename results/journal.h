@@ -11,7 +11,8 @@ namespace clscope::results {
 
 std::string journal_line(const JournalEntry& entry);
 
-// Ignores a last line that was cut short. Throws support::FileError.
+// Gives the advice first, which is written last. Ignores a last line that was cut short. Throws
+// support::FileError.
 void read_journal(const std::string& path, const std::function<void(JournalEntry)>& on_entry);
 
 }  // namespace clscope::results

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "program/variable.h"
 #include "results/json/writer.h"
 #include "support/files.h"
@@ -11,6 +13,8 @@ namespace clscope::results {
 namespace {
 
 constexpr std::size_t kCommandsKept = 2000;
+// Advice holds for a launch of the same size and bound whose time is this close to the tried one's.
+constexpr double kAlikeWithin = 0.15;
 
 // Where the variable's buffer lives, and its traffic, differ from launch to launch.
 void bind_to_launch(Variable& variable, const Launch& launch) {
@@ -61,6 +65,7 @@ void RunBuilder::add(JournalEntry entry) {
 }
 
 void RunBuilder::next_process() {
+  advise_examples();
   devices_.next_process();
   sources_.next_process();
   kernels_.next_process();
@@ -76,14 +81,17 @@ void RunBuilder::add_record(Kernel kernel) {
 void RunBuilder::add_record(Launch launch) {
   devices_.renumber(launch.device_index);
   kernels_.renumber(launch.kernel_index);
-  if (on_launch) on_launch(with_kernel(launch, !summaries_.contains(launch.kernel_index)));
+  apply_advice(launch);
+  if (on_launch) on_launch(with_kernel(launch, !launches_.contains(launch.kernel_index)));
   ++run_.launch_count;
   if (launch.timing) run_.cycles += launch.timing->cycles;
 
-  KernelSummary& summary = summaries_[launch.kernel_index];
+  auto& [summary, classes, examples] = launches_[launch.kernel_index];
   const bool is_first = summary.launches++ == 0;
   const double time_ns = time_ns_of(launch);
-  summary.shortest_ns = is_first ? time_ns : std::min(summary.shortest_ns, time_ns);
+  const bool is_first_timed = launch.timing && examples.empty();
+  if (launch.timing)
+    summary.shortest_ns = is_first_timed ? time_ns : std::min(summary.shortest_ns, time_ns);
   summary.longest_ns = std::max(summary.longest_ns, time_ns);
   summary.time_ns += time_ns;
   if (launch.timing && launch.timing->time_range_ns) {
@@ -91,10 +99,30 @@ void RunBuilder::add_record(Launch launch) {
     const std::vector<double> sums = summary.time_range_ns.value_or(std::vector<double>(2));
     summary.time_range_ns = {sums.at(0) + range.at(0), sums.at(1) + range.at(1)};
   }
-  if (is_first || (launch.first_of_its_size && time_ns > time_ns_of(summary.example))) {
-    if (!launch.verified_homes) launch.verified_homes = std::move(summary.example.verified_homes);
-    summary.example = std::move(launch);
+  if (launch.timing) {
+    const std::size_t number = classes.add(time_ns);
+    if ((is_first_timed || launch.first_of_its_size) && classes.offer_example(number, time_ns))
+      examples[number] = launch;
   }
+  if (is_first) summary.example = std::move(launch);
+}
+
+void RunBuilder::apply_advice(Launch& launch) const {
+  if (!launch.timing) return;
+  for (const Advice& advice : advice_) {
+    if (kernels_.is_at(advice.kernel_index, launch.kernel_index) &&
+        advice.global_size == launch.global_size && advice.group_size == launch.group_size &&
+        advice.bound_by == launch.timing->bound_by &&
+        std::abs(launch.timing->time_ns - advice.time_ns) <= kAlikeWithin * advice.time_ns)
+      launch.timing->findings = advice.findings;
+  }
+}
+
+void RunBuilder::advise_examples() {
+  for (auto& [kernel, launches] : launches_) {
+    for (auto& [number, example] : launches.examples) apply_advice(example);
+  }
+  advice_.clear();
 }
 
 void RunBuilder::add_record(Command command) {
@@ -129,8 +157,21 @@ Launch RunBuilder::with_kernel(Launch launch, bool with_ranges) const {
 }
 
 Run RunBuilder::finish() {
-  for (auto& [kernel, summary] : summaries_) {
+  advise_examples();
+  for (auto& [kernel, launches] : launches_) {
+    KernelSummary& summary = launches.summary;
     run_.time_ns += summary.time_ns;
+    std::vector<LaunchClass> classes;
+    for (const std::size_t number : launches.classes.ranked()) {
+      const bool is_chosen = std::ranges::any_of(classes, &LaunchClass::has_example);
+      LaunchClass& added = classes.emplace_back(launches.classes[number]);
+      added.has_example = added.has_example && !is_chosen;
+      if (!added.has_example) continue;
+      Launch& example = launches.examples.at(number);
+      if (!example.verified_homes) example.verified_homes = summary.example.verified_homes;
+      summary.example = std::move(example);
+    }
+    if (!classes.empty()) summary.classes = std::move(classes);
     summary.example = with_kernel(std::move(summary.example), false);
     run_.summary.push_back(std::move(summary));
   }

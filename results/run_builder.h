@@ -6,6 +6,7 @@
 #include <map>
 
 #include "results/document.h"
+#include "results/launch_classes.h"
 
 namespace clscope::results {
 
@@ -18,7 +19,8 @@ class RunBuilder {
   std::function<void(const Launch&)> on_launch;
   std::function<void(const Command&, const Device&)> on_command;
 
-  // Throws support::FileError if the entry refers to one that has not come.
+  // Throws support::FileError if the entry refers to one that has not come. Advice may come first,
+  // and then reaches every launch that it holds for. If it comes last, it reaches the examples.
   void add(JournalEntry entry);
   // The entries that follow are another process's.
   void next_process();
@@ -34,6 +36,9 @@ class RunBuilder {
     void add(R record);
     // Turns the position that the current process knows a record by into its position here.
     void renumber(std::uint64_t& index) const;
+    bool is_at(std::uint64_t index, std::uint64_t position) const {
+      return index < positions_.size() && positions_[index] == position;
+    }
     void next_process() { positions_.clear(); }
 
     std::vector<R> records;
@@ -43,20 +48,29 @@ class RunBuilder {
     std::vector<std::size_t> positions_;
   };
 
+  struct KernelLaunches {
+    KernelSummary summary;  // Until the end, its example is the first launch.
+    LaunchClasses classes;
+    std::map<std::size_t, Launch> examples;  // By class.
+  };
+
   void add_record(Device device) { devices_.add(std::move(device)); }
   void add_record(Source source) { sources_.add(std::move(source)); }
   void add_record(Kernel kernel);
   void add_record(Launch launch);
   void add_record(Command command);
   void add_record(Error error);
-  void add_record(const Advice& /*advice*/) {}
+  void add_record(Advice advice) { advice_.push_back(std::move(advice)); }
+  void apply_advice(Launch& launch) const;
+  void advise_examples();
   Launch with_kernel(Launch launch, bool with_ranges) const;
 
   Run run_;
   DistinctList<Device> devices_;
   DistinctList<Source> sources_;
   DistinctList<Kernel> kernels_;
-  std::map<std::uint64_t, KernelSummary> summaries_;  // By kernel.
+  std::map<std::uint64_t, KernelLaunches> launches_;  // By kernel.
+  std::vector<Advice> advice_;                        // Of the current process.
   std::map<std::string, std::size_t> error_places_;   // To the error's position.
   std::map<std::string, std::uint64_t> transferred_bytes_;
   std::uint64_t process_ = 0;

@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "cli/player/player.h"
+#include "runtime/opencl/driver.h"
 
 int main(int count, char** words) {
   using namespace clscope;
@@ -12,9 +13,10 @@ int main(int count, char** words) {
     const bool is_valid = runtime::settings_from_environment().mode != runtime::Mode::estimate;
     const launch_file::LaunchFile file =
         launch_file::read_launch_file(words[1], {words + 3, words + count});
-    return cli::play(file, {is_valid, is_valid && words[2] == std::string_view("save")})
-               ? 0
-               : cli::kCheckFailed;
+    const bool has_passed =
+        cli::play(file, {is_valid, is_valid && words[2] == std::string_view("save")});
+    runtime::opencl::finish_recording();
+    return has_passed ? 0 : cli::kCheckFailed;
   } catch (const std::bad_alloc&) {
     std::fputs("clscope: the host has run out of memory\n", stderr);
   } catch (const std::exception& error) {

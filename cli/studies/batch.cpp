@@ -89,6 +89,7 @@ runtime::OptionTexts options_of_batch(const Target& target, const Arguments& arg
   if (arguments.has("vary") || arguments.has("sensitivity")) {
     options.erase("json");
     options.erase("html");
+    options["no-trials"] = "1";
   }
   if (arguments.settings.cache.empty()) options["cache"] = spare_cache.path();
   if (arguments.settings.threads == 0) {

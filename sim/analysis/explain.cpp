@@ -16,6 +16,8 @@ LaunchTiming explain(const arch::Device& device, const timing::ActiveLaunch& lau
   const Profile profile(device, launch, totals, cycles);
   LaunchTiming result{{.cycles = cycles, .time_ns = 1e3 * cycles / device.running_mhz()},
                       launch.occupancy};
+  result.fixed_cycles = launch.overhead() / timing::kClock;
+  result.timed_instructions = launch.tally.instructions;
   if (launch.details) result.details.emplace();
   const std::uint64_t groups = launch.execution.group_count();
   if (totals.is_sampled) result.simulated_fraction = 1.0 * launch.tally.groups / groups;

@@ -18,20 +18,24 @@ class FindingList {
     std::string variable;
   };
 
-  // `running_cycles` are the launch's, less its fixed cost.
-  FindingList(const program::SiteTable& sites, double running_cycles)
-      : sites_(sites), running_cycles_(running_cycles) {}
+  struct Entry {
+    Culprit culprit;
+    Finding finding;
+  };
 
-  // One that costs under 2% of the running cycles is left out.
+  FindingList(const program::SiteTable& sites, double least_cycles)
+      : sites_(sites), least_cycles_(std::max(least_cycles, 1.0)) {}
+
+  // One that costs under the least cycles is left out.
   void add(const Culprit& culprit, std::string_view kind, double cycles, std::string message,
            std::string cure);
-  // The twelve costliest, the costliest first.
-  std::vector<Finding> ranked() &&;
+  // The costliest first.
+  std::vector<Entry> ranked() &&;
 
  private:
   const program::SiteTable& sites_;
-  double running_cycles_;
-  std::vector<Finding> findings_;
+  double least_cycles_;
+  std::vector<Entry> entries_;
 };
 
 // Sites that are alike share a finding. This picks the one whose stack it shows.
@@ -49,7 +53,9 @@ void find_memory_problems(const Profile& profile, FindingList& findings);
 void find_alu_problems(const Profile& profile, FindingList& findings);
 void find_occupancy_problems(const Profile& profile, FindingList& findings);
 
-// All of them, ranked.
+// All that cost at least this share of the launch's running cycles, ranked.
+std::vector<FindingList::Entry> list_problems(const Profile& profile, double least_share);
+// The few that matter, for a launch whose advice is not tried.
 std::vector<Finding> find_problems(const Profile& profile);
 
 }  // namespace clscope::sim::analysis

@@ -3,7 +3,7 @@ clscope_library(exec
     faults/deadlock_detector.cpp faults/error_log.cpp faults/notify_instruction.cpp
     faults/report_instruction.cpp
     interpreter/group.cpp interpreter/handlers.cpp
-    launch/child_launches.cpp launch/execution.cpp launch/group_size.cpp
+    launch/child_launches.cpp launch/copied_memory.cpp launch/execution.cpp launch/group_size.cpp
     launch/launch_state.cpp launch/loaded_program.cpp launch/printf_output.cpp launch/run_groups.cpp
     launch/thread_pool.cpp
     lower/decoded_kernel.cpp lower/divergence.cpp lower/selection.cpp lower/slots.cpp

@@ -83,7 +83,7 @@ void Dispatcher::start_group(ActiveLaunch& launch, std::uint64_t number,
   ResidentGroup& group = processor.add_group();
   group.number = number;
   group.started = now;
-  group.execution = launch.execution.start_group(number);
+  group.execution = launch.execution.start_group(number % launch.execution.group_count());
   group.waves = group.resident_waves = group.execution->wave_count();
   group.barrier.reset(group.waves, device_.alu.barrier_clocks * kClock);
   ++launch.tally.groups;

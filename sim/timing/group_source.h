@@ -16,7 +16,7 @@ class GroupSource {
   // While this holds, the dispatcher starts no group of another launch.
   virtual bool needs_whole_chip() const = 0;
   // The number of the group that starts now. `is_alone` says that no other launch is on the chip
-  // or waiting to join it.
+  // or waiting to join it. Numbers beyond the launch's last group repeat its groups.
   virtual std::uint64_t next_group(Tick now, bool is_alone) = 0;
   // `lifetime` counts from the start of the wave's group.
   virtual void note_ended_wave(std::uint64_t group, Tick lifetime) = 0;

@@ -18,6 +18,8 @@ struct ComputeUnitUse {
 struct LaunchTiming : results::Timing {
   arch::Occupancy occupancy;
   std::vector<ComputeUnitUse> compute_units;  // With TimingOptions::details.
+  std::uint64_t fixed_cycles = 0;             // Before its first wave could start.
+  std::uint64_t timed_instructions = 0;       // Those of the waves that were timed in detail.
 };
 
 }  // namespace clscope::sim

@@ -11,6 +11,7 @@
 #include "program/program.h"
 #include "sim/timing/counts.h"
 #include "sim/timing/cu/issue_cost.h"
+#include "sim/timing/relief.h"
 
 namespace clscope::sim::timing {
 
@@ -47,11 +48,14 @@ struct TimedOp {
   std::uint32_t transcendental_busy = 0;
   std::uint32_t scalar_busy = 0;
   // By its kind: one of WaveCode::accesses, the block that a branch leads to, the byte offset of
-  // a line of constants, one of TimedKernel::fetches, or one of BlockVisit::index_counts.
+  // a line of constants, one of TimedKernel::fetches, or one of BlockVisit::index_counts. In a
+  // trial of batched loads, a wait has the number of loads that must be in flight before it waits
+  // for them.
   std::uint32_t operand = program::kNone;
   std::uint32_t loop_start = 0;                 // The op to which an `index_loop` goes back.
   std::uint32_t memory_index = program::kNone;  // Among the ops that have `memory`.
   const program::MemoryOperation* memory = nullptr;
+  Relief* relief = nullptr;
   // All of `memory`, or the half that is at one of its two addresses.
   std::span<const program::AccessPart> parts;
   std::uint16_t bytes = 0;

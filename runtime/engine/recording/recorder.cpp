@@ -12,6 +12,7 @@
 #include "report/text/text.h"
 #include "results/folded_lines.h"
 #include "results/journal.h"
+#include "runtime/engine/advice/examples.h"
 #include "runtime/engine/recording/capture.h"
 #include "runtime/engine/recording/command_record.h"
 #include "runtime/engine/recording/error_record.h"
@@ -24,13 +25,19 @@ namespace {
 // Of one kernel, the launch sizes whose details are kept.
 constexpr std::size_t kSizesInDetail = 8;
 constexpr std::size_t kMostErrorsPrinted = 50;
+// Without a journal, so many entries are held back, so that the advice can come before them.
+constexpr std::size_t kMostHeldEntries = 2000;
 
 }  // namespace
 
 class Recorder::Output {
  public:
   Output(const Settings& settings, HostInterface& host, const Devices& devices, bool may_report)
-      : settings_(settings), host_(host), owner_(getpid()), capture_(settings) {
+      : settings_(settings),
+        host_(host),
+        owner_(getpid()),
+        capture_(settings),
+        examples_(settings) {
     const bool has_files = !(settings_.json + settings_.html + settings_.trace).empty();
     if (!settings_.journal.empty()) {
       // Names sort in the order in which processes began.
@@ -41,9 +48,12 @@ class Recorder::Output {
       if (file < 0) throw support::FileError("cannot write " + journal_path_);
       journal_ = support::KeptDescriptor(file, journal_path_);
     } else if (may_report && (has_files || !settings_.quiet)) {
-      files_.emplace(report::OutputPaths{settings_.json, settings_.html, settings_.trace});
+      files_.emplace(report::OutputPaths{settings_.json, settings_.html, settings_.trace},
+                     settings_.host_clock == HostClock::simulated ? report::Host::on_simulated_clock
+                                                                  : report::Host::on_real_clock,
+                     settings_.kernels);
     }
-    wants_launches_ = has_files || !settings_.quiet;
+    wants_launches_ = (has_files || !settings_.quiet) && (files_ || !journal_path_.empty());
     wants_details_ = !(settings_.json + settings_.html).empty();
     for (const std::unique_ptr<Device>& device : devices) {
       results::Device record = sim::analysis::device_record(device->card, /*with_sheet=*/true);
@@ -70,7 +80,9 @@ class Recorder::Output {
       kernel.sizes.insert(size);
       kernel.most_items = std::max(kernel.most_items, items(size));
     }
-    return !settings_.trace.empty() || (wants_details_ && work.is_first_of_its_size);
+    const bool is_candidate = work.is_timed && examples_.before_launch(event, kernel.index);
+    return !settings_.trace.empty() ||
+           (wants_details_ && (work.is_first_of_its_size || is_candidate));
   }
 
   void after_command(const Event& event, const sim::FinishedJob& job) {
@@ -81,9 +93,11 @@ class Recorder::Output {
     if (work != nullptr) {
       results::Launch launch = launch_record(event, job, settings_.mode);
       launch.kernel_index = work->executable->recorded[work->launch.kernel].index;
-      const bool keeps_details = work->is_first_of_its_size && wants_details_;
+      if (launch.timing)
+        launch.first_of_its_size |= examples_.after_launch(event, launch, job.timing);
+      const bool keeps_details = launch.first_of_its_size && wants_details_;
       if (launch.timing && !keeps_details) launch.timing->details.reset();
-      if (launch.timing && !work->is_first_of_its_size) fold_many_lines(*launch.timing);
+      if (launch.timing && !launch.first_of_its_size) fold_many_lines(*launch.timing);
       emit(std::move(launch));
     }
     if (settings_.mode != Mode::fast) emit(timeline_record(event, job));
@@ -101,7 +115,15 @@ class Recorder::Output {
   }
 
   void finish() {
+    for (results::Advice& advice : examples_.try_advice()) {
+      if (files_) {
+        files_->builder().add(std::move(advice));
+      } else {
+        emit(std::move(advice));
+      }
+    }
     if (!files_) return;
+    release_held_entries();
     const results::Run run = files_->finish();
     if (!settings_.quiet && kernels_ > 0) host_.log(report::text_of(run));
   }
@@ -118,10 +140,16 @@ class Recorder::Output {
 
   void emit(results::JournalEntry entry) {
     if (files_) {
-      files_->builder().add(std::move(entry));
+      held_entries_.push_back(std::move(entry));
+      if (held_entries_.size() == kMostHeldEntries) release_held_entries();
     } else if (!journal_path_.empty()) {
       support::write_all(journal_.get(), journal_line(entry), journal_path_);
     }
+  }
+
+  void release_held_entries() {
+    for (results::JournalEntry& entry : std::exchange(held_entries_, {}))
+      files_->builder().add(std::move(entry));
   }
 
   std::uint64_t describe(const Event& event) {
@@ -151,9 +179,11 @@ class Recorder::Output {
   HostInterface& host_;
   pid_t owner_;
   Capture capture_;
+  Examples examples_;
   std::string journal_path_;
   support::KeptDescriptor journal_;
   std::optional<report::RunFiles> files_;  // When there is no journal.
+  std::vector<results::JournalEntry> held_entries_;
   bool wants_launches_ = false;
   bool wants_details_ = false;
   std::map<std::size_t, std::size_t> sources_;  // By hash.
@@ -212,7 +242,8 @@ void Recorder::add_error(const sim::KernelError& error, const KernelLaunch* work
 }
 
 void Recorder::finish() {
-  if (output_ && may_report()) attempt([](Output& output) { output.finish(); });
+  if (output_ && (may_report() || !settings_.journal.empty()))
+    attempt([](Output& output) { output.finish(); });
   has_ended_ = true;
   output_.reset();
 }

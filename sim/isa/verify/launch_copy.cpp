@@ -5,14 +5,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sim/exec/launch/copied_memory.h"
 #include "sim/exec/launch/loaded_state.h"
 
 namespace clscope::sim {
 namespace {
-
-constexpr std::uint64_t kAlignment = 128;
-// After each copy, so that an access just beyond one does not land in another.
-constexpr std::uint64_t kGapBytes = 4096;
 
 std::uint64_t read_bytes(const std::byte* from, std::size_t count) {
   std::uint64_t bits = 0;
@@ -39,24 +36,13 @@ LaunchCopy::LaunchCopy(const Launch& launch, program::Kernel kernel) : launch_(l
 }
 
 void LaunchCopy::copy_buffers() {
-  std::vector<BufferBinding*> bindings = {&launch_.device_queue};
-  for (Argument& argument : launch_.arguments) bindings.push_back(memory_of(argument));
-  std::erase_if(bindings, [](auto* each) { return each == nullptr || each->host == nullptr; });
-  std::ranges::sort(bindings, {}, &BufferBinding::host);
-  for (auto first = bindings.begin(); first != bindings.end();) {
-    const std::byte* start = (*first)->host;
-    const std::byte* end = start + (*first)->size;
-    auto last = first + 1;
-    for (; last != bindings.end() && (*last)->host < end; ++last)
-      end = std::max<const std::byte*>(end, (*last)->host + (*last)->size);
-    const std::uint64_t skew = (*first)->device_address % kAlignment;
-    std::byte* copy = buffers_.emplace_back(skew + (end - start) + kGapBytes).data() + skew;
-    std::copy(start, end, copy);
-    for (; first != last; ++first) {
-      (*first)->host = copy + ((*first)->host - start);
-      (*first)->device_address = reinterpret_cast<std::uint64_t>((*first)->host);
-    }
-  }
+  buffers_ = move_to_copied_memory(launch_);
+  const auto use_host_address = [](BufferBinding* memory) {
+    if (memory != nullptr && memory->host != nullptr)
+      memory->device_address = reinterpret_cast<std::uint64_t>(memory->host);
+  };
+  use_host_address(&launch_.device_queue);
+  for (Argument& argument : launch_.arguments) use_host_address(memory_of(argument));
 }
 
 void LaunchCopy::copy_program(const LoadedProgram& original, program::Kernel kernel) {

@@ -79,10 +79,4 @@ MemoryTally& LaneAddresses::count(const Wave& wave, const TimedOp& op, unsigned 
   return tally;
 }
 
-void LaneAddresses::shift(std::uint64_t bytes, std::uint32_t wave_size) {
-  for (unsigned lane = 0; lane < wave_size; ++lane) shifted_[lane] = record.address(lane) + bytes;
-  record.base = 0;
-  record.addresses = shifted_.data();
-}
-
 }  // namespace clscope::sim::timing

@@ -21,8 +21,16 @@ class LaneAddresses {
   LaneAddresses(const LaneAddresses&) = delete;
   LaneAddresses& operator=(const LaneAddresses&) = delete;
 
-  // Moves every lane's address on by so many bytes.
-  void shift(std::uint64_t bytes, std::uint32_t wave_size);
+  // Replaces every lane's address by a function of it.
+  void transform(std::uint32_t wave_size, const auto& function) {
+    for (unsigned lane = 0; lane < wave_size; ++lane)
+      shifted_[lane] = function(record.address(lane));
+    record.base = 0;
+    record.addresses = shifted_.data();
+  }
+  void shift(std::uint64_t bytes, std::uint32_t wave_size) {
+    transform(wave_size, [&](std::uint64_t address) { return address + bytes; });
+  }
   // Whether the record's list of addresses is this object's, and not the executor's.
   bool owns_list() const { return record.addresses == shifted_.data(); }
 

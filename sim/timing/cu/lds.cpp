@@ -29,6 +29,8 @@ PendingAccess Lds::execute(Wave& wave, const TimedOp& op) {
     addresses.record = {
         .space = program::Space::local, .bytes = 4, .lanes = wave.visit->lanes, .stride = 4};
   }
+  if (op.relief != nullptr) [[unlikely]]
+    op.relief->redirect(wave, addresses);
   return access(wave, op, addresses);
 }
 

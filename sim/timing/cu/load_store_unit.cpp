@@ -30,6 +30,10 @@ PendingAccess LoadStoreUnit::execute(Wave& wave, const TimedOp& op) {
   LaneAddresses addresses(wave, op, device_.wave_size);
   const AccessRecord& access = addresses.record;
   if (access.lanes == 0) return {wave.time + hit_latency, launch.index_of(op)};
+  if (op.relief != nullptr) [[unlikely]] {
+    if (const std::optional<PendingAccess> relieved = take_other_route(wave, op, addresses))
+      return *relieved;
+  }
   if (access.space == Space::local) {
     if (device_.lds.holds_local) return lds_.access(wave, op, addresses);
     addresses.shift(local_memory_of(wave), device_.wave_size);
@@ -61,6 +65,21 @@ PendingAccess LoadStoreUnit::execute(Wave& wave, const TimedOp& op) {
   if (launch.details && !tally.is_scratch)
     launch.details->add_access(op, access, requests, ideal, false);
   return pending_access(batch, launch.index_of(op));
+}
+
+// Gives nothing if the access still goes to memory.
+std::optional<PendingAccess> LoadStoreUnit::take_other_route(Wave& wave, const TimedOp& op,
+                                                             LaneAddresses& addresses) {
+  using Route = Relief::Route;
+  const Route route = op.relief->redirect(wave, addresses);
+  if (route == Route::nowhere) return PendingAccess{};
+  if (route == Route::lds) return lds_.access(wave, op, addresses);
+  if (route == Route::lds_and_memory) lds_.access(wave, op, addresses);
+  if (route != Route::scalar_cache) return std::nullopt;
+  RequestBatch batch{
+      .cu = cu_, .issued = wave.time, .tally = addresses.count(wave, op, 1), .sent = wave.time};
+  memory_.caches.read_scalar(batch, first_address(addresses.record), addresses.record.bytes);
+  return pending_access(batch, wave.launch->index_of(op));
 }
 
 // Inactive lanes take their time too.

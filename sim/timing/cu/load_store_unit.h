@@ -22,6 +22,8 @@ class LoadStoreUnit {
   const Server& pipeline() const { return pipeline_; }
 
  private:
+  std::optional<PendingAccess> take_other_route(Wave& wave, const TimedOp& op,
+                                                LaneAddresses& addresses);
   Tick pipeline_time(const TimedOp& op, const AccessRecord& access) const;
   Tick cache_time(const TimedOp& op, const AccessRecord& access, std::uint32_t requests) const;
   std::uint32_t segment_bytes(const TimedOp& op, bool is_over_link) const;

@@ -17,6 +17,14 @@ void take_issue_slot(Wave& wave, const TimedOp& op) {
   wave.advance_to(wave.time + op.length, Cause::alu, op.site);
 }
 
+program::WaitCounts counts_to_wait_for(Wave& wave, const TimedOp& op) {
+  program::WaitCounts counts = op.wait;
+  if (op.operand != program::kNone) [[unlikely]]
+    counts.vector_loads = wave.batched_loads >= op.operand ? 0 : program::WaitCounts::kAny;
+  if (counts.vector_loads != program::WaitCounts::kAny) wave.batched_loads = 0;
+  return counts;
+}
+
 // For sim/analysis/audit.h, which holds them against the bytes that were timed.
 void count_executed_bytes(ActiveLaunch& launch, const BlockVisit& visit) {
   for (const AccessRecord& record : visit.accesses) {
@@ -62,7 +70,7 @@ void Sequencer::run(Wave& wave) {
       case Kind::branch: branch_unit_.execute(wave, op, tally); break;
       case Kind::wait:
         take_issue_slot(wave, op);
-        wave.wait_for(op.wait);
+        wave.wait_for(counts_to_wait_for(wave, op));
         break;
       case Kind::vector_memory:
         if (op.memory->kind != program::AccessKind::load) {
@@ -135,6 +143,7 @@ void Sequencer::issue_vector_memory(Wave& wave, const TimedOp& op) const {
   const bool returns_data =
       op.memory->kind == program::AccessKind::load || op.memory->returns_value;
   auto& counter = returns_data || stores_count_as_loads_ ? wave.load_counter : wave.store_counter;
+  wave.batched_loads += returns_data ? 1 : 0;
   const Tick issued = wave.time;
   const PendingAccess access = wave.simd->cu->load_store.execute(wave, op);
   wave.wait_for(counter.until_room());

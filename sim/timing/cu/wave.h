@@ -36,6 +36,7 @@ struct Wave : Event {
     index_in_group = index;
     is_waiting_for_alu = false;
     index_trips = 0;
+    batched_loads = 0;
     alu_claim = {};
     last_scalar_load = {};
     lds_counter.clear();
@@ -91,8 +92,9 @@ struct Wave : Event {
   bool is_waiting_for_alu = false;
   bool has_branched = false;     // Whether it has taken a branch in this block.
   std::uint8_t index_trips = 0;  // That it has made of the loop of register indexing that it is in.
-  std::uint64_t start_order = 0;  // Lower is older.
-  Tick alu_op_end = 0;            // When its ALU op ends, as far as is known.
+  std::uint32_t batched_loads = 0;  // Issued since it last waited for loads.
+  std::uint64_t start_order = 0;    // Lower is older.
+  Tick alu_op_end = 0;              // When its ALU op ends, as far as is known.
   AluClaim alu_claim;
   // Scalar loads return in any order, so a wave can only wait for all of them.
   PendingAccess last_scalar_load;

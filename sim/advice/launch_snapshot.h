@@ -1,0 +1,38 @@
+// A launch with its own copy of its memory, as that was before it ran. It can be run any number of
+// times, long after the program has freed its buffers.
+#pragma once
+
+#include <map>
+
+#include "sim/exec/launch/launch.h"
+#include "sim/exec/memory/aligned_bytes.h"
+#include "sim/exec/memory/undo_log.h"
+
+namespace clscope::sim::advice {
+
+class LaunchSnapshot {
+ public:
+  // Memory that only stored pointers reach is not copied, so a kernel that follows one faults.
+  explicit LaunchSnapshot(const Launch& launch);
+
+  // About what a snapshot of the launch takes.
+  static std::uint64_t bytes_for(const Launch& launch);
+
+  const program::Kernel& kernel() const {
+    return launch_.program->program().kernels[launch_.kernel];
+  }
+  // Undoes the last run, and gives the launch for the next. `rebuilt`, if not null, has another
+  // build of the kernel as its only one.
+  Launch fresh_launch(std::shared_ptr<const program::Program> rebuilt = nullptr);
+  // Of what the buffers and images hold now.
+  std::size_t hash() const;
+
+ private:
+  Launch launch_;
+  std::vector<AlignedBytes> buffers_;
+  std::map<std::string, std::string> variables_;  // Those at program scope, by symbol.
+  std::uint64_t data_address_ = 0;
+  UndoLog undo_;
+};
+
+}  // namespace clscope::sim::advice
