@@ -43,6 +43,8 @@ clscope_library(frontend
     assembly/register_values.cpp assembly/statement.cpp assembly/template.cpp wave/inline_assembly.cpp
     checks/check_marks.cpp checks/copy_marks.cpp checks/markers.cpp checks/operation_marks.cpp
     debug/debug_info.cpp debug/source_types.cpp debug/statement_marks.cpp debug/variable_marks.cpp
+    remarks/needless_work.cpp remarks/remark_collector.cpp remarks/unroll_requests.cpp
+    rewrites/costly_operations.cpp rewrites/known_divisors.cpp
   USES clscope_arch clscope_homes clscope_program clscope_support clscope_vliw ${clang_archives} ${llvm_archives} z zstd)
 target_include_directories(clscope_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 # Nearly all of a build's time is spent inside LLVM, and its headers are slow to optimise.

@@ -33,6 +33,8 @@
 #include "frontend/passes/optimiser.h"
 #include "frontend/passes/printf_lowering.h"
 #include "frontend/passes/vector_components.h"
+#include "frontend/remarks/remark_collector.h"
+#include "frontend/rewrites/costly_operations.h"
 
 namespace clscope::frontend {
 namespace {
@@ -52,14 +54,19 @@ std::string log_text_of(const BuildError& error) {
   return text.empty() ? message : text;
 }
 
-// Keeps LLVM's errors, and each note once. Without a handler, LLVM ends the process at its first
-// error.
+// Keeps LLVM's errors, and each note once, and passes on its remarks and warnings. Without a
+// handler, LLVM ends the process at its first error.
 class DiagnosticCollector : public llvm::DiagnosticHandler {
  public:
-  DiagnosticCollector(std::string& errors, std::string& log) : errors_(errors), log_(log) {}
+  DiagnosticCollector(std::string& errors, std::string& log, RemarkCollector& remarks)
+      : errors_(errors), log_(log), remarks_(remarks) {}
+  bool isAnyRemarkEnabled() const override { return remarks_.is_listening(); }
   bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
     const bool is_error = diagnostic.getSeverity() == llvm::DS_Error;
-    if (!is_error && diagnostic.getSeverity() != llvm::DS_Note) return true;
+    if (!is_error && diagnostic.getSeverity() != llvm::DS_Note) {
+      remarks_.hear(diagnostic);
+      return true;
+    }
     // LLVM would give an offset in Clang's buffers as the line of an asm statement.
     const auto* of_statement = llvm::dyn_cast<llvm::DiagnosticInfoInlineAsm>(&diagnostic);
     if (is_error && of_statement != nullptr) {
@@ -84,6 +91,7 @@ class DiagnosticCollector : public llvm::DiagnosticHandler {
  private:
   std::string& errors_;
   std::string& log_;
+  RemarkCollector& remarks_;
   llvm::StringSet<> notes_;
 };
 
@@ -92,7 +100,8 @@ class BuildPipeline {
   BuildPipeline(const program::BuildRequest& request, const BuildSettings& settings,
                 program::BuildResult& result)
       : request_(request), settings_(settings), result_(result) {
-    context_.setDiagnosticHandler(std::make_unique<DiagnosticCollector>(llvm_errors_, result_.log));
+    context_.setDiagnosticHandler(
+        std::make_unique<DiagnosticCollector>(llvm_errors_, result_.log, remarks_));
   }
 
   // Returns false if Clang or LLVM reported an error. Our own stages throw BuildError.
@@ -105,6 +114,8 @@ class BuildPipeline {
     module_ = link_units(std::move(units));
     if (request_.goal == BuildGoal::executable) {
       make_executable();
+      const std::string warnings = remarks_.finish(result_.program);
+      if (wants_warnings_) result_.log += warnings;
       source_map_.locate_frames(result_.program);
       if (!result_.temporaries.empty())
         result_.temporaries.push_back({".s", listing_of(result_.program)});
@@ -124,6 +135,7 @@ class BuildPipeline {
     set_llvm_option("pick-merged-source-locations", "true");
 
     // 1. Note what the source declares, while the module holds the user's code alone.
+    if (!request_.for_checks) costly_operations_.read_source(module);
     const std::vector<llvm::Function*> constructors = take_constructors(module);
     prepare_enqueued_blocks(module);
     find_gds_variables(module);
@@ -167,6 +179,7 @@ class BuildPipeline {
 
     // 5. Make the wave code and the machine code, and find each variable's home.
     generate_code(module, *machine_, request_.target, variables, recipes, program);
+    costly_operations_.add_to(program);
   }
 
   // The units are optimised as one module, so the choice of one holds for all.
@@ -174,6 +187,7 @@ class BuildPipeline {
     optimise_ = optimise_ && options.optimise;
     flush_denormals_ = flush_denormals_ || options.flush_denormals;
     has_cxx_ = has_cxx_ || options.is_cxx;
+    wants_warnings_ = wants_warnings_ && !llvm::is_contained(options.clang_arguments, "-w");
     if (options.temporaries_prefix && !request_.for_checks)
       result_.temporaries_prefix = *options.temporaries_prefix;
     result_.log += options.warnings;
@@ -189,7 +203,7 @@ class BuildPipeline {
                             "-debug-info-macro");
       adopt(options);
       units.push_back(compile_unit(unit, options, request_.target, settings_.support_folder,
-                                   context_, source_map_, result_));
+                                   context_, source_map_, remarks_.promotions(), result_));
       if (units.back() == nullptr) return false;
       use_native_functions(*units.back(), options.native_functions);
     }
@@ -201,6 +215,7 @@ class BuildPipeline {
     run_passes(module, *machine_,
                optimise_ ? "always-inline,globaldce,function(sroa)" : "always-inline,globaldce");
     if (has_cxx_) run_passes(module, *machine_, "function(sroa,infer-address-spaces)");
+    costly_operations_.fold_divisors(module);
     protect_gds_accesses(module);
     KernelRecipes recipes;
     for (llvm::Function* kernel : kernels_of(module))
@@ -208,7 +223,9 @@ class BuildPipeline {
     // LLVM turns small private arrays into vectors, both here and in its back end. Only the back
     // end may do so, because MemoryMarks must first record which variable each array is.
     set_llvm_option("disable-promote-alloca-to-vector", "true");
-    run_passes(module, *machine_, optimise_ ? "default<O3>" : "function(instsimplify,simplifycfg)");
+    run_passes(module, *machine_, optimise_ ? "default<O3>" : "function(instsimplify,simplifycfg)",
+               &remarks_);
+    for (const llvm::Function* kernel : kernels_of(module)) remarks_.read_kernel(*kernel);
     set_llvm_option("disable-promote-alloca-to-vector", "false");
     make_local_address_tables_private(module);
     if (has_cxx_ && request_.target.opencl_version < 200)
@@ -265,6 +282,8 @@ class BuildPipeline {
   const BuildSettings& settings_;
   program::BuildResult& result_;
   std::string llvm_errors_;
+  RemarkCollector remarks_;
+  CostlyOperations costly_operations_{request_.rewrite};
   llvm::LLVMContext context_;
   std::unique_ptr<llvm::Module> module_;
   std::unique_ptr<llvm::TargetMachine> machine_;
@@ -273,6 +292,7 @@ class BuildPipeline {
   bool optimise_ = true;
   bool flush_denormals_ = false;
   bool has_cxx_ = false;
+  bool wants_warnings_ = true;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 //   amdgpu/      LLVM's back end makes the machine code for GCN and RDNA.
 //   vliw/        Our own back end makes the machine code for TeraScale, from the wave code.
 //   variables/   Each source variable is traced to its registers or memory.
+//   remarks/     Notes what the optimiser did not do, and why.
 //   huge/        Keeps the build of a huge kernel in proportion to its source, at several stages.
 //
 // code_generation.cpp drives the stages from wave/ to variables/.

@@ -129,6 +129,12 @@ CLSCOPE_RECORD(LinePacking,
   (std::uint32_t, need_t_unit, "Those that only the T-unit can do."),
   (std::optional<Stack>, stack, "As in an instruction. Of several calls that are counted together, the first."))
 
+CLSCOPE_RECORD(Remark,
+  (std::string, kind, "`unroll-refused` or `other`."),
+  (std::uint32_t, line, "Of the source."),
+  (std::string, message, "What the compiler did not do, and why."),
+  (std::optional<Stack>, stack, "As in an instruction. Of several calls that share the remark, the first."))
+
 CLSCOPE_RECORD(Kernel,
   (std::string, kernel, "Its name."),
   (std::string, device, "The card's name."),
@@ -147,7 +153,8 @@ CLSCOPE_RECORD(Kernel,
   (std::uint64_t, source_index, "In `sources`."),
   (std::optional<Stack>, stack, "One frame: its declaration."),
   (std::optional<std::vector<SpillSlot>>, spills, "What it spills, if anything. A slot that is used for several things stands once for each."),
-  (std::optional<RegisterPeak>, peak, "What is live where it needs the most vector registers."))
+  (std::optional<RegisterPeak>, peak, "What is live where it needs the most vector registers."),
+  (std::optional<std::vector<Remark>>, remarks, "The compiler's [remarks](kernel-language.md#the-compilers-remarks), if any."))
 // clang-format on
 
 }  // namespace clscope::results

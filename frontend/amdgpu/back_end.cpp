@@ -143,7 +143,8 @@ class ResourceRemarks : public llvm::DiagnosticHandler {
         {"VGPRSpill", &Resources::spilled_vector_registers},
         {"SGPRSpill", &Resources::spilled_scalar_registers}};
     const auto* remark = llvm::dyn_cast<llvm::DiagnosticInfoOptimizationBase>(&diagnostic);
-    if (remark == nullptr) return outer_->handleDiagnostics(diagnostic);
+    if (remark == nullptr || remark->getSeverity() != llvm::DS_Remark)
+      return outer_->handleDiagnostics(diagnostic);
     if (remark->getPassName() != kPass) return true;
     for (const auto& argument : remark->getArgs()) {
       for (const auto& [key, field] : kFields) {

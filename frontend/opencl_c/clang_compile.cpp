@@ -1,6 +1,7 @@
 #include "frontend/opencl_c/clang_compile.h"
 
 #include <clang/Basic/DiagnosticOptions.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/CompilerInvocation.h>
@@ -13,6 +14,7 @@
 #include "frontend/opencl_c/builtin_overloads.h"
 #include "frontend/opencl_c/has_builtin.h"
 #include "frontend/opencl_c/source_files.h"
+#include "frontend/sites/site_finder.h"
 
 namespace clscope::frontend {
 namespace {
@@ -163,6 +165,35 @@ std::string extension_pragmas(const program::Target& target) {
   return text;
 }
 
+// Writes the build log, and notes where -Wdouble-promotion applies. That warning is off unless the
+// program asks for it, so it is turned into a remark, which is not written.
+class LogPrinter : public clang::TextDiagnosticPrinter {
+ public:
+  LogPrinter(llvm::raw_ostream& log, clang::DiagnosticOptions& options, SourceLineSet& promotions)
+      : TextDiagnosticPrinter(log, options), promotions_(promotions) {}
+
+  static void ask_for_promotions(clang::DiagnosticsEngine& engine) {
+    if (engine.isIgnored(kPromotion, {}))
+      engine.setSeverity(kPromotion, clang::diag::Severity::Remark, {});
+  }
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& diagnostic) override {
+    if (diagnostic.getID() == kPromotion) {
+      const clang::PresumedLoc place =
+          diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
+      if (place.isValid())
+        promotions_.emplace(frame_file_name(place.getFilename()), place.getLine());
+      if (level == clang::DiagnosticsEngine::Remark) return;
+    }
+    TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+  }
+
+ private:
+  static constexpr unsigned kPromotion = clang::diag::warn_impcast_double_promotion;
+  SourceLineSet& promotions_;
+};
+
 // Compiles to IR, within the limits of compiler_limits.h, and with the card's built-ins.
 class CompileAction : public clang::EmitLLVMOnlyAction {
  public:
@@ -186,12 +217,10 @@ class CompileAction : public clang::EmitLLVMOnlyAction {
 
 }  // namespace
 
-std::unique_ptr<llvm::Module> compile_unit(const program::SourceUnit& unit,
-                                           const CompileOptions& options,
-                                           const program::Target& target,
-                                           const std::string& support_folder,
-                                           llvm::LLVMContext& context, SourceMap& map,
-                                           program::BuildResult& result) {
+std::unique_ptr<llvm::Module> compile_unit(
+    const program::SourceUnit& unit, const CompileOptions& options, const program::Target& target,
+    const std::string& support_folder, llvm::LLVMContext& context, SourceMap& map,
+    SourceLineSet& promotions, program::BuildResult& result) {
   std::vector<std::string> arguments = clang_arguments(unit, options, target, support_folder);
   // Units may have the same name, so debug information gets the number of each.
   arguments.insert(arguments.begin(), {"-dwarf-debug-flags", std::to_string(map.unit_count())});
@@ -201,7 +230,7 @@ std::unique_ptr<llvm::Module> compile_unit(const program::SourceUnit& unit,
 
   llvm::raw_string_ostream log_stream(result.log);
   clang::DiagnosticOptions diagnostic_options;
-  clang::TextDiagnosticPrinter printer(log_stream, diagnostic_options);
+  LogPrinter printer(log_stream, diagnostic_options, promotions);
   clang::DiagnosticsEngine option_diagnostics(clang::DiagnosticIDs::create(), diagnostic_options,
                                               &printer, false);
   auto invocation = std::make_shared<clang::CompilerInvocation>();
@@ -214,6 +243,7 @@ std::unique_ptr<llvm::Module> compile_unit(const program::SourceUnit& unit,
       source_files(unit, {{kPragmaHeader.str(), extension_pragmas(target)}}, support_folder,
                    result.included_files.emplace_back(), result.missing_paths));
   compiler.createDiagnostics(&printer, false);
+  LogPrinter::ask_for_promotions(compiler.getDiagnostics());
   compiler.setVerboseOutputStream(log_stream);
   CompileAction action(context, target);
   if (!compiler.ExecuteAction(action)) return nullptr;

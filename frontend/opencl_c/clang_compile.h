@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "frontend/opencl_c/options.h"
+#include "frontend/remarks/needless_work.h"
 #include "frontend/sites/source_map.h"
 #include "program/build.h"
 
@@ -18,12 +19,13 @@ class Module;
 namespace clscope::frontend {
 
 // Null when the source has errors. The result's log, and its lists of the paths that were
-// searched on disk, are added to, and so is the map.
+// searched on disk, are added to, and so are the map and the lines on which a float is
+// widened to a double without a cast.
 std::unique_ptr<llvm::Module> compile_unit(const program::SourceUnit& unit,
                                            const CompileOptions& options,
                                            const program::Target& target,
                                            const std::string& support_folder,
                                            llvm::LLVMContext& context, SourceMap& map,
-                                           program::BuildResult& result);
+                                           SourceLineSet& promotions, program::BuildResult& result);
 
 }  // namespace clscope::frontend

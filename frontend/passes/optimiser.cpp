@@ -11,6 +11,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "frontend/huge/unrolling.h"
+#include "frontend/remarks/remark_collector.h"
 #include "frontend/sites/kept_lines.h"
 
 namespace clscope::frontend {
@@ -92,8 +93,10 @@ void set_llvm_option(const char* name, const char* value) {
   }
 }
 
-void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const char* pipeline) {
+void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const char* pipeline,
+                RemarkCollector* remarks) {
   PassRunner runner(machine);
+  if (remarks != nullptr) remarks->watch(runner.callbacks, runner.functions);
   runner.parse<llvm::ModulePassManager>(pipeline).run(module, runner.modules);
 }
 

@@ -14,13 +14,16 @@ class TargetMachine;
 
 namespace clscope::frontend {
 
+class RemarkCollector;
+
 std::unique_ptr<llvm::TargetMachine> make_target_machine(const Subtarget& subtarget, bool optimise);
 
 // Sets one of LLVM's process-wide options.
 void set_llvm_option(const char* name, const char* value);
 
-// Runs a pipeline written as for `opt -passes=`.
-void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const char* pipeline);
+// Runs a pipeline written as for `opt -passes=`. If there is a collector, it watches the passes.
+void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const char* pipeline,
+                RemarkCollector* remarks = nullptr);
 // The same, with function passes and for one function.
 void run_passes(llvm::Function& function, llvm::TargetMachine& machine, const char* pipeline);
 

@@ -72,6 +72,17 @@ std::vector<results::LinePacking> packing_of(const program::VliwRules& rules,
   return lines;
 }
 
+std::vector<results::Remark> remark_records(const program::Kernel& kernel) {
+  std::vector<results::Remark> records;
+  for (const program::Remark& remark : kernel.remarks) {
+    const bool is_unroll = remark.kind == program::RemarkKind::unroll_refused;
+    records.push_back(at_site(
+        results::Remark{.kind = is_unroll ? "unroll-refused" : "other", .message = remark.text},
+        kernel.code.sites, remark.site));
+  }
+  return records;
+}
+
 // The points at which occupancy changes as one need grows, and the last point.
 template <class Amount>
 std::vector<results::OccupancyPoint> curve(const arch::Device& device, arch::GroupNeeds needs,
@@ -120,6 +131,7 @@ results::Kernel kernel_record(const arch::Device& device, const program::Kernel&
   if (results::Strings unknown = arch::isa::unknown_opcodes(kernel.machine); !unknown.empty()) {
     record.unknown_opcodes = std::move(unknown);
   }
+  if (!kernel.remarks.empty()) record.remarks = remark_records(kernel);
   if (device.rules().instruction_set.is_vliw)
     record.packing = packing_of(device.vliw, listing, kernel.code.sites);
   if (!with_code) return record;

@@ -33,7 +33,10 @@ def test_a_huge_kernel_is_right_and_its_log_says_what_was_done(clscope, kernel, 
     log = log_of(clscope, kernel, "-d", card)
     for note in notes:
         assert note in log
-    assert all(line.startswith("note: kernel 'k' has ") for line in log.strip().splitlines())
+    lines = log.strip().splitlines()
+    if kernel.startswith("unrolled"):
+        assert lines.pop().endswith("not in full: unrolled in full, it would be too large")
+    assert all(line.startswith("note: kernel 'k' has ") for line in lines)
 
 
 def test_a_huge_kernel_passes_the_checks(clscope):
