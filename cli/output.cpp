@@ -35,6 +35,13 @@ void print_error(std::string_view text) {
   support::write_all(STDERR_FILENO, text, "standard error");
 }
 
+report::Style style_for(int descriptor, const Arguments& arguments,
+                        const results::Strings& kernels) {
+  return {.colour = report::wants_colour(isatty(descriptor) != 0),
+          .full = arguments.settings.full,
+          .kernels = kernels};
+}
+
 void check_outputs(const Arguments& arguments, std::vector<std::string> inputs) {
   namespace fs = std::filesystem;
   inputs.insert(inputs.end(), arguments.words.begin(), arguments.words.end());
@@ -61,15 +68,17 @@ std::string csv_path(const Arguments& arguments) {
   return runtime::output_path(arguments.one("csv"));
 }
 
-void publish(results::Document document, const Arguments& arguments) {
+void publish(results::Document document, const Arguments& arguments,
+             const results::Strings& kernels) {
   const runtime::Settings& settings = arguments.settings;
   const std::string csv = arguments.has("csv") ? csv_text(document) : "";
   if (!settings.json.empty()) support::write_file(settings.json, to_json_file(document));
   if (auto* run = std::get_if<results::Run>(&document)) abridge(*run);
-  if (!settings.html.empty()) support::write_file(settings.html, report::html_page(document));
+  if (!settings.html.empty())
+    support::write_file(settings.html, report::html_page(document, kernels));
   if (arguments.has("csv")) support::write_file(csv_path(arguments), csv);
   if (!settings.quiet && !writes_to_standard_output(arguments))
-    print(report::text_report(document));
+    print(report::text_report(document, style_for(STDOUT_FILENO, arguments, kernels)));
 }
 
 }  // namespace clscope::cli

@@ -41,7 +41,7 @@ CLSCOPE_RECORD(Launch,
   (Inline<NoTiming>, no_timing, "In fast mode."),
   (Occupancy, occupancy, "With this launch's group size and `__local` arguments."),
   (std::uint64_t, kernel_index, "In `kernels`."),
-  (bool, first_of_its_size, "Whether it may stand as its kernel's `example`."),
+  (bool, first_of_its_size, "Whether it may stand as its kernel's `example`: as the first of its size, or as typical of one of its `classes`."),
   (Resources, resources, "The kernel's."),
   (std::vector<Variable>, variables, "The kernel's, with this launch's buffers and traffic."),
   (std::optional<VerifiedHomes>, verified_homes,
@@ -110,6 +110,11 @@ CLSCOPE_RECORD(KernelSummary,
   (std::optional<std::vector<LaunchClass>>, classes,
    "Its timed launches, in classes of about equal length. The one that takes most time comes first."))
 
+CLSCOPE_RECORD(TimeSplit,
+  (std::uint64_t, kernel_ns, "While a kernel ran on some device."),
+  (std::uint64_t, transfer_ns, "While a transfer ran, and no kernel."),
+  (std::uint64_t, idle_ns, "While nothing ran, before the last command."))
+
 CLSCOPE_RECORD(Run,
   (std::uint32_t, schema, "1.", kSchema),
   (std::optional<std::vector<Launch>>, launches, "In the order in which they ended. Not in `compare`."),
@@ -129,7 +134,13 @@ CLSCOPE_RECORD(Run,
   (std::vector<Source>, sources, "Their sources."),
   (std::optional<std::string>, error, "In `compare`, why the run failed."),
   (std::optional<std::string>, label, "In `compare`, the heading of its column."),
-  (std::optional<std::uint64_t>, kernels_left_out, "Only in an HTML report that would be too large."))
+  (std::optional<std::uint64_t>, kernels_left_out, "Only in an HTML report that would be too large."),
+  (std::optional<std::string>, host_clock, "For a program that was timed, `real` or `simulated`."),
+  (std::optional<TimeSplit>, time_split,
+   "For a program whose launches were all timed, its timeline, summed over its processes."),
+  (std::optional<std::vector<Finding>>, findings,
+   "With `time_split`, what slows [the whole program](results.md#findings-for-the-whole-program). "
+   "Their `speedup` is that of the timeline."))
 // clang-format on
 
 // The launch's time, or 0 if it was not timed.

@@ -1,6 +1,7 @@
 // clscope report: renders saved results again.
 #include "cli/commands/commands.h"
 #include "cli/output.h"
+#include "report/kernel_choice.h"
 #include "report/trace/trace.h"
 #include "results/json/reader.h"
 
@@ -10,6 +11,9 @@ int report_again(const Arguments& arguments) {
   if (arguments.words.size() != 1) throw UsageError("name one file that --json wrote");
   check_outputs(arguments);
   results::Document saved = results::read_document(arguments.words[0]);
+  const results::Strings& kernels = arguments.settings.kernels;
+  if (const std::string unknown = report::unknown_kernel_message(saved, kernels); !unknown.empty())
+    throw UsageError(unknown);
   std::optional<report::Trace> trace;
   if (!arguments.settings.trace.empty()) {
     const auto* run = std::get_if<results::Run>(&saved);
@@ -19,7 +23,7 @@ int report_again(const Arguments& arguments) {
       trace->add(command, run->devices[command.device_index]);
     }
   }
-  publish(std::move(saved), arguments);
+  publish(std::move(saved), arguments, kernels);
   if (trace) trace->finish();
   return 0;
 }

@@ -3,6 +3,7 @@
 #include <set>
 #include <tuple>
 
+#include "report/kernel_choice.h"
 #include "results/json/writer.h"
 
 namespace clscope::report {
@@ -63,7 +64,8 @@ void drop_repeated_stacks(std::vector<results::Kernel>& kernels) {
 
 }  // namespace
 
-std::string html_page(results::Document document) {
+std::string html_page(results::Document document, const results::Strings& kernels) {
+  keep_kernels(document, kernels);
   if (auto* run = std::get_if<results::Run>(&document)) drop_repeated_stacks(run->kernels);
   if (auto* inspection = std::get_if<results::Inspection>(&document))
     drop_repeated_stacks(inspection->kernels);

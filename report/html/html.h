@@ -6,7 +6,8 @@
 namespace clscope::report {
 
 // A run of very many kernels keeps those that took longest, so that the file stays small.
-std::string html_page(results::Document document);
+// If `kernels` names any, the page has only those.
+std::string html_page(results::Document document, const results::Strings& kernels = {});
 
 // The files of report/html/page, joined by the build.
 std::string_view page_template();

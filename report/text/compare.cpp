@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "report/build_names.h"
 #include "report/text/kernel.h"
 #include "report/text/text.h"
 #include "report/text/time_range.h"
@@ -65,7 +66,9 @@ Table facts_table(const std::string& name, const Strings& labels, const Columns&
     });
   };
   resource("Vector registers", &results::Resources::vector_registers);
-  resource("LDS bytes", &results::Resources::lds_bytes);
+  table.add("LDS bytes", columns, [](const KernelSummary& each) {
+    return support::with_commas(each.example.lds_bytes.value_or(each.example.resources.lds_bytes));
+  });
   resource("Scratch bytes", &results::Resources::scratch_bytes);
   return table;
 }
@@ -150,6 +153,24 @@ std::string notes_on(const results::Run& run, const std::string& label) {
   return notes;
 }
 
+// The kernels of which each run that has any has the same builds. Those of another kernel cannot be
+// paired by their macros, so the longest is compared with the longest.
+std::set<std::string> kernels_built_alike(const std::vector<results::Run>& runs) {
+  std::map<std::string, std::set<std::set<std::string>>> variants;
+  for (const results::Run& run : runs) {
+    const std::vector<BuildName> builds = build_names(run);
+    std::map<std::string, std::set<std::string>> names;
+    for (const KernelSummary& summary : run.summary)
+      names[summary.example.kernel].insert(builds[summary.example.kernel_index].name);
+    for (const auto& [kernel, of_builds] : names) variants[kernel].insert(of_builds);
+  }
+  std::set<std::string> alike;
+  for (const auto& [kernel, of_runs] : variants) {
+    if (of_runs.size() == 1) alike.insert(kernel);
+  }
+  return alike;
+}
+
 }  // namespace
 
 std::string text_of(const results::Comparison& comparison) {
@@ -159,11 +180,14 @@ std::string text_of(const results::Comparison& comparison) {
   Strings names;  // Of the kernels, as they first appear.
   std::map<std::string, Columns> kernels;
   std::string notes;
+  const std::set<std::string> built_alike = kernels_built_alike(comparison.runs);
   for (const results::Run& run : comparison.runs) {
-    std::map<std::string, unsigned> builds;
+    const std::vector<BuildName> builds = build_names(run);
+    std::map<std::string, unsigned> times_seen;
     for (const KernelSummary& summary : run.summary) {
       std::string name = summary.example.kernel;
-      if (const unsigned build = ++builds[name]; build > 1) name += fmt::format(" ({})", build);
+      if (built_alike.contains(name)) name = builds[summary.example.kernel_index].name;
+      if (const unsigned seen = ++times_seen[name]; seen > 1) name += fmt::format(" ({})", seen);
       const auto [kernel, is_new] = kernels.try_emplace(name, comparison.runs.size());
       if (is_new) names.push_back(name);
       kernel->second[runs.size()] = &summary;

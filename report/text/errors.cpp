@@ -66,13 +66,13 @@ std::string headline_of(const results::Error& error) {
                      place_text(innermost_frame(error)));
 }
 
-std::string text_of(std::span<const results::Error> errors) {
+std::string text_of(std::span<const results::Error> errors, const Style& style) {
   constexpr std::size_t kMostErrors = 50;
   std::string out;
   for (const results::Error& error : errors.first(std::min(errors.size(), kMostErrors))) {
     const std::string repeats =
         error.count > 1 ? " (" + support::counted(error.count, "time") + ")" : "";
-    out += paragraph("error: " + headline_of(error) + repeats);
+    out += style.inked(paragraph("error: " + headline_of(error) + repeats), Ink::error);
     out += paragraph(error.message, 2);
     out += error.stack ? stack_text(*error.stack) : quoted_line(error.source);
     out += launch_text(error);

@@ -60,8 +60,9 @@ std::string one_card(const Kernel& kernel, const results::Inspection& inspection
   facts.add({"Code", code_size(kernel)});
   std::string out = paragraph(kernel.kernel + " on " + kernel.device) + facts.text() +
                     unknown_opcodes_note(kernel.unknown_opcodes) +
-                    variables_table({kernel.kernel, kernel.variables}, SIZE_MAX) +
-                    spills_table(kernel) + packing_table(kernel, source);
+                    (kernel.remarks ? remarks_table(*kernel.remarks) : "") +
+                    variables_table({kernel.kernel, kernel.variables}) + spills_table(kernel) +
+                    packing_table(kernel, source);
   if (!inspection.asm_) return out;
   return out + "\n" + listing_text(kernel, inspection.devices[kernel.device_index], source);
 }

@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "program/variable.h"
 #include "support/text.h"
 #include "support/wording.h"
 
@@ -17,12 +16,6 @@ using support::shortened;
 
 constexpr std::size_t kNameWidth = 24;
 
-std::string name_in(const Variable& variable, std::string_view kernel) {
-  const bool is_own = variable.function.empty() || variable.function == kernel;
-  return shortened(variable.name, kNameWidth) +
-         (is_own ? "" : " in " + shortened(variable.function, kNameWidth));
-}
-
 // "scalar-register -> vram"
 std::string homes_text(const Variable& variable) {
   const std::string homes = fmt::format("{}", fmt::join(variable.homes, ", "));
@@ -31,12 +24,19 @@ std::string homes_text(const Variable& variable) {
 
 }  // namespace
 
-std::string occupancy_text(const results::Occupancy& occupancy) {
+std::string name_in(const Variable& variable, std::string_view kernel) {
+  const bool is_own = variable.function.empty() || variable.function == kernel;
+  return shortened(variable.name, kNameWidth) +
+         (is_own ? "" : " in " + shortened(variable.function, kNameWidth));
+}
+
+std::string occupancy_text(const results::Occupancy& occupancy, std::optional<double> achieved) {
   std::string text =
       fmt::format("{} of {} waves per CU", occupancy.waves_per_cu, occupancy.max_waves_per_cu);
   if (occupancy.waves_per_cu < occupancy.max_waves_per_cu) {
     text += ", limited by " + occupancy.limited_by;
   }
+  if (achieved) text += fmt::format("; {:.{}f} achieved", *achieved, *achieved < 1 ? 2 : 1);
   return occupancy.advice.empty() ? text : text + ". " + occupancy.advice;
 }
 
@@ -61,26 +61,23 @@ std::string unknown_opcodes_note(const std::optional<results::Strings>& opcodes)
                   fmt::join(*opcodes, ", ")));
 }
 
-std::string variables_table(KernelVariables kernel, std::size_t most) {
-  using enum program::Home;
-  std::vector<Variable> shown(kernel.variables.begin(), kernel.variables.end());
-  for (const program::Home dull : {optimized_out, immediate, scalar_register, vector_register}) {
-    for (std::size_t index = shown.size(); index-- > 0 && shown.size() > most;) {
-      if (homes_text(shown[index]) == name_of(dull)) shown.erase(shown.begin() + index);
-    }
-  }
-  shown.resize(std::min(shown.size(), most));
+std::string variables_table(KernelVariables kernel, const Style& style) {
   Table table({"Variable", ">Line", "Home", "Where, and why"});
-  for (const Variable& variable : shown) {
+  for (const Variable& variable : kernel.variables) {
     const std::string detail = shortened(variable.detail, 120);
     table.add(
         {name_in(variable, kernel.kernel),
          variable.file ? line_label(*variable.file, variable.line) : std::to_string(variable.line),
          homes_text(variable), (detail.empty() ? "" : detail + ": ") + variable.why});
   }
-  const std::size_t left = kernel.variables.size() - shown.size();
-  return table.section() +
-         (left == 0 ? "" : fmt::format("  ... and {} more in --json and --html\n", left));
+  return table.section(style);
+}
+
+std::string remarks_table(std::span<const results::Remark> remarks, const Style& style) {
+  Table table({">Line", "The compiler's remark"});
+  for (const results::Remark& remark : remarks)
+    table.add({line_label(innermost_frame(remark)), remark.message});
+  return table.section(style);
 }
 
 std::string device_notes(const results::Device& device) {

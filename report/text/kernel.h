@@ -16,12 +16,17 @@ struct KernelVariables {
   std::span<const results::Variable> variables;
 };
 
-std::string occupancy_text(const results::Occupancy& occupancy);
+// With its function, if that is not the kernel.
+std::string name_in(const results::Variable& variable, std::string_view kernel);
+// `achieved` is the mean of the waves that a CU held in a launch.
+std::string occupancy_text(const results::Occupancy& occupancy,
+                           std::optional<double> achieved = std::nullopt);
 std::string resources_text(const results::Resources& used);
 // A warning that names the opcodes, as a paragraph. Empty if there is none.
 std::string unknown_opcodes_note(const std::optional<results::Strings>& opcodes);
-// Shows at most `most` variables, leaving out those in registers first.
-std::string variables_table(KernelVariables kernel, std::size_t most);
+// Every variable, with its reason.
+std::string variables_table(KernelVariables kernel, const Style& style = {});
+std::string remarks_table(std::span<const results::Remark> remarks, const Style& style = {});
 // The variables that are live where the most vector registers are.
 std::string peak_text(const results::RegisterPeak& peak, bool is_vliw);
 // What each spill slot holds, with its stores and reloads by line. Empty if nothing is spilled.

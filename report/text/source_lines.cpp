@@ -17,6 +17,10 @@ std::string line_label(std::string_view file, std::uint32_t line) {
   return fmt::format("{}:{}", support::shortened(name, kNameWidth), line);
 }
 
+std::string line_phrase(const results::Frame& frame) {
+  return (frame.line != 0 && is_own_line(frame) ? "line " : "") + line_label(frame);
+}
+
 SourceLines::SourceLines(const results::Source& source) {
   lines_[""] = support::split(source.text, '\n');
   if (!source.headers) return;

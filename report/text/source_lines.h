@@ -20,6 +20,8 @@ inline bool is_own_line(const results::Frame& frame) { return !frame.header && !
 // "12" for a line of the source's own, and otherwise such as "util.h:5". Empty for line 0.
 std::string line_label(const results::Frame& frame);
 std::string line_label(std::string_view file, std::uint32_t line);
+// The same for a sentence: "line 12" or "util.h:5".
+std::string line_phrase(const results::Frame& frame);
 
 // Equal for frames at one line of one text, and ordered as the texts are.
 using LineKey = std::pair<std::string, std::uint32_t>;

@@ -34,13 +34,19 @@ void Table::add(std::vector<std::string> cells) {
   rows_.push_back(std::move(cells));
 }
 
-std::string Table::text(std::size_t indent) const {
+Ink Table::ink_of(std::size_t row, std::size_t column) const {
+  if (const auto found = inks_.find({row, column}); found != inks_.end()) return found->second;
+  return row == 0 ? Ink::faint : Ink::plain;
+}
+
+std::string Table::text(const Style& style, std::size_t indent) const {
   std::vector<std::size_t> widths(right_.size());
   for (const auto& row : rows_) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       widths[column] = std::max(widths[column], std::min(width_of(row[column]), kReportWidth));
     }
   }
+  for (const auto& [column, limit] : limits_) widths[column] = std::min(widths[column], limit);
   std::size_t total =
       std::reduce(widths.begin(), widths.end(), indent + kGap * (widths.size() - 1));
   for (; total > kReportWidth && std::ranges::max(widths) > kNarrowest; --total) {
@@ -60,7 +66,8 @@ std::string Table::text(std::size_t indent) const {
       for (std::size_t column = 0; column < row.size(); ++column) {
         const std::string part = level < cells[column].size() ? cells[column][level] : "";
         const std::string padding(widths[column] - width_of(part), ' ');
-        line += right_[column] ? padding + part : part + padding;
+        const std::string inked = style.inked(part, ink_of(&row - rows_.data(), column));
+        line += right_[column] ? padding + inked : inked + padding;
         line.append(kGap, ' ');
       }
       line.erase(line.find_last_not_of(' ') + 1);

@@ -3,15 +3,16 @@
 
 #include <span>
 
+#include "report/text/style.h"
 #include "results/document.h"
 
 namespace clscope::report {
 
 // The report that suits the document. That of a run ends with its errors.
-std::string text_report(const results::Document& document);
+std::string text_report(const results::Document& document, const Style& style = {});
 
-std::string text_of(const results::Run& run);  // Without its errors.
-std::string text_of(std::span<const results::Error> errors);
+std::string text_of(const results::Run& run, const Style& style = {});  // Without its errors.
+std::string text_of(std::span<const results::Error> errors, const Style& style = {});
 // Such as "race in kernel 'scan', line 12".
 std::string headline_of(const results::Error& error);
 std::string text_of(const results::Inspection& inspection);

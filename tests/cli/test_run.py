@@ -20,7 +20,7 @@ ENDLESS = (
 @pytest.mark.parametrize("card", CARDS)
 def test_the_report_leads_with_the_answer_and_fits(clscope, card):
     lines = clscope(
-        "run", "-d", card, "-D", "N=64", clscope.source / "examples/matmul.toml"
+        "run", "--full", "-d", card, "-D", "N=64", clscope.source / "examples/matmul.toml"
     ).stdout.splitlines()
     assert lines[0].startswith("matmul on Radeon") and lines[0].endswith("cycles)")
     assert lines[1].split()[:2] == ["Bound", "by"]

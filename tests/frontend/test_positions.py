@@ -103,7 +103,7 @@ def test_only_the_first_launch_keeps_hundreds_of_stacks(clscope):
 def test_a_saved_report_quotes_its_headers(clscope):
     clscope.json("run", with_header(clscope))
     (clscope.folder / "rows.h").unlink()
-    text = clscope("report", "results.json").stdout
+    text = clscope("report", "--full", "results.json").stdout
     rows = [row.split() for row in text.splitlines()]
     assert any(row[:1] == ["rows.h:7"] and "wave(table[row" in row for row in rows)
     assert ["Function", "With", "callees", "Alone", "Declared"] in rows

@@ -191,6 +191,19 @@ def test_large_reports_stay_small(page):
     assert page.all(".source [data-line='3000']") and page.path.stat().st_size < 10e6
 
 
+def test_speedups_and_findings_for_the_whole_program_are_shown(page):
+    results = page.clscope.json("run", page.clscope.scale())
+    example = results["summary"][0]["example"]
+    untried = {"kind": "spills", "cycles": example["cycles"] // 2}
+    example["findings"] = [{"kind": "divergence", "speedup": 1.5}, untried]
+    results["findings"] = [{"kind": "launch-gaps", "message": "It stands idle.", "speedup": 2.25}]
+    page.open("report", page.clscope.write("saved.json", json.dumps(results)))
+    for words in "1.50", "Not tried; costs an estimated 50%", "2.25", "It stands idle.":
+        assert words in page.text()
+    achieved = float(re.search(r"Achieved: ([\d.]+)", page.text())[1])
+    assert achieved == pytest.approx(example["mean_waves_per_cu"], abs=0.051)
+
+
 def test_an_unknown_opcode_is_named(page):
     results = page.clscope.json("run", page.clscope.scale())
     results["kernels"][0]["unknown_opcodes"] = ["V_NEW_F32"]

@@ -25,6 +25,7 @@ import { frameLabel, stackOf } from "./texts.js";
 
 const MOST_ROWS = 200;
 const figure = (text) => html("div.figure", {}, text);
+const speedupOf = (finding) => `${finding.speedup?.toFixed(2)}×`;
 
 function timeCard({ launch, entry }) {
   const sampled = launch.simulated_fraction > 0 && launch.simulated_fraction < 1;
@@ -61,16 +62,29 @@ function cards(subject) {
         isFull
           ? "Every wave slot of a compute unit is filled."
           : `Limited by ${occupancy.limited_by}. ${occupancy.advice}`,
+        launch?.cycles > 0 && ` Achieved: ${launch.mean_waves_per_cu.toFixed(1)} on average.`,
       ),
     ),
     card(
       "Uses",
       figure(`${resources.vector_registers} registers`),
       note(
-        `${bytes(resources.lds_bytes)} of LDS per group, ${bytes(resources.scratch_bytes)} of scratch per work-item.`,
+        `${bytes(launch?.lds_bytes ?? resources.lds_bytes)} of LDS per group, ${bytes(resources.scratch_bytes)} of scratch per work-item.`,
       ),
     ),
   );
+}
+
+/** @type {(run: {findings?: object[]}) => unknown} */
+function programFindings(run) {
+  if (!run.findings?.length) return null;
+  return [
+    heading("Findings for the whole program"),
+    table(
+      ["Speedup", "What", "Cure"],
+      run.findings.map((finding) => [speedupOf(finding), finding.message, finding.cure]),
+    ),
+  ];
 }
 
 function findings(launch) {
@@ -86,9 +100,11 @@ function findings(launch) {
     launch.findings.length === 0
       ? note("Nothing stands out.")
       : table(
-          ["Cost", "Where", "What", "Cure"],
+          ["Speedup", "Where", "What", "Cure"],
           launch.findings.map((finding) => [
-            percent(finding.cycles / launch.cycles),
+            finding.speedup
+              ? speedupOf(finding)
+              : `Not tried; costs an estimated ${percent(finding.cycles / launch.cycles)}`,
             [stackChips(finding), finding.variable && variableChip({ name: finding.variable })],
             finding.message,
             finding.cure,
@@ -196,6 +212,7 @@ export function summaryView(subject) {
     heading("Memory map"),
     memoryMap(subject),
     findings(launch),
+    programFindings(run),
     functionsTable(subject),
     variablesTable(subject),
   ];

@@ -1,4 +1,4 @@
-#include "report/text/profile.h"
+#include "report/text/run/profile.h"
 
 #include <fmt/core.h>
 
@@ -11,6 +11,9 @@ namespace clscope::report {
 namespace {
 
 constexpr std::size_t kMostLines = 5;
+constexpr std::size_t kMostLinesInFull = 20;
+// Without --full, a line is left out if it has less of the cycles than this, and is not the first.
+constexpr double kLeastShare = 0.03;
 constexpr std::size_t kMostFunctions = 10;
 
 struct HotLine {
@@ -51,15 +54,18 @@ std::string main_cause(const HotLine& line) {
 
 }  // namespace
 
-std::string hottest_lines(const results::Timing& timing, const SourceLines& source) {
+std::string hottest_lines(const results::Timing& timing, const SourceLines& source,
+                          const Style& style) {
   const std::vector<HotLine> lines = lines_by_cycles(timing);
+  std::size_t shown = std::min(lines.size(), style.full ? kMostLinesInFull : kMostLines);
+  while (!style.full && shown > 1 && lines[shown - 1].cycles < kLeastShare * timing.cycles) --shown;
   Table table({">Line", ">Cycles", "Mostly", "Source"});
   std::uint64_t of_others = 0;
   std::uint64_t of_all = 0;
   for (std::size_t rank = 0; rank < lines.size(); ++rank) {
     const HotLine& line = lines[rank];
     of_all += line.cycles;
-    if (rank >= kMostLines) {
+    if (rank >= shown) {
       of_others += line.cycles;
       continue;
     }
@@ -68,17 +74,17 @@ std::string hottest_lines(const results::Timing& timing, const SourceLines& sour
   }
   // In a file of a release that wrote no stacks, what the lines leave is not only the fixed cost.
   if (std::ranges::none_of(timing.lines, [](const auto& each) { return each.stack.has_value(); }))
-    return table.section();
-  if (lines.size() > kMostLines) {
+    return table.section(style);
+  if (lines.size() > shown) {
     table.add({"other", share_text(of_others, timing.cycles), "",
-               support::counted(lines.size() - kMostLines, "more line")});
+               support::counted(lines.size() - shown, "more line")});
   }
   table.add(
       {"launch", share_text(timing.cycles - of_all, timing.cycles), "", "the launch's fixed cost"});
-  return table.section();
+  return table.section(style);
 }
 
-std::string functions_table(const results::Timing& timing) {
+std::string functions_table(const results::Timing& timing, const Style& style) {
   if (!timing.functions) return "";
   // A chain of calls can be longer than the table, so the functions that do the work come first.
   std::vector<results::FunctionCycles> shown =
@@ -96,7 +102,7 @@ std::string functions_table(const results::Timing& timing) {
                share_text(each.own_cycles, timing.cycles), line_label(each.file, each.line)});
   }
   const std::size_t left = timing.functions->size() - shown.size();
-  return table.section() +
+  return table.section(style) +
          (left == 0 ? "" : fmt::format("  ... and {} more in --json and --html\n", left));
 }
 

@@ -11,12 +11,14 @@
 #pragma once
 
 #include "report/text/source_lines.h"
+#include "report/text/style.h"
 
 namespace clscope::report {
 
 // A line that was inlined several times stands once, with the cycles of all its calls.
-std::string hottest_lines(const results::Timing& timing, const SourceLines& source);
+std::string hottest_lines(const results::Timing& timing, const SourceLines& source,
+                          const Style& style);
 // Empty for a kernel that calls no function of the user's.
-std::string functions_table(const results::Timing& timing);
+std::string functions_table(const results::Timing& timing, const Style& style);
 
 }  // namespace clscope::report
