@@ -37,7 +37,9 @@ std::string occupancy_text(const results::Occupancy& occupancy, std::optional<do
     text += ", limited by " + occupancy.limited_by;
   }
   if (achieved) text += fmt::format("; {:.{}f} achieved", *achieved, *achieved < 1 ? 2 : 1);
-  return occupancy.advice.empty() ? text : text + ". " + occupancy.advice;
+  // More room is of no use to a launch that leaves most of it empty.
+  const bool fills_room = !achieved || 2 * *achieved >= occupancy.waves_per_cu;
+  return occupancy.advice.empty() || !fills_room ? text : text + ". " + occupancy.advice;
 }
 
 std::string resources_text(const results::Resources& used) {

@@ -63,7 +63,8 @@ class Adviser {
       const Setup setup(device_, snapshot_.fresh_launch());
       const Trial trial(device_, setup, conditions_);
       means_.budget -= trial.launch().tally.instructions;
-      if (!trial.has_finished() || trial.has_errors()) return false;
+      has_errors_ = trial.has_errors();
+      if (!trial.has_finished() || (has_errors_ && !snapshot_.is_whole())) return false;
       if (!conditions_.has_warm_caches && trial.running_cycles() > kColdPenalty * running_cycles())
         continue;
       real_time_ = Clock::now() - start;
@@ -96,14 +97,19 @@ class Adviser {
       return time_left_when_rewritten(*suspect.rewrite, suspect.must_keep_results);
     Setup setup(device_, snapshot_.fresh_launch());
     suspect.remedy(setup);
-    return time_left(setup);
+    const double share = time_left(setup);
+    if (!suspect.must_keep_results || share * kLeastSpeedup > 1) return share;
+    const std::optional<std::size_t> expected = results_of(snapshot_.fresh_launch());
+    Setup again(device_, snapshot_.fresh_launch());
+    suspect.remedy(again);
+    return expected && results_of(again.launch) == expected ? share : 1;
   }
 
   double time_left(const Setup& setup) {
     const Trial trial(device_, setup, conditions_);
     const double instructions = trial.launch().tally.instructions;
     means_.budget -= instructions;
-    if (!trial.has_finished() || trial.has_errors()) return 1;
+    if (!trial.has_finished() || (trial.has_errors() && !has_errors_)) return 1;
     // Groups that were repeated did more than the launch's work.
     const double work = setup.groups != 0 ? instructions / base_instructions_ : 1;
     return trial.running_cycles() / work / base_cycles_;
@@ -150,6 +156,7 @@ class Adviser {
   double base_instructions_ = 0;
   std::size_t code_length_ = 0;
   bool is_sampled_ = false;
+  bool has_errors_ = false;
   Clock::duration real_time_{};
 };
 

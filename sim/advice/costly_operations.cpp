@@ -23,16 +23,18 @@ struct Wording {
   std::string_view cure;
 };
 constexpr std::array kWordings = {
-    Wording{CostlyKind::function, "slow-function", "{} is computed to full precision, in software.",
+    Wording{CostlyKind::function, "slow-function",
+            "This line computes {} to full precision, in software.",
             "Use the native_ functions, if their error will do."},
     Wording{CostlyKind::float_division, "slow-division",
-            "{} on floats is a sequence of instructions, for its range and precision.",
+            "Each {} on floats is a sequence of instructions, for its range and precision.",
             "Use native_divide, if its error will do, or multiply by a reciprocal."},
     Wording{CostlyKind::integer_division, "slow-division",
-            "{} by a variable is a long sequence of instructions: the card has no integer divider.",
+            "Each {} by a variable is a long sequence of instructions: the card has no integer "
+            "divider.",
             "Make the divisor known when compiling, with -D or reqd_work_group_size."},
     Wording{CostlyKind::wide_integer, "64-bit-arithmetic",
-            "{} works on 64 bits, though with 32 this launch gives the same results.",
+            "This line computes in 64 bits, though with 32 this launch gives the same results.",
             "Use uint or int in place of size_t and long."}};
 
 // The cycles for which each line computes, as far as the launch waits for that.
@@ -81,7 +83,7 @@ void suspect_costly_operations(Inquiry& inquiry) {
       total += cycles[site];
       rewrite.lines.push_back(profile.sites()[site].frame);
       list.add({site}, wording.finding, cycles[site],
-               fmt::format(fmt::runtime(wording.message), fmt::join(of_line, " or ")),
+               fmt::format(fmt::runtime(wording.message), fmt::join(of_line, " and ")),
                std::string(wording.cure));
     }
     if (total < kLeastShareForBuild * profile.running_cycles()) continue;

@@ -49,13 +49,15 @@ std::vector<BlockRange> loops_and_kernel(const program::WaveCode& code) {
 }
 
 // The second pass sees what the first left in the values that go round the loop.
-LoadDependences load_dependences(const program::WaveCode& code, const BlockRange& range) {
+LoadDependences load_dependences(const program::WaveCode& code, const BlockRange& range,
+                                 std::span<const BlockCount> visits) {
   LoadDependences found;
   Depths depths;
   for (int pass = 0; pass < (range.is_loop ? 2 : 1); ++pass) {
     // The branches that decide whether the current block runs: where each ends, and its depth.
     std::vector<std::pair<program::BlockId, unsigned>> guards;
     for (program::BlockId id = range.first; id <= range.last; ++id) {
+      if (visits[id].waves == 0) continue;
       const program::Block& block = code.blocks[id];
       std::erase_if(guards, [&](const auto& guard) { return guard.first <= id; });
       for (const program::Phi& phi : block.phis) {

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "program/wave_code.h"
+#include "sim/exec/launch/execution.h"
 
 namespace clscope::sim::advice {
 
@@ -26,7 +27,9 @@ struct LoadDependences {
   bool chases_pointers = false;  // A load needs one of an earlier trip.
   bool ends_by_data = false;     // Loaded data decides whether there is another trip.
 };
-LoadDependences load_dependences(const program::WaveCode& code, const BlockRange& range);
+// Blocks that never ran do not count.
+LoadDependences load_dependences(const program::WaveCode& code, const BlockRange& range,
+                                 std::span<const BlockCount> visits);
 
 // The most instructions of the block of which each needs the one before it.
 unsigned longest_chain(const program::Block& block);

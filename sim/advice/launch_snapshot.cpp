@@ -7,15 +7,17 @@
 
 namespace clscope::sim::advice {
 
-LaunchSnapshot::LaunchSnapshot(const Launch& launch) : launch_(launch) {
+LaunchSnapshot::LaunchSnapshot(const Launch& launch)
+    : launch_(launch), is_whole_(launch.other_memory.empty()) {
   launch_.other_memory.clear();
   launch_.stop = nullptr;
-  launch_.undo = &undo_;
+  launch_.undo = nullptr;
   for (Argument& argument : launch_.arguments) {
     if (BufferBinding* memory = memory_of(argument)) memory->written = nullptr;
   }
-  buffers_ = move_to_copied_memory(launch_);
-  undo_.cover(launch_);
+  move_to_copied_memory(launch_, [&](std::span<const std::byte> bytes, std::size_t skew) {
+    return buffers_.emplace_back(bytes, skew).bytes().data();
+  });
 
   const std::vector<program::ProgramData>& data = launch.program->program().data;
   const LoadedProgram::State& loaded = launch.program->state();
@@ -38,7 +40,7 @@ std::uint64_t LaunchSnapshot::bytes_for(const Launch& launch) {
 }
 
 Launch LaunchSnapshot::fresh_launch(std::shared_ptr<const program::Program> rebuilt) {
-  undo_.restore();
+  for (support::MappedCopy& buffer : buffers_) buffer.restore();
   Launch launch = launch_;
   if (!rebuilt && variables_.empty()) return launch;
   const program::Program& source = rebuilt ? *rebuilt : launch_.program->program();
@@ -58,7 +60,8 @@ Launch LaunchSnapshot::fresh_launch(std::shared_ptr<const program::Program> rebu
 
 std::size_t LaunchSnapshot::hash() const {
   std::size_t hash = 0;
-  for (const AlignedBytes& buffer : buffers_) {
+  for (const support::MappedCopy& copy : buffers_) {
+    const std::span<const std::byte> buffer = copy.bytes();
     const std::string_view bytes(reinterpret_cast<const char*>(buffer.data()), buffer.size());
     boost::hash_combine(hash, std::hash<std::string_view>()(bytes));
   }

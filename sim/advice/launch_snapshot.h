@@ -2,17 +2,17 @@
 // times, long after the program has freed its buffers.
 #pragma once
 
+#include <deque>
 #include <map>
 
 #include "sim/exec/launch/launch.h"
-#include "sim/exec/memory/aligned_bytes.h"
-#include "sim/exec/memory/undo_log.h"
+#include "support/mapped_copy.h"
 
 namespace clscope::sim::advice {
 
 class LaunchSnapshot {
  public:
-  // Memory that only stored pointers reach is not copied, so a kernel that follows one faults.
+  // Throws std::runtime_error if there is no room for it.
   explicit LaunchSnapshot(const Launch& launch);
 
   // About what a snapshot of the launch takes.
@@ -21,6 +21,8 @@ class LaunchSnapshot {
   const program::Kernel& kernel() const {
     return launch_.program->program().kernels[launch_.kernel];
   }
+  // Memory that only stored pointers reach is not copied, so a kernel that follows one faults.
+  bool is_whole() const { return is_whole_; }
   // Undoes the last run, and gives the launch for the next. `rebuilt`, if not null, has another
   // build of the kernel as its only one.
   Launch fresh_launch(std::shared_ptr<const program::Program> rebuilt = nullptr);
@@ -29,10 +31,10 @@ class LaunchSnapshot {
 
  private:
   Launch launch_;
-  std::vector<AlignedBytes> buffers_;
+  bool is_whole_;
+  std::deque<support::MappedCopy> buffers_;
   std::map<std::string, std::string> variables_;  // Those at program scope, by symbol.
   std::uint64_t data_address_ = 0;
-  UndoLog undo_;
 };
 
 }  // namespace clscope::sim::advice

@@ -92,7 +92,8 @@ double trips_of(const analysis::Profile& profile, const BlockRange& loop) {
 
 std::optional<Batch> plan_batch(const analysis::Profile& profile, const LoopBody& body) {
   if (body.round_trips == 0 || body.is_ordered) return std::nullopt;
-  const LoadDependences needs = load_dependences(profile.launch.kernel().code, body.range);
+  const LoadDependences needs =
+      load_dependences(profile.launch.kernel().code, body.range, profile.totals.blocks);
   if (needs.chases_pointers) return std::nullopt;
   Batch batch{body.range, body.waits};
   if (body.range.is_loop && body.is_innermost && body.barriers == 0 && !needs.ends_by_data) {

@@ -142,6 +142,18 @@ OwnedRelief tiled(const arch::Device& device, double reuse) {
   });
 }
 
+OwnedRelief blocked(const arch::Device& device, double reuse, timing::AddressRange block) {
+  return relief_of([is_first = OneIn(reuse), block, lanes = device.wave_size](
+                       const Wave&, LaneAddresses& addresses) mutable {
+    if (!is_first()) {
+      addresses.transform(lanes, [&](std::uint64_t address) {
+        return block.first + (address - block.first) % block.bytes;
+      });
+    }
+    return Route::memory;
+  });
+}
+
 OwnedRelief combined_in_lds(double reuse) {
   return relief_of([goes_on = OneIn(reuse)](const Wave&, LaneAddresses& addresses) mutable {
     if (!goes_on()) return Route::lds;

@@ -23,6 +23,8 @@ OwnedRelief with_uniform_address();
 OwnedRelief with_padded_rows(const arch::Device& device);
 // Reads come from a tile in the LDS, which one in `reuse` of them fills from memory.
 OwnedRelief tiled(const arch::Device& device, double reuse);
+// One in `reuse` of the reads is as it was, and the others stay within a block of so many bytes.
+OwnedRelief blocked(const arch::Device& device, double reuse, timing::AddressRange block);
 // Atomics go to the LDS, and one in `reuse` of them goes on to memory, with each address once.
 OwnedRelief combined_in_lds(double reuse);
 // The read of an image is filtered.

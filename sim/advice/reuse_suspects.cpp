@@ -1,10 +1,12 @@
 // Data that a kernel reads again and again from farther away than it need: past TeraScale's caches,
-// or through the load/store unit where the LDS could hold it.
+// from video memory where a cache could hold it, or through the load/store unit where the LDS
+// could.
 #include <fmt/core.h>
 
 #include "sim/advice/dependences.h"
 #include "sim/advice/reliefs.h"
 #include "sim/advice/suspects.h"
+#include "support/wording.h"
 
 namespace clscope::sim::advice {
 namespace {
@@ -17,7 +19,8 @@ constexpr double kBusyLoadStore = 0.5;
 struct BufferLoads {
   std::vector<std::size_t> ops;
   double cycles = 0;
-  std::uint64_t buffer_bytes = 0;
+  timing::AddressRange buffer;
+  double bytes_from_vram = 0;
   bool skips_caches = false;
   analysis::CostliestSite costliest;
 };
@@ -38,7 +41,8 @@ std::map<std::uint32_t, BufferLoads> loads_by_buffer(const analysis::Profile& pr
     const std::optional<timing::AddressRange> range = profile.launch.range_of(tally.object);
     if (tally.lanes == 0 || !range) continue;
     BufferLoads& loads = buffers[tally.object];
-    loads.buffer_bytes = range->bytes;
+    loads.buffer = *range;
+    loads.bytes_from_vram += profile.scale_of(op) * tally.counters[Counter::vram_read_bytes];
     const double cycles = profile.cycles_of(op, false) + profile.cycles_of(op, true);
     loads.ops.push_back(profile.launch.index_of(op));
     loads.cycles += cycles;
@@ -70,6 +74,37 @@ void suspect_uncached_reads(Inquiry& inquiry, const std::map<std::uint32_t, Buff
   }
   inquiry.add(std::move(list).ranked(), [ops](Setup& setup) {
     for (const std::size_t op : ops) setup.set_path(op, program::MemoryPath::cached);
+  });
+}
+
+void suspect_cache_misses(Inquiry& inquiry, const std::map<std::uint32_t, BufferLoads>& buffers) {
+  const arch::Device& device = inquiry.profile.device;
+  const std::uint64_t cache_bytes =
+      std::max(device.l2.size_kib, device.infinity_cache.size_kib) * 1024ULL;
+  // A block leaves room for the other buffers' blocks, and for what streams past.
+  const std::uint64_t block_bytes =
+      std::bit_floor(cache_bytes / 4 / std::max<std::size_t>(buffers.size(), 1));
+  analysis::FindingList list = inquiry.new_list();
+  std::vector<BufferLoads> missed;
+  for (const auto& [object, loads] : buffers) {
+    const double times = loads.bytes_from_vram / loads.buffer.bytes;
+    if (loads.skips_caches || times < 2 || loads.buffer.bytes <= block_bytes || block_bytes == 0)
+      continue;
+    const std::string name = inquiry.profile.launch.name_of(object);
+    list.add({loads.costliest.site(), name}, "cache-misses", loads.cycles * (1 - 1 / times),
+             fmt::format("`{}` comes from video memory {:.1f} times over: it has left the caches "
+                         "when it is read again.",
+                         name, times),
+             fmt::format("Work in blocks of about {}, and finish with each before the next.",
+                         support::byte_size(block_bytes)));
+    missed.push_back(loads);
+  }
+  inquiry.add(std::move(list).ranked(), [missed, block_bytes, &device](Setup& setup) {
+    for (const BufferLoads& loads : missed) {
+      timing::Relief* relief = setup.keep(blocked(
+          device, loads.bytes_from_vram / loads.buffer.bytes, {loads.buffer.first, block_bytes}));
+      for (const std::size_t op : loads.ops) setup.code.ops[op].relief = relief;
+    }
   });
 }
 
@@ -116,7 +151,7 @@ void suspect_rereads(Inquiry& inquiry, const std::map<std::uint32_t, BufferLoads
                          name, reuse),
              "Copy a tile of it to __local once, with all work-items helping, and read it there.");
     const double bytes = 4 * inquiry.group_use().objects.at(object).distinct;
-    tiles.push_back({loads.ops, reuse, 2 * bytes > loads.buffer_bytes});
+    tiles.push_back({loads.ops, reuse, 2 * bytes > loads.buffer.bytes});
   }
   inquiry.add(std::move(list).ranked(), [tiles, &device](Setup& setup) {
     std::map<std::uint32_t, double> reuse_by_access;
@@ -138,6 +173,7 @@ void suspect_rereads(Inquiry& inquiry, const std::map<std::uint32_t, BufferLoads
 void suspect_unused_reuse(Inquiry& inquiry) {
   const std::map<std::uint32_t, BufferLoads> buffers = loads_by_buffer(inquiry.profile);
   suspect_uncached_reads(inquiry, buffers);
+  suspect_cache_misses(inquiry, buffers);
   suspect_rereads(inquiry, buffers);
 }
 

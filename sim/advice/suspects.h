@@ -18,7 +18,7 @@ struct Suspect {
   results::Finding finding;  // Its `cycles` are an estimate.
   Remedy remedy;
   std::optional<program::Rewrite> rewrite;  // In place of a remedy.
-  bool must_keep_results = false;           // The advice is wrong if the rewrite changes them.
+  bool must_keep_results = false;           // The advice is wrong if the change alters them.
 };
 
 // What is known of a launch as it is, and the suspects that are drawn from that.

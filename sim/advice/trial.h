@@ -47,6 +47,7 @@ class Trial {
 
   // False if it was given up, or was stopped.
   bool has_finished() const { return has_finished_; }
+  // Whether it went out of bounds.
   bool has_errors() const { return has_errors_; }
   // Without the launch's fixed cost.
   double running_cycles() const;

@@ -1,6 +1,6 @@
 // The remedies for a card that has too few waves: all the time, or while the last groups run. Each
 // tries a step that an edit could take, and not the card's limit.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/advice/reliefs.h"
 #include "sim/advice/suspects.h"
@@ -59,6 +59,35 @@ Remedy dividing_among(std::uint64_t groups) {
   };
 }
 
+// With fewer groups than compute units, smaller groups would bring the idle ones in.
+void suspect_large_groups(Inquiry& inquiry) {
+  const analysis::Profile& profile = inquiry.profile;
+  const Launch& launch = profile.launch.launch;
+  const program::Kernel& kernel = profile.launch.kernel();
+  const std::uint64_t groups = profile.launch.execution.group_count();
+  const std::uint64_t processors = profile.device.group_processors();
+  if (2 * groups > processors || profile.launch.occupancy.waves_per_group == 1 ||
+      kernel.required_group_size[0] != 0 || profile.launch.execution.local_bytes_per_group() != 0)
+    return;
+  // The last dimensions are cut first, so that neighbours in the first stay together.
+  std::array<std::uint32_t, 3> size = launch.group_size;
+  for (unsigned axis = launch.dimensions; axis-- > 0;) {
+    while (size[axis] > 1 && (size[0] * size[1] * size[2] > profile.device.wave_size ||
+                              launch.group_size[axis] % size[axis] != 0))
+      --size[axis];
+  }
+  analysis::FindingList list = inquiry.new_list();
+  list.add({kernel.site}, "large-groups", profile.running_cycles() / 2,
+           fmt::format("The launch has {} for {} {}, so the others have no work.",
+                       support::counted(groups, "group"), processors,
+                       profile.device.cus_per_group() == 1 ? "compute units" : "WGPs"),
+           fmt::format("Use groups of {}, which give the same results in this launch.",
+                       fmt::join(std::span(size).first(launch.dimensions), " x ")));
+  if (Suspect* added = inquiry.add(std::move(list).ranked(),
+                                   [size](Setup& setup) { setup.launch.group_size = size; }))
+    added->must_keep_results = true;
+}
+
 void suspect_tail(Inquiry& inquiry) {
   const analysis::Profile& profile = inquiry.profile;
   const arch::Occupancy& occupancy = profile.launch.occupancy;
@@ -108,12 +137,12 @@ void suspect_too_few_waves(Inquiry& inquiry) {
   suspect_occupancy(inquiry);
   const timing::ActiveLaunch& launch = inquiry.profile.launch;
   if (launch.kernel().may_wait_for_other_groups || launch.kernel().syncs_all_groups) return;
+  suspect_large_groups(inquiry);
   const Remedy doubling = dividing_among(2 * launch.execution.group_count());
   if (Suspect* added = inquiry.add(inquiry.found("small-launch"), doubling)) {
     added->finding.cure =
         "Split the work over more work-items (twice as many were tried), or run other kernels "
         "beside it on another queue.";
-    return;
   }
   suspect_tail(inquiry);
 }

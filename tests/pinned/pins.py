@@ -38,7 +38,7 @@ def run(words):
     environment |= {"CLSCOPE_CACHE": str(BUILD / "test-cache"), "PYOPENCL_NO_CACHE": "1"}
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder) / "results.json"
-        command = [BUILD / "bin/clscope", "run", "--quiet", "--json", results, *words]
+        command = [BUILD / "bin/clscope", "run", "-q", "--no-trials", "--json", results, *words]
         done = subprocess.run(command, cwd=SOURCE, env=environment, capture_output=True)
         return done.returncode, json.loads(results.read_text()) if results.exists() else None
 

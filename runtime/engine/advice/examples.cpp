@@ -19,13 +19,13 @@ constexpr std::uint64_t kFirstCandidates = 16;
 constexpr std::uint64_t kPatience = 64;
 
 constexpr std::size_t kMostSnapshots = 48;
-constexpr std::uint64_t kMostHeldBytes = std::uint64_t{1} << 30;
+constexpr std::uint64_t kMostHeldBytes = std::uint64_t{2} << 30;
 // What may be copied for kernels that have a snapshot already: at first, and for each instruction
 // of a wave that has been timed.
 constexpr double kFreeCopyBytes = 64 << 20;
 constexpr double kCopyBytesPerInstruction = 2;
 
-constexpr std::size_t kMostKernelsTried = 8;
+constexpr std::size_t kMostKernelsTried = 16;
 constexpr double kLeastShareTried = 0.02;  // Of the run's time.
 // Trials may time this share of the instructions that the run timed, or else this many.
 constexpr double kBudgetShare = 0.1;
@@ -79,7 +79,7 @@ struct Examples::State {
     if (!is_needed) copied_bytes += bytes;
     try {
       pending[event.number] = {std::make_unique<LaunchSnapshot>(work.launch), bytes};
-    } catch (const std::bad_alloc&) {
+    } catch (const std::runtime_error&) {
       return false;
     }
     return true;
@@ -170,6 +170,12 @@ bool Examples::after_launch(const Event& event, const results::Launch& record,
 
 std::vector<results::Advice> Examples::try_advice() {
   State& state = *state_;
+  // After Ctrl-C the user wants the report at once.
+  std::error_code absent;
+  if (!state.settings.journal.empty() &&
+      std::filesystem::exists(std::filesystem::path(state.settings.journal) / kInterruptFile,
+                              absent))
+    return {};
   const sim::DefaultFloatMode float_mode;
   std::vector<std::pair<Held*, double>> examples;
   for (const auto& [kernel, history] : state.kernels) {

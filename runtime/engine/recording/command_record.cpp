@@ -65,6 +65,7 @@ results::Launch launch_record(const Event& event, const sim::FinishedJob& job, M
                          .completed = job.execution.completed,
                          .buffers = buffer_records(work),
                          .first_of_its_size = work.is_first_of_its_size};
+  record.lds_bytes = work.needs.lds_bytes;
   if (work.verified_homes) record.verified_homes = *work.verified_homes;
   if (mode == Mode::fast) {
     record.no_timing.emplace();

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <set>
 
+#include "report/kernel_choice.h"
 #include "report/run_files.h"
 #include "report/text/text.h"
 #include "results/folded_lines.h"
@@ -125,7 +126,14 @@ class Recorder::Output {
     if (!files_) return;
     release_held_entries();
     const results::Run run = files_->finish();
-    if (!settings_.quiet && kernels_ > 0) host_.log(report::text_of(run));
+    if (kernels_ == 0) return;
+    if (!settings_.quiet) {
+      host_.log(report::text_of(run, {.colour = report::wants_colour(host_.log_is_terminal()),
+                                      .full = settings_.full,
+                                      .kernels = settings_.kernels}));
+    }
+    const std::string unknown = report::unknown_kernel_message(run, settings_.kernels);
+    if (!unknown.empty()) host_.warn(unknown);
   }
 
  private:

@@ -11,6 +11,9 @@
 namespace clscope::sim {
 namespace {
 
+// After each copy, so that an access just beyond one does not land in another.
+constexpr std::uint64_t kGapBytes = 4096;
+
 std::uint64_t read_bytes(const std::byte* from, std::size_t count) {
   std::uint64_t bits = 0;
   std::memcpy(&bits, from, count);
@@ -36,7 +39,11 @@ LaunchCopy::LaunchCopy(const Launch& launch, program::Kernel kernel) : launch_(l
 }
 
 void LaunchCopy::copy_buffers() {
-  buffers_ = move_to_copied_memory(launch_);
+  move_to_copied_memory(launch_, [&](std::span<const std::byte> bytes, std::size_t skew) {
+    std::byte* copy = buffers_.emplace_back(skew + bytes.size() + kGapBytes).data() + skew;
+    std::ranges::copy(bytes, copy);
+    return copy;
+  });
   const auto use_host_address = [](BufferBinding* memory) {
     if (memory != nullptr && memory->host != nullptr)
       memory->device_address = reinterpret_cast<std::uint64_t>(memory->host);
