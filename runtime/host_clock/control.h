@@ -27,6 +27,8 @@ struct Control {
   int (*real_clock_gettime)(clockid_t, timespec*);
   int (*real_nanosleep)(const timespec*, timespec*);
   int (*real_pthread_cond_clockwait)(pthread_cond_t*, pthread_mutex_t*, clockid_t, const timespec*);
+  // FUTEX_WAIT_BITSET, with a deadline on CLOCK_MONOTONIC or none.
+  long (*real_futex_wait)(unsigned* word, unsigned expected, const timespec* end);
 };
 
 }  // namespace clscope::host_clock

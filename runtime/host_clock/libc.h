@@ -6,9 +6,11 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/epoll.h>
+#include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
+#include <sys/times.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -20,7 +22,8 @@
 
 // clang-format off
 #define CLSCOPE_LIBC_FUNCTIONS(X)                                                                 \
-  X(clock_gettime) X(gettimeofday) X(timespec_get) X(clock_nanosleep) X(nanosleep)                \
+  X(clock_gettime) X(gettimeofday) X(timespec_get) X(getrusage) X(times)                          \
+  X(clock_nanosleep) X(nanosleep)                                                                 \
   X(poll) X(ppoll) X(select) X(pselect) X(epoll_wait) X(epoll_pwait) X(sigtimedwait)              \
   X(pthread_cond_broadcast) X(pthread_cond_signal) X(pthread_cond_clockwait)                      \
   X(pthread_mutex_clocklock) X(pthread_rwlock_clockrdlock) X(pthread_rwlock_clockwrlock)          \

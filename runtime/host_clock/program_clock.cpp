@@ -1,9 +1,11 @@
 #include "runtime/host_clock/program_clock.h"
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <strings.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -207,6 +209,10 @@ const clscope::host_clock::Control* clscope_host_clock() {
       [](const timespec* span, timespec* left) { return libc().nanosleep(span, left); },
       [](pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock, const timespec* end) {
         return libc().pthread_cond_clockwait(condition, mutex, clock, end);
+      },
+      [](unsigned* word, unsigned expected, const timespec* end) {
+        return libc().syscall(SYS_futex, word, FUTEX_WAIT_BITSET, expected, end, nullptr,
+                              FUTEX_BITSET_MATCH_ANY);
       }};
   return shared_clock() != nullptr ? &kControl : nullptr;
 }

@@ -17,7 +17,8 @@ target_link_libraries(clscope_driver PRIVATE clscope_opencl)
 target_link_options(clscope_driver PRIVATE -Wl,-z,nodelete,-Bsymbolic,--as-needed,--wrap=__cxa_atexit
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 foreach(symbol _ZNSt6chrono3_V212steady_clock3nowEv _ZNSt6chrono3_V212system_clock3nowEv nanosleep
-               pthread_cond_clockwait)
+               pthread_cond_clockwait
+               _ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until_steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE)
   target_link_options(clscope_driver PRIVATE -Wl,--wrap=${symbol})  # See real_time.cpp.
 endforeach()
 set_target_properties(clscope_driver PROPERTIES OUTPUT_NAME clscope

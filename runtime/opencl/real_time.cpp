@@ -1,6 +1,7 @@
 // The driver keeps real time, also in a process whose clocks are simulated: for its time limit, its
-// idle timers, and the times of files. The linker sends all of its calls of these four functions
+// idle timers, and the times of files. The linker sends all of its calls of these functions
 // here, and they go round the preloaded library.
+#include <cerrno>
 #include <chrono>
 
 #include "runtime/engine/program_clock.h"
@@ -31,6 +32,24 @@ std::chrono::steady_clock::time_point steady_now() {
 }
 std::chrono::system_clock::time_point system_now() {
   return real_now<std::chrono::system_clock>(CLOCK_REALTIME);
+}
+
+// libstdc++'s wait behind std::future::wait_for(). It gives false when the deadline has passed.
+#define CLSCOPE_FUTURE_WAIT                                            \
+  "_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until_steadyEPj" \
+  "jbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE"
+using FutureWait = bool(void* self, unsigned* word, unsigned expected, bool has_deadline,
+                        std::chrono::seconds seconds, std::chrono::nanoseconds nanoseconds);
+FutureWait future_wait __asm__("__wrap_" CLSCOPE_FUTURE_WAIT);
+FutureWait library_future_wait __asm__("__real_" CLSCOPE_FUTURE_WAIT);
+
+bool future_wait(void* self, unsigned* word, unsigned expected, bool has_deadline,
+                 std::chrono::seconds seconds, std::chrono::nanoseconds nanoseconds) {
+  const clscope::host_clock::Control* control = program_clock_control();
+  if (control == nullptr || !has_deadline)
+    return library_future_wait(self, word, expected, has_deadline, seconds, nanoseconds);
+  const timespec end{seconds.count(), nanoseconds.count()};
+  return control->real_futex_wait(word, expected, &end) == 0 || errno == EINTR || errno == EAGAIN;
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): --wrap's own names.

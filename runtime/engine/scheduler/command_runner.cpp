@@ -25,6 +25,13 @@ std::unique_ptr<Simulator> make_simulator(const Settings& settings, const Device
   return make_selective_simulator(std::move(timed), make_untimed_simulator(settings, watchdog));
 }
 
+// For a command that the card takes no part in. The driver copies or fills host memory itself, as
+// fast as it stages a transfer. Hosts expect any command to end after it starts.
+std::uint64_t time_on_host_ns(const Command& command, const arch::Device& card) {
+  const std::uint64_t bytes = command.touches.empty() ? 0 : command.touches.back().box.bytes();
+  return std::max<std::uint64_t>(1, bytes / card.link.pinning_gbs);
+}
+
 bool is_to_be_timed(const KernelLaunch& work, const Settings& settings) {
   if (settings.time_only.empty()) return settings.mode != Mode::fast;
   return std::ranges::any_of(settings.time_only, [&](const LaunchRange& range) {
@@ -65,8 +72,7 @@ std::optional<Status> CommandRunner::start(const Ref<Event>& event) {
     if (command.on_start) {
       const Unlocked unlocked;
       const std::uint64_t taken_ns = real_time_ns(command.on_start);
-      // The host's work takes no simulated time, but hosts expect a command to end after it starts.
-      event->end_ns += is_timed ? 1 : taken_ns;
+      event->end_ns += is_timed ? time_on_host_ns(command, event->device->card) : taken_ns;
     }
     if (!has_job) return conclude(event, {.start_ns = event->start_ns, .end_ns = event->end_ns});
 

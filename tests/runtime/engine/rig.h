@@ -60,7 +60,7 @@ struct Rig {
 
   // Of the program's first kernel, whose one parameter is a buffer.
   Command launch(const Ref<Executable>& program, const Ref<Memory>& memory, NdRange range,
-                 const Device* target = nullptr) const {
+                 const Device* target = nullptr) {
     KernelArguments arguments(program->program().kernels.front());
     arguments.values.at(0) = MemoryArgument{memory};
     return engine.launch_command(target != nullptr ? *target : device,
