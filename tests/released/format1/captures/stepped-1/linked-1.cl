@@ -1,0 +1,3 @@
+#include "lib/step.h"
+#include "scale.h"
+int step_of(int n) { return BASE + n * SCALE; }

@@ -1,0 +1,2 @@
+#define BASE 100
+int step_of(int n);
