@@ -33,7 +33,8 @@ StoppedClock::StoppedClock() {
 }
 
 StoppedClock::~StoppedClock() {
-  if (stops > 0 && --stops == 0) program_clock_control()->resume();
+  if (stops == 0) return;
+  if (--stops == 0) program_clock_control()->resume();
 }
 
 RunningClock::RunningClock() : stops_(std::exchange(stops, 0)) {

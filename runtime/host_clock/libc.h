@@ -15,6 +15,7 @@
 
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <ctime>
 
 // Marks a function that takes the place of libc's.
@@ -23,7 +24,7 @@
 // clang-format off
 #define CLSCOPE_LIBC_FUNCTIONS(X)                                                                 \
   X(clock_gettime) X(gettimeofday) X(timespec_get) X(getrusage) X(times)                          \
-  X(clock_nanosleep) X(nanosleep)                                                                 \
+  X(clock_nanosleep) X(nanosleep) X(exit)                                                         \
   X(poll) X(ppoll) X(select) X(pselect) X(epoll_wait) X(epoll_pwait) X(sigtimedwait)              \
   X(pthread_cond_broadcast) X(pthread_cond_signal) X(pthread_cond_clockwait)                      \
   X(pthread_mutex_clocklock) X(pthread_rwlock_clockrdlock) X(pthread_rwlock_clockwrlock)          \

@@ -26,6 +26,7 @@ struct Process {
   std::atomic<unsigned> stoppers = 0;  // Its threads that have stopped the clock.
   SharedClock::Lease lease;
   bool has_renewer = false;
+  std::atomic<bool> has_left_driver_for_good = false;
   StoppableClock cpu_time;
 };
 
@@ -85,7 +86,7 @@ void* renew_lease(void* /*unused*/) {
   for (const timespec period = timespec_of(kRenewalPeriod);;) {
     libc().nanosleep(&period, nullptr);
     const ProcessLock lock;
-    process.has_renewer = process.stoppers > 0;
+    process.has_renewer = process.stoppers > 0 && !process.has_left_driver_for_good;
     if (!process.has_renewer) return nullptr;
     shared_clock()->stop(process.lease, real_time());
   }
@@ -197,6 +198,15 @@ ProcessLock::~ProcessLock() { pthread_mutex_unlock(&process.mutex); }
 bool ProcessLock::is_stopped_by_this_process() const { return process.stoppers > 0; }
 
 }  // namespace clscope::host_clock
+
+// A signal handler may exit in the middle of the driver's work, and the exit handlers may then wait
+// for a thread that sleeps. So the lease is left to run out.
+CLSCOPE_INTERPOSED void exit(int status) noexcept {
+  using namespace clscope::host_clock;
+  if (thread.has_stopped) process.has_left_driver_for_good = true;
+  libc().exit(status);
+  __builtin_unreachable();
+}
 
 const clscope::host_clock::Control* clscope_host_clock() {
   using namespace clscope::host_clock;

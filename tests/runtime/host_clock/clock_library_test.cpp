@@ -324,6 +324,22 @@ TEST_CASE("a child process shares the clock") {
   CHECK(control().now() >= start + kDay);
 }
 
+TEST_CASE("a process that exits with the clock stopped does not hold up its own sleepers") {
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    std::atexit([] {
+      std::thread([] { std::this_thread::sleep_for(1ms); }).join();
+      _exit(0);
+    });
+    control().stop();
+    std::exit(1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
+}
+
 TEST_CASE("the clock runs while no process holds a lease, and goes on from where it stood") {
   SharedClock clock(clock_gettime, 0);
   SharedClock::Lease first;

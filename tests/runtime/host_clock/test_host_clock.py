@@ -210,7 +210,7 @@ def test_the_driver_calls_no_clock_or_timed_wait_but_through_its_own_wrappers(cl
         return {line.split("@")[0] for line in lines}
 
     called = symbols("--undefined-only", "libclscope.so")
-    interposed = symbols("--defined-only", "libclscope-clock.so") - {"clscope_host_clock"}
+    interposed = symbols("--defined-only", "libclscope-clock.so") - {"clscope_host_clock", "exit"}
     assert called & interposed <= {"clock_gettime", "nanosleep", "pthread_cond_clockwait", "poll"}
     assert [name for name in called if "clock::now" in name] == []
 
