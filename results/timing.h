@@ -46,7 +46,7 @@ CLSCOPE_RECORD(Finding,
    "`low-occupancy`, `small-launch`, `t-unit-pressure`, `low-packing`, `complete-path`, "
    "`contended-atomics`, `host-memory`, `few-loads-in-flight`, `dependent-chain`, "
    "`64-bit-arithmetic`, `slow-division`, `slow-function`, `poor-tail`, `unroll-refused`, "
-   "`large-groups`, `repeated-reads`, `uncached-reads`, `filtering-by-hand` or `tree-reduction`. "
+   "`large-groups`, `cache-misses`, `repeated-reads`, `uncached-reads`, `filtering-by-hand` or `tree-reduction`. "
    "For a whole run, `launch-gaps` or `transfers`."),
   (std::uint32_t, line, "0 if it concerns the whole launch."),
   (std::string, variable, "The one concerned, if any."),

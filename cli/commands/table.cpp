@@ -46,7 +46,7 @@ std::vector<Subcommand> make_commands() {
       {"debug", "[OPTIONS] LAUNCH.toml | -- PROGRAM [ARGS]",
        "Step through kernels, and show every lane and every register",
        shared({"device", "set", "identity", "check", "check-values", "suppress", "time-limit",
-               "threads", "cache"}) +
+               "threads", "cache", "replace"}) +
            Options{
                kDefine,
                kGroup,

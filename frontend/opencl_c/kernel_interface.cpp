@@ -30,6 +30,8 @@ ParameterKind kind_of(const llvm::Argument& argument, llvm::StringRef base_type)
   if (text_of(argument, "kernel_arg_type_qual") == "pipe") return ParameterKind::pipe;
   if (is_counter(argument)) return ParameterKind::counter;
   if (base_type.starts_with("image") && base_type.ends_with("_t")) return ParameterKind::image;
+  // Clang passes a struct whose only field is a pointer as that pointer.
+  if (!base_type.contains('*')) return ParameterKind::value;
   switch (argument.getType()->getPointerAddressSpace()) {
     case kLocal: return ParameterKind::local;
     case kConstant: return ParameterKind::constant;

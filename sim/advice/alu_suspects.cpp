@@ -114,7 +114,7 @@ void suspect_chains(Inquiry& inquiry) {
              "Interleave independent chains: keep several sums, or give each work-item several "
              "elements.");
   }
-  inquiry.add(std::move(list).ranked(), [stalled](Setup& setup) {
+  inquiry.add(std::move(list).entries(), [stalled](Setup& setup) {
     for (const auto& [i, pairs] : stalled) {
       TimedInstruction& each = setup.code.instructions[i];
       setup.code.ops[each.op].length -= std::exchange(each.stall, 0);

@@ -87,7 +87,7 @@ void suspect_costly_operations(Inquiry& inquiry) {
                std::string(wording.cure));
     }
     if (total < kLeastShareForBuild * profile.running_cycles()) continue;
-    if (Suspect* added = inquiry.add(std::move(list).ranked(), nullptr)) {
+    if (Suspect* added = inquiry.add(std::move(list).entries(), nullptr)) {
       added->rewrite = std::move(rewrite);
       added->must_keep_results = wording.kind == CostlyKind::wide_integer;
     }

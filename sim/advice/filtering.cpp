@@ -136,7 +136,7 @@ void suspect_filtering_by_hand(Inquiry& inquiry) {
         fmt::format("Four neighbouring texels of `{}` are read one by one, and blended.", image),
         "Read once with CLK_FILTER_LINEAR, if its weights of 8 bits will do.");
   }
-  inquiry.add(std::move(list).ranked(), [is_kept, shares_left](Setup& setup) {
+  inquiry.add(std::move(list).entries(), [is_kept, shares_left](Setup& setup) {
     for (std::size_t i = 0; i < setup.code.instructions.size(); ++i) {
       const timing::TimedInstruction& each = setup.code.instructions[i];
       timing::TimedOp& op = setup.code.ops[each.op];

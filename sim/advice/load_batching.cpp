@@ -173,7 +173,7 @@ std::vector<const LoopBody*> suspect_refused_unrolls(Inquiry& inquiry,
              "Give the loop a length that is known when compiling, or unroll it by hand, with its "
              "loads first.");
   }
-  inquiry.add(std::move(list).ranked(), batching(profile, std::move(batches)));
+  inquiry.add(std::move(list).entries(), batching(profile, std::move(batches)));
   return loops;
 }
 
@@ -205,7 +205,7 @@ void suspect_serial_loads(Inquiry& inquiry) {
              cure);
     batches.push_back(*batch);
   }
-  inquiry.add(std::move(list).ranked(), batching(profile, std::move(batches)));
+  inquiry.add(std::move(list).entries(), batching(profile, std::move(batches)));
 }
 
 }  // namespace clscope::sim::advice

@@ -72,7 +72,7 @@ void suspect_uncached_reads(Inquiry& inquiry, const std::map<std::uint32_t, Buff
         "Write the results to another buffer, and declare this one `const restrict`.");
     ops.insert(ops.end(), loads.ops.begin(), loads.ops.end());
   }
-  inquiry.add(std::move(list).ranked(), [ops](Setup& setup) {
+  inquiry.add(std::move(list).entries(), [ops](Setup& setup) {
     for (const std::size_t op : ops) setup.set_path(op, program::MemoryPath::cached);
   });
 }
@@ -99,7 +99,7 @@ void suspect_cache_misses(Inquiry& inquiry, const std::map<std::uint32_t, Buffer
                          support::byte_size(block_bytes)));
     missed.push_back(loads);
   }
-  inquiry.add(std::move(list).ranked(), [missed, block_bytes, &device](Setup& setup) {
+  inquiry.add(std::move(list).entries(), [missed, block_bytes, &device](Setup& setup) {
     for (const BufferLoads& loads : missed) {
       timing::Relief* relief = setup.keep(blocked(
           device, loads.bytes_from_vram / loads.buffer.bytes, {loads.buffer.first, block_bytes}));
@@ -153,7 +153,7 @@ void suspect_rereads(Inquiry& inquiry, const std::map<std::uint32_t, BufferLoads
     const double bytes = 4 * inquiry.group_use().objects.at(object).distinct;
     tiles.push_back({loads.ops, reuse, 2 * bytes > loads.buffer.bytes});
   }
-  inquiry.add(std::move(list).ranked(), [tiles, &device](Setup& setup) {
+  inquiry.add(std::move(list).entries(), [tiles, &device](Setup& setup) {
     std::map<std::uint32_t, double> reuse_by_access;
     for (const auto& [ops, reuse, is_whole_table] : tiles) {
       timing::Relief* relief = setup.keep(tiled(device, reuse));

@@ -36,9 +36,11 @@ std::string other_places(const Inquiry::Entries& entries, const program::SiteTab
 }  // namespace
 
 Inquiry::Inquiry(const analysis::Profile& profile, std::function<GroupUse()> probe)
-    : profile(profile),
-      found_(analysis::list_problems(profile, kLeastLineShare)),
-      probe_(std::move(probe)) {}
+    : profile(profile), probe_(std::move(probe)) {
+  analysis::FindingList list = new_list();
+  analysis::find_all_problems(profile, list);
+  found_ = std::move(list).entries();
+}
 
 Inquiry::Entries Inquiry::found(std::string_view kind) const {
   Entries entries;
@@ -48,7 +50,7 @@ Inquiry::Entries Inquiry::found(std::string_view kind) const {
 }
 
 analysis::FindingList Inquiry::new_list() const {
-  return {profile.sites(), kLeastLineShare * profile.running_cycles()};
+  return {profile.sites(), profile.running_cycles(), kLeastLineShare};
 }
 
 std::vector<std::size_t> Inquiry::ops_of(const Entry& entry) const {

@@ -81,7 +81,7 @@ void suspect_tree_reductions(Inquiry& inquiry) {
                        trees.steps),
            "Use sub_group_reduce_add or a relative within each wave, and the LDS only to join the "
            "waves.");
-  inquiry.add(std::move(list).ranked(), [trees, cost = cost_in_waves(profile)](Setup& setup) {
+  inquiry.add(std::move(list).entries(), [trees, cost = cost_in_waves(profile)](Setup& setup) {
     setup.barrier_share = 1 - trees.share_of_barriers;
     bool is_paid = false;
     for (std::size_t index = 0; index < setup.code.ops.size(); ++index) {

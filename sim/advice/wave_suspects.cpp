@@ -83,7 +83,7 @@ void suspect_large_groups(Inquiry& inquiry) {
                        profile.device.cus_per_group() == 1 ? "compute units" : "WGPs"),
            fmt::format("Use groups of {}, which give the same results in this launch.",
                        fmt::join(std::span(size).first(launch.dimensions), " x ")));
-  if (Suspect* added = inquiry.add(std::move(list).ranked(),
+  if (Suspect* added = inquiry.add(std::move(list).entries(),
                                    [size](Setup& setup) { setup.launch.group_size = size; }))
     added->must_keep_results = true;
 }
@@ -109,7 +109,10 @@ void suspect_tail(Inquiry& inquiry) {
       groups > occupancy.resident_groups ? occupancy.resident_groups : processors;
   const std::uint64_t whole_rounds = (groups + round - 1) / round * round;
   const double idle = 1 - 1.0 * groups / whole_rounds;
-  const bool is_misfit = idle >= kLeastIdleShare;
+  // One more group on a compute unit takes longer only if that unit is busy, or has no room for it.
+  const bool is_misfit =
+      idle >= kLeastIdleShare &&
+      (groups > occupancy.resident_groups || busiest_share(profile) >= kFullEnough * (1 - idle));
   if (!is_misfit && (resident >= kFullEnough || groups < occupancy.resident_groups)) return;
 
   analysis::FindingList list = inquiry.new_list();
@@ -128,7 +131,7 @@ void suspect_tail(Inquiry& inquiry) {
                          support::percent(resident)),
              "Divide the work among twice the groups, or give them more equal shares.");
   }
-  inquiry.add(std::move(list).ranked(), dividing_among(is_misfit ? whole_rounds : 2 * groups));
+  inquiry.add(std::move(list).entries(), dividing_among(is_misfit ? whole_rounds : 2 * groups));
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 namespace clscope::sim::analysis {
 namespace {
 
-constexpr double kLeastShare = 0.02;
 constexpr std::size_t kMostFindings = 12;
 
 }  // namespace
@@ -21,7 +20,7 @@ void FindingList::add(const Culprit& culprit, std::string_view kind, double cycl
   entries_.push_back({culprit, at_site(std::move(finding), sites_, culprit.site)});
 }
 
-std::vector<FindingList::Entry> FindingList::ranked() && {
+std::vector<FindingList::Entry> FindingList::entries() && {
   std::ranges::sort(entries_, [](const Entry& first, const Entry& second) {
     const Finding& a = first.finding;
     const Finding& b = second.finding;
@@ -31,26 +30,30 @@ std::vector<FindingList::Entry> FindingList::ranked() && {
   return std::move(entries_);
 }
 
+std::vector<Finding> FindingList::ranked() && {
+  std::vector<Finding> findings;
+  for (Entry& entry : std::move(*this).entries()) {
+    if (findings.size() < kMostFindings) findings.push_back(std::move(entry.finding));
+  }
+  return findings;
+}
+
 program::SiteId CostliestSite::site() const {
   const auto most =
       std::ranges::max_element(cycles_, {}, [](const auto& each) { return each.second; });
   return most == cycles_.end() ? program::SiteId::none : most->first;
 }
 
-std::vector<FindingList::Entry> list_problems(const Profile& profile, double least_share) {
-  FindingList findings(profile.sites(), least_share * profile.running_cycles());
+void find_all_problems(const Profile& profile, FindingList& findings) {
   find_memory_problems(profile, findings);
   find_alu_problems(profile, findings);
   find_occupancy_problems(profile, findings);
-  return std::move(findings).ranked();
 }
 
 std::vector<Finding> find_problems(const Profile& profile) {
-  std::vector<Finding> findings;
-  for (FindingList::Entry& entry : list_problems(profile, kLeastShare)) {
-    if (findings.size() < kMostFindings) findings.push_back(std::move(entry.finding));
-  }
-  return findings;
+  FindingList findings(profile.sites(), profile.running_cycles());
+  find_all_problems(profile, findings);
+  return std::move(findings).ranked();
 }
 
 }  // namespace clscope::sim::analysis

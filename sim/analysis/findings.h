@@ -23,14 +23,17 @@ class FindingList {
     Finding finding;
   };
 
-  FindingList(const program::SiteTable& sites, double least_cycles)
-      : sites_(sites), least_cycles_(std::max(least_cycles, 1.0)) {}
+  // `running_cycles` are the launch's, less its fixed cost.
+  FindingList(const program::SiteTable& sites, double running_cycles, double least_share = 0.02)
+      : sites_(sites), least_cycles_(std::max(least_share * running_cycles, 1.0)) {}
 
-  // One that costs under the least cycles is left out.
+  // One that costs under the least share of the running cycles is left out.
   void add(const Culprit& culprit, std::string_view kind, double cycles, std::string message,
            std::string cure);
   // The costliest first.
-  std::vector<Entry> ranked() &&;
+  std::vector<Entry> entries() &&;
+  // The findings of the first twelve.
+  std::vector<Finding> ranked() &&;
 
  private:
   const program::SiteTable& sites_;
@@ -52,9 +55,9 @@ class CostliestSite {
 void find_memory_problems(const Profile& profile, FindingList& findings);
 void find_alu_problems(const Profile& profile, FindingList& findings);
 void find_occupancy_problems(const Profile& profile, FindingList& findings);
+// All three.
+void find_all_problems(const Profile& profile, FindingList& findings);
 
-// All that cost at least this share of the launch's running cycles, ranked.
-std::vector<FindingList::Entry> list_problems(const Profile& profile, double least_share);
 // The few that matter, for a launch whose advice is not tried.
 std::vector<Finding> find_problems(const Profile& profile);
 

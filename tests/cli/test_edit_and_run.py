@@ -297,3 +297,16 @@ kernel("kernel void k(global int* p) { *p = 1; }")(queue, (1,), None, cl.SVM(arr
 def test_a_mistake_about_shared_memory_is_refused(clscope, keys, card, message):
     path = clscope.scale(*((f"{name} = {{", f"{name} = {{ {keys},") for name in ("in", "out")))
     assert message in clscope("run", "-d", card, path, status=2).stderr
+
+
+def test_the_commands_of_an_error_keep_the_replacement(clscope):
+    clscope.write("edit.cl", "kernel void k(global int* a) {\n  int far = 99;\n  a[far] = 1;\n}")
+    body = (
+        "kernel('kernel void k(global int* a) {}')(queue, (1,), None, buffer(np.int32([0]))).wait()"
+    )
+    words = ["--replace", "k=edit.cl", *clscope.program(body)]
+    (error,) = clscope.json("run", *words, status=3)["errors"]
+    replacement = f"--replace k={clscope.folder / 'edit.cl'}"
+    assert replacement in error["capture_command"] and replacement in error["debug_command"]
+    clscope.write("commands", "break 3\nrun\nprint far\n")
+    assert "99" in clscope("debug", "--commands", "commands", *words).stdout.split("print far")[1]

@@ -89,3 +89,19 @@ def test_the_driver_exports_only_what_loaders_need(clscope):
         "clGetPlatformInfo",
         "clIcdGetPlatformIDsKHR",
     ]
+
+
+def test_a_struct_that_holds_only_a_pointer_is_passed_by_value(clscope):
+    body = """
+source = "typedef struct { global int* to; } Box; kernel void k(Box box) { *box.to = 7; }"
+k = cl.Program(context, source).build("-cl-std=CL2.0", cache_dir=False).k
+shared = cl.fsvm_empty(context, 1, np.int32)
+pointer = np.uint64(shared.ctypes.data)
+k.set_arg(0, pointer)
+from ctypes import CDLL, byref, c_size_t, c_void_p
+assert CDLL("libOpenCL.so.1").clSetKernelExecInfo(
+    c_void_p(k.int_ptr), 0x11B6, c_size_t(8), byref(c_void_p(int(pointer)))) == 0
+cl.enqueue_nd_range_kernel(queue, k, (1,), None).wait()
+assert shared[0] == 7
+"""
+    clscope("run", "-q", *clscope.program(body))

@@ -29,7 +29,10 @@ constexpr std::size_t kMostKernelsTried = 16;
 constexpr double kLeastShareTried = 0.02;  // Of the run's time.
 // Trials may time this share of the instructions that the run timed, or else this many.
 constexpr double kBudgetShare = 0.1;
-constexpr double kLeastBudget = 3e7;
+constexpr double kLeastBudget = 5e6;
+// Kernels that each have this share of the run's time have at least so many between them.
+constexpr double kMainShare = 0.15;
+constexpr double kLeastBudgetOfMainKernels = 3e7;
 constexpr std::size_t kLeastTrialsOfFirstKernel = 3;
 
 struct Held {
@@ -187,12 +190,16 @@ std::vector<results::Advice> Examples::try_advice() {
 
   // What the user has asked for by name is tried in full.
   const bool are_named = !state.settings.kernels.empty();
-  sim::advice::Means means{
-      .sampling = state.settings.sampling,
-      .budget = std::max(kLeastBudget, kBudgetShare * state.timed_instructions),
-      .least_trials = are_named ? SIZE_MAX : kLeastTrialsOfFirstKernel};
+  sim::advice::Means means{.sampling = state.settings.sampling,
+
+                           .least_trials = are_named ? SIZE_MAX : kLeastTrialsOfFirstKernel};
   std::vector<results::Advice> tried;
+  double spent = 0;
   for (const auto& [example, time_ns] : examples) {
+    const double budget =
+        std::max(time_ns >= kMainShare * state.time_ns ? kLeastBudgetOfMainKernels : kLeastBudget,
+                 kBudgetShare * state.timed_instructions);
+    means.budget = budget - spent;
     if (means.least_trials == 0 &&
         (means.budget <= 0 || time_ns < kLeastShareTried * state.time_ns))
       break;
@@ -204,6 +211,7 @@ std::vector<results::Advice> Examples::try_advice() {
       example->advice.findings = std::move(*findings);
       tried.push_back(std::move(example->advice));
     }
+    spent = budget - means.budget;
     example->snapshot.reset();
     if (!are_named) means.least_trials = 0;
   }

@@ -75,6 +75,8 @@ std::string command_for(const char* name, const std::vector<std::string>& more,
   for (const std::string& device : settings.devices) words.insert(words.end(), {"-d", device});
   for (const std::string& change : settings.changes) words.insert(words.end(), {"--set", change});
   if (settings.identity == arch::Identity::amd) words.insert(words.end(), {"--identity", "amd"});
+  for (const auto& [kernel, file] : settings.replacements)
+    words.insert(words.end(), {"--replace", fmt::format("{}={}", kernel, file)});
   words.insert(words.end(), more.begin(), more.end());
   return support::shell_command(words) + " " + target_of(settings);
 }
