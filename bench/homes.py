@@ -126,7 +126,7 @@ def verify(card: str, mode: str, job: Job) -> Tally:
         target = ["--", *(script if isinstance(job, range) else []), *map(str, job)]
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder) / "results.json"
-        command = [*run, "-q", "--threads=1", f"--json={results}", *target]
+        command = [*run, "-q", "--threads=1", "--no-trials", f"--json={results}", *target]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         launches = json.loads(results.read_text())["launches"] if results.exists() else []
     launches = [launch for launch in launches if "verified_homes" in launch]

@@ -109,7 +109,7 @@ def run(case: Case, card: str, options: argparse.Namespace, *words: str) -> dict
         launch_file.write_text(case.launch_file())
         command = [options.build / "bin/clscope", "run", "--quiet", "--device", card, *words]
         command += [f"--set={setting}" for setting in options.set]
-        subprocess.run([*command, f"--json={results}", launch_file], check=True)
+        subprocess.run([*command, "--no-trials", f"--json={results}", launch_file], check=True)
         return dict(json.loads(results.read_text())["launches"][0])
 
 

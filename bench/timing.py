@@ -64,6 +64,7 @@ def launches(mode: str, options: argparse.Namespace) -> list[dict[str, Any]]:
             "CLSCOPE_DEVICE": options.device,
             "CLSCOPE_MODE": "timed",
             "CLSCOPE_JSON": str(result),
+            "CLSCOPE_NO_TRIALS": "1",
             "CLSCOPE_QUIET": "1",
             "PYOPENCL_NO_CACHE": "1",
         }

@@ -109,7 +109,7 @@ class Simulator:
             "PYOPENCL_NO_CACHE": "1",
         }
         if results:
-            environment["CLSCOPE_JSON"] = str(results)
+            environment |= {"CLSCOPE_JSON": str(results), "CLSCOPE_NO_TRIALS": "1"}
         return subprocess.run(
             command, env=os.environ | environment, stdout=subprocess.PIPE, text=True, check=True
         ).stdout

@@ -68,7 +68,8 @@ def run_program(simulator: Simulator, rows: list[Row]) -> list[Timing]:
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder) / "results.json"
         command = [
-            *(simulator.command, "run", "--quiet", "--threads=1", f"--json={results}"),
+            *(simulator.command, "run", "--quiet", "--threads=1", "--no-trials"),
+            f"--json={results}",
             *("--device", device, *options.split()),
             *(f"--set={setting}" for setting in simulator.settings),
             *("--", sys.executable, "-B", str(HERE / "programs" / f"{program}.py")),

@@ -59,7 +59,8 @@ def compiled(clscope, card: str, source: str) -> Record:
 
 @pytest.mark.parametrize("card", FAMILIES)
 def test_a_profile_sees_into_headers(clscope, card):
-    results = clscope.json("run", "-d", card, with_header(clscope))
+    # A trial would drop the finding: so small a launch gains nothing from coalescing.
+    results = clscope.json("run", "--no-trials", "-d", card, with_header(clscope))
     launch = results["launches"][0]
     hottest = max(launch["lines"][1:], key=lambda line: line["cycles"])
     assert frames(hottest) == [("rows.h", 7, "row_sum"), ("sums.cl", 4, "sums")]

@@ -175,3 +175,18 @@ def test_a_rewritten_loop_that_never_ends_is_given_up(clscope):
       for (ulong x = get_global_id(0); x / 65536 < (ulong)n * 1024; x += 1ul << 30) sum += x % 1000003;
       b[get_global_id(0)] = sum; }"""
     assert "64-bit-arithmetic" not in speedups(run(clscope, code, card="hd7970"))
+
+
+def test_a_header_is_rewritten_where_it_is_called(clscope):
+    clscope.write("wave.h", "float wave(float x) {\n  return sin(x);\n}")
+    code = """#include "wave.h"
+    kernel void k(global float* a, global float* b, int n) {
+      float x = get_global_id(0);
+      for (int i = 0; i < n; ++i) x = wave(x);
+      b[get_global_id(0)] = x; }"""
+    finding = run(clscope, code, items=65536, args="n = 8")["findings"][0]
+    assert (finding["kind"], finding["line"]) == ("slow-function", 4) and finding["speedup"] > 2
+    assert [(each["line"], each["function"]) for each in finding["stack"]] == [
+        (2, "wave"),
+        (4, "k"),
+    ]
