@@ -1,5 +1,5 @@
-"""Each kind that only a trial finds, against the real edit, and against a kernel that looks alike but
-has no such cure."""
+"""Each kind that only a trial finds, against the real edit, and against a kernel that looks alike
+but has no such cure."""
 
 import pytest
 
@@ -144,7 +144,8 @@ def test_a_refused_unroll(clscope):
     code = """kernel void k(global const float* restrict a, global float* restrict b, int n) {
       float sum = 0;
       #pragma unroll 8
-      for (int i = 0; i < LENGTH; ++i) sum += sub_group_broadcast(a[i * 1024 + get_global_id(0)], 0);
+      for (int i = 0; i < LENGTH; ++i)
+        sum += sub_group_broadcast(a[i * 1024 + get_global_id(0)], 0);
       b[get_global_id(0)] = sum; }"""
     before, after = (
         run(
@@ -172,7 +173,8 @@ def test_a_finding_that_gains_nothing_is_not_shown(clscope):
 def test_a_rewritten_loop_that_never_ends_is_given_up(clscope):
     code = """kernel void k(global float* a, global float* b, int n) {
       ulong sum = 0;
-      for (ulong x = get_global_id(0); x / 65536 < (ulong)n * 1024; x += 1ul << 30) sum += x % 1000003;
+      for (ulong x = get_global_id(0); x / 65536 < (ulong)n * 1024; x += 1ul << 30)
+        sum += x % 1000003;
       b[get_global_id(0)] = sum; }"""
     assert "64-bit-arithmetic" not in speedups(run(clscope, code, card="hd7970"))
 
