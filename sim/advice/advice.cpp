@@ -122,16 +122,16 @@ class Adviser {
     const std::shared_ptr<const program::Program> rebuilt = means_.rebuild(rewrite);
     if (!rebuilt) return 1;
     std::atomic<bool> stop = false;
-    const auto launch_of = [&](std::shared_ptr<const program::Program> program) {
-      Launch launch = snapshot_.fresh_launch(std::move(program));
+    const auto launch_of = [&](const program::Program* program) {
+      Launch launch = snapshot_.fresh_launch(program);
       launch.stop = &stop;
       return launch;
     };
     std::future<double> left = std::async(std::launch::async, [&] {
-      const double share = time_left(Setup(device_, launch_of(rebuilt)));
+      const double share = time_left(Setup(device_, launch_of(rebuilt.get())));
       if (!must_keep_results || share * kLeastSpeedup > 1) return share;
       const std::optional<std::size_t> expected = results_of(launch_of(nullptr));
-      return expected && results_of(launch_of(rebuilt)) == expected ? share : 1;
+      return expected && results_of(launch_of(rebuilt.get())) == expected ? share : 1;
     });
     const double slowdown = 10 / std::max(timing_.simulated_fraction, 0.1);
     stop =

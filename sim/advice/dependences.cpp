@@ -1,6 +1,7 @@
 #include "sim/advice/dependences.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 namespace clscope::sim::advice {
@@ -99,11 +100,11 @@ unsigned longest_chain(const program::Block& block) {
 double share_left_without(const program::Block& block,
                           std::unordered_set<const program::Instruction*> gone) {
   std::unordered_map<program::ValueId, bool> is_needed;
-  for (auto each = block.instructions.rbegin(); each != block.instructions.rend(); ++each) {
-    const auto known = is_needed.find(each->result);
-    if (!is_access(each->op) && known != is_needed.end() && !known->second) gone.insert(&*each);
-    for (const program::ValueId operand : each->operands)
-      is_needed[operand] |= !gone.contains(&*each);
+  for (const program::Instruction& each : std::views::reverse(block.instructions)) {
+    const auto known = is_needed.find(each.result);
+    if (!is_access(each.op) && known != is_needed.end() && !known->second) gone.insert(&each);
+    for (const program::ValueId operand : each.operands)
+      is_needed[operand] |= !gone.contains(&each);
   }
   return 1 - 1.0 * gone.size() / std::max<std::size_t>(block.instructions.size(), 1);
 }

@@ -89,6 +89,7 @@ class QuadFinder {
     bool has_joined = false;
     for (const program::Instruction& each : block_.instructions) {
       std::vector<unsigned> parts;
+      parts.reserve(each.operands.size());
       for (const ValueId operand : each.operands)
         parts.push_back(texels.contains(operand) ? texels[operand] : 0);
       if (std::ranges::all_of(parts, [](unsigned part) { return part == 0 || part == kAll; }))

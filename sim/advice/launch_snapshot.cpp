@@ -39,14 +39,14 @@ std::uint64_t LaunchSnapshot::bytes_for(const Launch& launch) {
   return bytes;
 }
 
-Launch LaunchSnapshot::fresh_launch(std::shared_ptr<const program::Program> rebuilt) {
+Launch LaunchSnapshot::fresh_launch(const program::Program* rebuilt) {
   for (support::MappedCopy& buffer : buffers_) buffer.restore();
   Launch launch = launch_;
-  if (!rebuilt && variables_.empty()) return launch;
-  const program::Program& source = rebuilt ? *rebuilt : launch_.program->program();
+  if (rebuilt == nullptr && variables_.empty()) return launch;
+  const program::Program& source = rebuilt != nullptr ? *rebuilt : launch_.program->program();
   auto program = std::make_shared<program::Program>(
       program::Program{source.wave_size,
-                       {rebuilt ? source.kernels.at(0) : kernel()},
+                       {rebuilt != nullptr ? source.kernels.at(0) : kernel()},
                        source.data,
                        source.printf_calls});
   for (program::ProgramData& data : program->data) {

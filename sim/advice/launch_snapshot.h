@@ -25,7 +25,7 @@ class LaunchSnapshot {
   bool is_whole() const { return is_whole_; }
   // Undoes the last run, and gives the launch for the next. `rebuilt`, if not null, has another
   // build of the kernel as its only one.
-  Launch fresh_launch(std::shared_ptr<const program::Program> rebuilt = nullptr);
+  Launch fresh_launch(const program::Program* rebuilt = nullptr);
   // Of what the buffers and images hold now.
   std::size_t hash() const;
 
