@@ -16,6 +16,8 @@ constexpr double kLeastSpeedup = 1.03;
 constexpr double kLeastSampledSpeedup = 1.05;
 // A launch that was this much quicker than its trial on a cold chip found its data in the caches.
 constexpr double kColdPenalty = 1.1;
+// One that takes this many times as long as the launch did is waiting for something that it lacks.
+constexpr std::uint64_t kLongestRepeat = 32;
 // What a build counts as, in the units of Means::budget: for itself, and for each instruction.
 constexpr double kBuildCost = 2e6;
 constexpr double kBuildCostPerInstruction = 2e3;
@@ -28,7 +30,8 @@ class Adviser {
         snapshot_(snapshot),
         timing_(timing),
         means_(means),
-        conditions_{.sampling = means.sampling} {}
+        conditions_{.sampling = means.sampling,
+                    .most_cycles = kLongestRepeat * std::max<std::uint64_t>(timing.cycles, 1)} {}
 
   std::optional<std::vector<results::Finding>> run() {
     if (!repeat_as_it_is()) return std::nullopt;
@@ -165,7 +168,11 @@ class Adviser {
 std::optional<std::vector<results::Finding>> try_advice(const arch::Device& device,
                                                         LaunchSnapshot& snapshot,
                                                         const LaunchTiming& timing, Means& means) {
-  return Adviser(device, snapshot, timing, means).run();
+  try {
+    return Adviser(device, snapshot, timing, means).run();
+  } catch (const std::exception&) {
+    return std::nullopt;  // For lack of memory or of a thread. The run's own results still stand.
+  }
 }
 
 }  // namespace clscope::sim::advice

@@ -87,9 +87,7 @@ Trial::Trial(const arch::Device& device, const Setup& setup, const Conditions& c
   RepeatedGroups repeated(setup.groups);
   chip.start(launch_, setup.groups != 0 ? static_cast<timing::GroupSource&>(repeated) : sampler, 0,
              false);
-  const timing::Tick until =
-      conditions.most_cycles != 0 ? conditions.most_cycles * timing::kClock : UINT64_MAX;
-  if (chip.advance(until, false) == nullptr) return;
+  if (chip.advance(conditions.most_cycles * timing::kClock, false) == nullptr) return;
   ExecutionResult result;
   totals_ = sampler.finish(result);
   has_finished_ = result.completed;

@@ -37,7 +37,7 @@ struct Setup {
 struct Conditions {
   bool sampling = true;
   bool has_warm_caches = false;   // They begin with as much of the launch's buffers as they hold.
-  std::uint64_t most_cycles = 0;  // If not 0, the trial is given up after so many.
+  std::uint64_t most_cycles = 0;  // The trial is given up after so many.
 };
 
 class Trial {

@@ -69,8 +69,9 @@ struct Examples::State {
   // Gives false if it should have been taken, and would cost too much.
   bool take_snapshot(const Event& event, bool is_needed) {
     const KernelLaunch& work = *event.command.launch;
-    if (!settings.trials || work.kernel().enqueues_kernels || !is_chosen(work.kernel().name))
-      return true;
+    // A snapshot has no host to answer it, and no queue for the kernels that it would enqueue.
+    const bool can_repeat = !event.command.may_spin_on_host && !work.kernel().enqueues_kernels;
+    if (!settings.trials || !can_repeat || !is_chosen(work.kernel().name)) return true;
     const std::uint64_t bytes = LaunchSnapshot::bytes_for(work.launch);
     std::uint64_t all_pending = bytes;
     for (const auto& [number, each] : pending) all_pending += each.bytes;
@@ -82,7 +83,7 @@ struct Examples::State {
     if (!is_needed) copied_bytes += bytes;
     try {
       pending[event.number] = {std::make_unique<LaunchSnapshot>(work.launch), bytes};
-    } catch (const std::runtime_error&) {
+    } catch (const std::exception&) {
       return false;
     }
     return true;

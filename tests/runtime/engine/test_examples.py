@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -76,3 +77,12 @@ assert resident() - before < 2**26
 """
     example = clscope.json("run", *clscope.program(GATHER + body))["summary"][0]["example"]
     assert example["global_size"] == [32768] and example["findings"][0]["speedup"] > 1
+
+
+def test_a_kernel_that_waits_for_the_host_is_not_tried(clscope):
+    program = clscope.source / "examples/features/ping_pong.py"
+    words = ["-d", "a10-7850k", "--json", "run.json", "--", sys.executable, program]
+    with clscope.start("run", *words) as process:
+        assert "5 answers" in process.communicate(timeout=120)[0]
+    (launch,) = json.loads((clscope.folder / "run.json").read_text())["launches"]
+    assert launch["completed"] and not any("speedup" in each for each in launch["findings"])
