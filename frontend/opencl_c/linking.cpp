@@ -42,6 +42,9 @@ void drop_copy_events(llvm::Function& copy) {
   }
 }
 
+// The start of a built-in's symbol, which the types of its parameters follow.
+std::string mangled(const std::string& name) { return "_Z" + std::to_string(name.size()) + name; }
+
 }  // namespace
 
 std::unique_ptr<llvm::Module> link_units(std::vector<std::unique_ptr<llvm::Module>> units) {
@@ -61,22 +64,25 @@ std::unique_ptr<llvm::Module> link_units(std::vector<std::unique_ptr<llvm::Modul
   return linked;
 }
 
+bool is_float_built_in(const llvm::Function& function, const std::string& name) {
+  return function.isDeclaration() && function.getReturnType()->getScalarType()->isFloatTy() &&
+         function.getName().starts_with(mangled(name));
+}
+
+llvm::Value* native_form_of(llvm::Function& function, const std::string& name) {
+  const llvm::StringRef parameters = function.getName().drop_front(mangled(name).size());
+  return function.getParent()
+      ->getOrInsertFunction(mangled("native_" + (name == "pow" ? "powr" : name)) + parameters.str(),
+                            function.getFunctionType(), function.getAttributes())
+      .getCallee();
+}
+
 void use_native_functions(llvm::Module& unit, const std::vector<std::string>& wanted) {
-  for (const std::string name : {"cos", "exp", "exp2", "exp10", "log", "log2", "log10", "powr",
-                                 "rsqrt", "sin", "sqrt", "tan"}) {
+  for (const char* name : kWithNativeForms) {
     if (!llvm::is_contained(wanted, name) && !llvm::is_contained(wanted, "all")) continue;
-    const auto mangled = [](const std::string& text) {
-      return "_Z" + std::to_string(text.size()) + text;
-    };
     for (llvm::Function& function : unit) {
-      llvm::StringRef parameters = function.getName();
-      if (!function.isDeclaration() || !function.getReturnType()->getScalarType()->isFloatTy() ||
-          !parameters.consume_front(mangled(name)))
-        continue;
-      function.replaceAllUsesWith(
-          unit.getOrInsertFunction(mangled("native_" + name) + parameters.str(),
-                                   function.getFunctionType(), function.getAttributes())
-              .getCallee());
+      if (is_float_built_in(function, name))
+        function.replaceAllUsesWith(native_form_of(function, name));
     }
   }
 }

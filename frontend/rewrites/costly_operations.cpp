@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 
 #include "frontend/ir_support.h"
+#include "frontend/opencl_c/linking.h"
 #include "frontend/rewrites/known_divisors.h"
 
 namespace clscope::frontend {
@@ -12,20 +13,15 @@ namespace {
 
 using program::CostlyKind;
 
-// The built-in's name and the mangled types of its parameters, if it has a native_ relative.
-std::optional<std::pair<std::string, std::string>> precise_function(const llvm::Instruction& each) {
+// The name of the built-in that it calls, if that has a native_ relative. Otherwise null.
+const char* precise_function(const llvm::Instruction& each) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&each);
   const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-  if (callee == nullptr || !callee->isDeclaration() ||
-      !each.getType()->getScalarType()->isFloatTy())
-    return std::nullopt;
-  for (const std::string name : {"cos", "exp", "exp2", "exp10", "log", "log2", "log10", "pow",
-                                 "powr", "rsqrt", "sin", "sqrt", "tan"}) {
-    llvm::StringRef parameters = callee->getName();
-    if (parameters.consume_front("_Z" + std::to_string(name.size()) + name))
-      return std::pair(name, parameters.str());
+  if (callee == nullptr) return nullptr;
+  for (const char* name : kWithNativeForms) {
+    if (is_float_built_in(*callee, name)) return name;
   }
-  return std::nullopt;
+  return is_float_built_in(*callee, "pow") ? "pow" : nullptr;
 }
 
 // The operator as the source has it. Empty for what is no arithmetic on integers.
@@ -45,8 +41,7 @@ std::string integer_operator(const llvm::Instruction& each) {
 }
 
 std::vector<std::pair<CostlyKind, std::string>> costs_of(const llvm::Instruction& each) {
-  if (const auto function = precise_function(each))
-    return {{CostlyKind::function, function->first}};
+  if (const char* function = precise_function(each)) return {{CostlyKind::function, function}};
   if (each.getOpcode() == llvm::Instruction::FDiv) {
     if (!each.getType()->getScalarType()->isFloatTy() || each.hasApproxFunc()) return {};
     return {{CostlyKind::float_division, "/"}};
@@ -60,12 +55,8 @@ std::vector<std::pair<CostlyKind, std::string>> costs_of(const llvm::Instruction
   return costs;
 }
 
-void call_native_function(llvm::CallInst& call, const std::string& name,
-                          const std::string& parameters) {
-  const std::string native = "native_" + (name == "pow" ? "powr" : name);
-  call.setCalledFunction(call.getModule()->getOrInsertFunction(
-      "_Z" + std::to_string(native.size()) + native + parameters, call.getFunctionType(),
-      call.getCalledFunction()->getAttributes()));
+void call_native_function(llvm::CallInst& call) {
+  call.setCalledOperand(native_form_of(*call.getCalledFunction(), precise_function(call)));
 }
 
 void narrow_to_32_bits(llvm::Instruction& wide) {
@@ -91,10 +82,7 @@ void narrow_to_32_bits(llvm::Instruction& wide) {
 
 void replace_operation(llvm::Instruction& each, CostlyKind kind) {
   switch (kind) {
-    case CostlyKind::function:
-      if (const auto function = precise_function(each))
-        call_native_function(llvm::cast<llvm::CallInst>(each), function->first, function->second);
-      return;
+    case CostlyKind::function: return call_native_function(llvm::cast<llvm::CallInst>(each));
     case CostlyKind::float_division:
       each.setHasApproxFunc(true);
       each.setHasAllowReciprocal(true);

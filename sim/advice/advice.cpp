@@ -98,14 +98,23 @@ class Adviser {
   double time_left(const Suspect& suspect) {
     if (suspect.rewrite)
       return time_left_when_rewritten(*suspect.rewrite, suspect.must_keep_results);
-    Setup setup(device_, snapshot_.fresh_launch());
-    suspect.remedy(setup);
-    const double share = time_left(setup);
-    if (!suspect.must_keep_results || share * kLeastSpeedup > 1) return share;
-    const std::optional<std::size_t> expected = results_of(snapshot_.fresh_launch());
-    Setup again(device_, snapshot_.fresh_launch());
-    suspect.remedy(again);
-    return expected && results_of(again.launch) == expected ? share : 1;
+    return time_left_if_right(suspect.must_keep_results, [&] {
+      Setup setup(device_, snapshot_.fresh_launch());
+      suspect.remedy(setup);
+      return setup;
+    });
+  }
+
+  // It is 1 if the change must keep the launch's results, and does not. `fresh_setup` gives the
+  // changed launch on restored memory.
+  double time_left_if_right(bool must_keep_results, const std::function<Setup()>& fresh_setup) {
+    const double share = time_left(fresh_setup());
+    if (!must_keep_results || share * kLeastSpeedup > 1) return share;
+    const Launch changed = fresh_setup().launch;
+    const std::optional<std::size_t> found = results_of(changed);
+    Launch original = snapshot_.fresh_launch();
+    original.stop = changed.stop;
+    return found && results_of(original) == found ? share : 1;
   }
 
   double time_left(const Setup& setup) {
@@ -125,16 +134,12 @@ class Adviser {
     const std::shared_ptr<const program::Program> rebuilt = means_.rebuild(rewrite);
     if (!rebuilt) return 1;
     std::atomic<bool> stop = false;
-    const auto launch_of = [&](const program::Program* program) {
-      Launch launch = snapshot_.fresh_launch(program);
-      launch.stop = &stop;
-      return launch;
-    };
     std::future<double> left = std::async(std::launch::async, [&] {
-      const double share = time_left(Setup(device_, launch_of(rebuilt.get())));
-      if (!must_keep_results || share * kLeastSpeedup > 1) return share;
-      const std::optional<std::size_t> expected = results_of(launch_of(nullptr));
-      return expected && results_of(launch_of(rebuilt.get())) == expected ? share : 1;
+      return time_left_if_right(must_keep_results, [&] {
+        Setup setup(device_, snapshot_.fresh_launch(rebuilt.get()));
+        setup.launch.stop = &stop;
+        return setup;
+      });
     });
     const double slowdown = 10 / std::max(timing_.simulated_fraction, 0.1);
     stop =

@@ -90,7 +90,7 @@ void suspect_packing(Inquiry& inquiry, std::string_view kind, bool uses_mul24) {
 void suspect_chains(Inquiry& inquiry) {
   const analysis::Profile& profile = inquiry.profile;
   const bool issues_pairs = profile.device.fp32_issue == 2 && profile.device.wave_size == 32;
-  const double idle = std::max(0.0, 1 - busiest_share(profile));
+  const double idle = std::max(0.0, 1 - profile.busiest_share());
   std::map<program::SiteId, std::pair<double, analysis::CostliestSite>> lines;
   std::vector<std::pair<std::size_t, bool>> stalled;  // With whether it could have a partner.
   for (std::size_t i = 0; i < profile.instructions.size(); ++i) {

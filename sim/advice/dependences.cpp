@@ -4,6 +4,8 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "sim/timing/sampling/loop_bounds.h"
+
 namespace clscope::sim::advice {
 namespace {
 
@@ -42,8 +44,8 @@ bool reads_memory(const program::WaveCode& code, const program::Instruction& ins
 std::vector<BlockRange> loops_and_kernel(const program::WaveCode& code) {
   std::vector<BlockRange> ranges;
   for (program::BlockId last = 0; last < code.blocks.size(); ++last) {
-    const program::BlockId target = std::min(code.blocks[last].next, code.blocks[last].otherwise);
-    if (target <= last) ranges.push_back({target, last, true});
+    const program::BlockId first = timing::loop_closed_by(code, last);
+    if (first != program::kNone) ranges.push_back({first, last, true});
   }
   ranges.push_back({0, static_cast<program::BlockId>(code.blocks.size() - 1), false});
   return ranges;

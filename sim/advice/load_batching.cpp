@@ -56,7 +56,7 @@ void count_op(const analysis::Profile& profile, const timing::TimedOp& op, bool&
   is_loading = true;
   body.loads += share;
   body.words += share * (op.is_texture ? 4 : (op.bytes + 3) / 4);
-  const double cycles = profile.cycles_of(op, false) + profile.cycles_of(op, true);
+  const double cycles = profile.cycles_of(op);
   body.waiting_cycles += cycles;
   body.costliest.add(op.site, cycles);
 }
@@ -113,7 +113,7 @@ Remedy batching(const analysis::Profile& profile, std::vector<Batch> batches) {
   const arch::Device& device = profile.device;
   std::uint32_t words = 0;
   for (const Batch& batch : batches) words = std::max(words, batch.more_words);
-  arch::GroupNeeds needs = needs_of(profile.launch);
+  arch::GroupNeeds needs = profile.launch.needs;
   needs.vector_registers += device.rules().instruction_set.is_vliw ? words / 4 : words;
   return
       [batches = std::move(batches), occupancy = arch::occupancy_of(device, needs)](Setup& setup) {
@@ -183,7 +183,7 @@ void suspect_serial_loads(Inquiry& inquiry) {
   const analysis::Profile& profile = inquiry.profile;
   const std::vector<LoopBody> bodies = loop_bodies(profile);
   const std::vector<const LoopBody*> refused = suspect_refused_unrolls(inquiry, bodies);
-  if (busiest_share(profile) >= kSaturatedUnit) return;
+  if (profile.busiest_share() >= kSaturatedUnit) return;
   analysis::FindingList list = inquiry.new_list();
   std::vector<Batch> batches;
   for (const LoopBody& body : bodies) {

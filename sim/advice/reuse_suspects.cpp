@@ -43,7 +43,7 @@ std::map<std::uint32_t, BufferLoads> loads_by_buffer(const analysis::Profile& pr
     BufferLoads& loads = buffers[tally.object];
     loads.buffer = *range;
     loads.bytes_from_vram += profile.scale_of(op) * tally.counters[Counter::vram_read_bytes];
-    const double cycles = profile.cycles_of(op, false) + profile.cycles_of(op, true);
+    const double cycles = profile.cycles_of(op);
     loads.ops.push_back(profile.launch.index_of(op));
     loads.cycles += cycles;
     loads.skips_caches |= op.memory->path == program::MemoryPath::uncached;

@@ -92,11 +92,6 @@ std::vector<Suspect> Inquiry::ranked() && {
                                 [](const Suspect& suspect) { return suspect.finding.cycles; });
 }
 
-double busiest_share(const analysis::Profile& profile) {
-  return profile.utilisation.of(profile.utilisation.busiest()) * profile.cycles /
-         std::max(profile.running_cycles(), 1.0);
-}
-
 double cycles_of_block(const analysis::Profile& profile, program::BlockId block) {
   const auto block_of = [&](const timing::TimedInstruction& each) {
     return profile.code.ops[each.op].block;
@@ -108,14 +103,6 @@ double cycles_of_block(const analysis::Profile& profile, program::BlockId block)
       cycles += part;
   }
   return cycles;
-}
-
-arch::GroupNeeds needs_of(const timing::ActiveLaunch& launch) {
-  const program::Resources& used = launch.kernel().resources;
-  const auto [x, y, z] = launch.launch.group_size;
-  return {used.vector_registers, used.scalar_registers,
-          used.lds_bytes + launch.execution.local_bytes_per_group() - launch.kernel().local_bytes,
-          x * y * z};
 }
 
 }  // namespace clscope::sim::advice

@@ -54,11 +54,8 @@ class Inquiry {
   std::vector<Suspect> suspects_;
 };
 
-// The share of the running cycles for which the busiest unit was at work.
-double busiest_share(const analysis::Profile& profile);
 // All the cycles that are charged to the block's instructions.
 double cycles_of_block(const analysis::Profile& profile, program::BlockId block);
-arch::GroupNeeds needs_of(const timing::ActiveLaunch& launch);
 
 // Each of these has a file of its own.
 void suspect_memory(Inquiry& inquiry);

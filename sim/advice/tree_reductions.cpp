@@ -29,18 +29,12 @@ Trees find_trees(const std::vector<GroupUse::Phase>& phases) {
     trees.steps = end - first;
     trees.start = phases[first - 1].last;
   }
-  for (const bool of_steps : {true, false}) {
-    for (std::size_t phase = 0; phase < phases.size(); ++phase) {
-      if (is_step[phase] != of_steps) continue;
-      for (const program::BlockId block : phases[phase].blocks) {
-        if (of_steps) {
-          trees.blocks.insert(block);
-        } else {
-          trees.blocks.erase(block);
-        }
-      }
-    }
+  std::set<program::BlockId> others;
+  for (std::size_t phase = 0; phase < phases.size(); ++phase) {
+    const std::set<program::BlockId>& blocks = phases[phase].blocks;
+    (is_step[phase] ? trees.blocks : others).insert(blocks.begin(), blocks.end());
   }
+  for (const program::BlockId block : others) trees.blocks.erase(block);
   trees.share_of_barriers = 1.0 * std::ranges::count(is_step, true) / phases.size();
   return trees;
 }

@@ -20,6 +20,13 @@ class RepeatedGroups final : public timing::GroupSource {
   std::uint64_t next_ = 0;
 };
 
+// Takes one part of an op's sum down to this share of it.
+void shorten(timing::Tick& part, std::uint32_t& sum, double share) {
+  const auto saved = static_cast<timing::Tick>(part * (1 - std::min(share, 1.0)));
+  part -= saved;
+  sum -= saved;
+}
+
 void warm_caches(timing::CacheHierarchy& caches, const timing::ActiveLaunch& launch) {
   for (unsigned index = 0; index < timing::kChipCaches; ++index) {
     timing::Cache* cache = caches.chip_cache(index);
@@ -55,24 +62,17 @@ void Setup::remove(std::size_t op) {
 void Setup::scale(std::size_t instruction, double share) {
   timing::TimedInstruction& each = code.instructions[instruction];
   timing::TimedOp& op = code.ops[each.op];
-  const auto shorten = [&](timing::Tick& part, std::uint32_t& sum) {
-    const auto saved = static_cast<timing::Tick>(part * (1 - std::min(share, 1.0)));
-    part -= saved;
-    sum -= saved;
-  };
-  shorten(each.cost.interval, op.length);
-  shorten(each.stall, op.length);
-  shorten(each.clause_switch, op.length);
-  shorten(each.cost.vector_busy, op.vector_busy);
-  shorten(each.cost.transcendental_busy, op.transcendental_busy);
-  shorten(each.cost.scalar_busy, op.scalar_busy);
+  shorten(each.cost.interval, op.length, share);
+  shorten(each.stall, op.length, share);
+  shorten(each.clause_switch, op.length, share);
+  shorten(each.cost.vector_busy, op.vector_busy, share);
+  shorten(each.cost.transcendental_busy, op.transcendental_busy, share);
+  shorten(each.cost.scalar_busy, op.scalar_busy, share);
 }
 
 void Setup::scale_clause_switch(std::size_t instruction, double share) {
   timing::TimedInstruction& each = code.instructions[instruction];
-  const auto saved = static_cast<timing::Tick>(each.clause_switch * (1 - share));
-  each.clause_switch -= saved;
-  code.ops[each.op].length -= saved;
+  shorten(each.clause_switch, code.ops[each.op].length, share);
 }
 
 Trial::Trial(const arch::Device& device, const Setup& setup, const Conditions& conditions)

@@ -19,7 +19,7 @@ void suspect_occupancy(Inquiry& inquiry) {
   if (entries.empty()) return;
   const arch::Occupancy& now = inquiry.profile.launch.occupancy;
   arch::Device device = inquiry.profile.device;
-  arch::GroupNeeds needs = needs_of(inquiry.profile.launch);
+  arch::GroupNeeds needs = inquiry.profile.launch.needs;
   std::string change;
   if (now.limited_by == arch::Limiter::lds) {
     const GroupUse& use = inquiry.group_use();
@@ -112,7 +112,7 @@ void suspect_tail(Inquiry& inquiry) {
   // One more group on a compute unit takes longer only if that unit is busy, or has no room for it.
   const bool is_misfit =
       idle >= kLeastIdleShare &&
-      (groups > occupancy.resident_groups || busiest_share(profile) >= kFullEnough * (1 - idle));
+      (groups > occupancy.resident_groups || profile.busiest_share() >= kFullEnough * (1 - idle));
   if (!is_misfit && (resident >= kFullEnough || groups < occupancy.resident_groups)) return;
 
   analysis::FindingList list = inquiry.new_list();

@@ -45,7 +45,7 @@ AccessesBySite gather_accesses(const Profile& profile) {
     const bool is_spill = op.memory->source == program::AddressSource::spill;
     Accesses& sum = is_spill ? sites[{program::SiteId::none, kSpills}]
                              : sites[{profile.sites()[op.site].first_alike, tally.object}];
-    const double cycles = profile.cycles_of(op, false) + profile.cycles_of(op, true);
+    const double cycles = profile.cycles_of(op);
     sum.cycles += cycles;
     sum.costliest.add(op.site, cycles);
     sum.contended_cycles += profile.cycles_of(op, true);

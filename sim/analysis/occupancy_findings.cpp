@@ -8,10 +8,8 @@ namespace clscope::sim::analysis {
 void find_occupancy_problems(const Profile& profile, FindingList& findings) {
   // More waves could at best keep the busiest unit at work for about this share of the time.
   constexpr double kAttainable = 0.8;
-  const double running = profile.running_cycles();
-  const double busy =
-      profile.utilisation.of(profile.utilisation.busiest()) * profile.cycles / running;
-  const double waiting = running * std::max(0.0, 1 - busy / kAttainable);
+  const double waiting =
+      profile.running_cycles() * std::max(0.0, 1 - profile.busiest_share() / kAttainable);
 
   const FindingList::Culprit kernel{profile.launch.kernel().site};
   const arch::Occupancy& occupancy = profile.launch.occupancy;

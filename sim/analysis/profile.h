@@ -37,6 +37,7 @@ class Profile {
   double scale_of(const TimedOp& op) const;
   // What waits for the op cost the launch: those that contention caused, or the others.
   double cycles_of(const TimedOp& op, bool contended) const;
+  double cycles_of(const TimedOp& op) const { return cycles_of(op, false) + cycles_of(op, true); }
   // The waves and lanes that ran the instruction, in the whole launch.
   BlockCount visits_of(const TimedInstruction& instruction) const;
   const MemoryTally& memory_tally_of(const TimedOp& op) const {
@@ -45,6 +46,10 @@ class Profile {
   const program::SiteTable& sites() const { return launch.kernel().code.sites; }
   double overhead_cycles() const { return 1.0 * launch.overhead() / timing::kClock; }
   double running_cycles() const { return cycles - overhead_cycles(); }
+  // The share of the running cycles for which the busiest unit was at work.
+  double busiest_share() const {
+    return utilisation.of(utilisation.busiest()) * cycles / std::max(running_cycles(), 1.0);
+  }
 
   const arch::Device& device;
   const timing::ActiveLaunch& launch;

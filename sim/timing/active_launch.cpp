@@ -9,19 +9,22 @@
 namespace clscope::sim::timing {
 namespace {
 
-arch::Occupancy occupancy_of(const arch::Device& device, const Launch& launch,
-                             const Execution& execution) {
-  const program::Kernel& kernel = execution.kernel();
-  const std::uint64_t of_arguments = execution.local_bytes_per_group() - kernel.local_bytes;
-  const std::uint32_t size = launch.group_size[0] * launch.group_size[1] * launch.group_size[2];
-  arch::Occupancy occupancy = arch::occupancy_of(
-      device, {kernel.resources.vector_registers, kernel.resources.scalar_registers,
-               kernel.resources.lds_bytes + of_arguments, size});
+arch::GroupNeeds needs_of(const Launch& launch, const Execution& execution) {
+  const program::Resources& used = execution.kernel().resources;
+  const std::uint64_t of_arguments =
+      execution.local_bytes_per_group() - execution.kernel().local_bytes;
+  const auto [x, y, z] = launch.group_size;
+  return {used.vector_registers, used.scalar_registers, used.lds_bytes + of_arguments, x * y * z};
+}
+
+arch::Occupancy occupancy_of(const arch::Device& device, const program::Kernel& kernel,
+                             const arch::GroupNeeds& needs) {
+  arch::Occupancy occupancy = arch::occupancy_of(device, needs);
   if (occupancy.groups == 0) {
     throw std::invalid_argument(
         fmt::format("a group of {} work-items of kernel {} does not fit on a compute unit of the "
                     "{}: it is limited by {}",
-                    size, kernel.name, device.product, name_of(occupancy.limited_by)));
+                    needs.group_size, kernel.name, device.product, name_of(occupancy.limited_by)));
   }
   return occupancy;
 }
@@ -33,7 +36,8 @@ ActiveLaunch::ActiveLaunch(const arch::Device& device, const Launch& launch,
     : launch(launch),
       execution(launch),
       code(std::move(code)),
-      occupancy(occupancy_of(device, launch, execution)) {
+      needs(needs_of(launch, execution)),
+      occupancy(occupancy_of(device, kernel(), needs)) {
   for (const Argument& argument : launch.arguments) {
     const BufferBinding* buffer = memory_of(argument);
     if (buffer != nullptr && buffer->in_host_memory && buffer->is_coarse_grained)

@@ -35,6 +35,7 @@ struct ActiveLaunch {
   const Launch& launch;
   Execution execution;
   std::shared_ptr<const TimedKernel> code;
+  arch::GroupNeeds needs;
   arch::Occupancy occupancy;
   std::vector<AddressRange> cached_host_memory;  // Its coarse-grained arguments that are there.
 

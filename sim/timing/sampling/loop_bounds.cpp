@@ -8,12 +8,6 @@ namespace {
 using program::BlockId;
 using program::Op;
 
-// The first block of the loop whose last block this is, or kNone.
-BlockId loop_closed_by(const program::WaveCode& code, BlockId id) {
-  const BlockId target = std::min(code.blocks[id].next, code.blocks[id].otherwise);
-  return target <= id ? target : program::kNone;
-}
-
 // Which values can differ between equally placed work-items of two groups. A load does if its
 // address does. A phi that joins the arms of a branch does once any earlier branch does.
 std::vector<bool> find_varying(const program::WaveCode& code) {
@@ -55,6 +49,11 @@ std::vector<bool> find_varying(const program::WaveCode& code) {
 }
 
 }  // namespace
+
+BlockId loop_closed_by(const program::WaveCode& code, BlockId id) {
+  const BlockId target = std::min(code.blocks[id].next, code.blocks[id].otherwise);
+  return target <= id ? target : program::kNone;
+}
 
 bool has_loop_that_varies_by_group(const program::WaveCode& code) {
   std::vector<bool> varying;

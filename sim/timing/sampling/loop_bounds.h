@@ -8,6 +8,9 @@
 
 namespace clscope::sim::timing {
 
+// The first block of the loop whose last block this is, or kNone.
+program::BlockId loop_closed_by(const program::WaveCode& code, program::BlockId id);
+
 // Whether some loop ends on a condition that depends on the group's id or on what it loaded.
 bool has_loop_that_varies_by_group(const program::WaveCode& code);
 
