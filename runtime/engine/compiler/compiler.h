@@ -2,14 +2,10 @@
 // of its own. None of this needs the EngineLock.
 #pragma once
 
-#include <filesystem>
-
 #include "program/build.h"
+#include "runtime/engine/compiler/helper.h"
 
 namespace clscope::runtime {
-
-// The folder of the driver and its helpers.
-const std::filesystem::path& support_folder();
 
 // A helper that cannot start, or dies, gives a failed result with a log. An empty `cache_folder`
 // means no cache.
