@@ -1,13 +1,18 @@
 #!/usr/bin/python3 -B
-"""Times the kernels of speed.cl on clscope, PoCL and Oclgrind in one run, and checks each result.
+"""Times the kernels of speed.cl and shapes.cl on clscope and its peers in one run, and checks each
+result. With --programs it times whole programs too.
 
-A time is the host's, from enqueuing a launch to its end: the best of the launches that fit in
-about a second, after one that warms up. A launch that takes longer than that is timed once.
+A kernel's time is the host's, from enqueuing a launch to its end: the best of the launches that fit
+in about a second, after one that warms up. An Oclgrind launch that takes longer is timed once.
 An engine such as fast:10 runs at ten times the size. Where a peer crashes, the time is nan, and
 is left out of the mean.
+
+The engines intel and pocl7 are conda-forge's packages intel-opencl-rt and pocl, each in an
+environment of its own. Those that start with old- are another build of clscope.
 """
 
 import argparse
+import itertools
 import math
 import os
 import statistics
@@ -19,34 +24,56 @@ from pathlib import Path
 import numpy as np
 import pyopencl as cl
 from harness import HERE, option_parser, peak_mb
-from speed_cases import Array, Case, cases
+from shape_cases import shape_cases
+from speed_cases import Case, Image, cases
 
 SECONDS_PER_KERNEL = 0.7
 Times = dict[str, float]
+Engine = tuple[list[str], dict[str, str]]
 
 
-def engines(build: Path) -> dict[str, tuple[list[str], dict[str, str]]]:
-    """For each engine, the command that it runs a program under, and its environment."""
+def clscope_engines(build: Path) -> dict[str, Engine]:
     ours = {"OCL_ICD_VENDORS": str(build / "icd/clscope.icd"), "CLSCOPE_QUIET": "1"}
     return {
         "fast": ([], ours | {"CLSCOPE_MODE": "fast"}),
+        "interpreter": ([], ours | {"CLSCOPE_MODE": "fast", "CLSCOPE_HOST_CODE": "never"}),
         "timed": ([], ours | {"CLSCOPE_MODE": "timed"}),
         "check": ([], ours | {"CLSCOPE_MODE": "fast", "CLSCOPE_CHECK": "1"}),
+    }
+
+
+def engines(options: argparse.Namespace) -> dict[str, Engine]:
+    """For each engine, the command that it runs a program under, and its environment."""
+    known = clscope_engines(options.build) | {
         "pocl": ([], {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd"}),
         "oclgrind": (["oclgrind"], {}),
         "oclgrind-check": (["oclgrind", "--data-races", "--uninitialized"], {}),
     }
+    if options.old:
+        known |= {f"old-{name}": each for name, each in clscope_engines(options.old).items()}
+    if options.pocl7:
+        vendors = options.pocl7 / "etc/OpenCL/vendors/pocl.icd"
+        known["pocl7"] = ([], {"OCL_ICD_VENDORS": str(vendors)})
+    if options.intel:
+        vendors = options.intel / "etc/OpenCL/vendors/intel-ocl-cpu.icd"
+        libraries = f"{options.intel}/lib/intel-ocl-cpu:{options.intel}/lib"
+        known["intel"] = ([], {"OCL_ICD_VENDORS": str(vendors), "LD_LIBRARY_PATH": libraries})
+    return known
 
 
 def time_case(queue: cl.CommandQueue, program: cl.Program, case: Case) -> tuple[float, float]:
     """Gives seconds, and the megabytes that launching takes beyond the buffers."""
 
-    def upload(array: Array) -> cl.Buffer:
+    def upload(argument: object) -> object:
+        if isinstance(argument, Image):
+            return cl.image_from_array(queue.context, argument.texels, 4)
+        if not isinstance(argument, np.ndarray):
+            return argument
         flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
-        return cl.Buffer(queue.context, flags, hostbuf=array)
+        return cl.Buffer(queue.context, flags, hostbuf=argument)
 
     result = np.zeros(case.expected.shape, case.expected.dtype)
-    arguments = [upload(a) if isinstance(a, np.ndarray) else a for a in [result, *case.arguments]]
+    arguments = [upload(each) for each in [result, *case.arguments]]
     kernel = cl.Kernel(program, case.kernel)
     kernel.set_args(*arguments)
 
@@ -74,9 +101,10 @@ def measure(options: argparse.Namespace) -> None:
     """Runs in a process of its own for each engine. Its input names the kernels to leave out."""
     context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
     queue = cl.CommandQueue(context)
-    program = cl.Program(context, (HERE / "speed.cl").read_text()).build()
+    source = (HERE / "speed.cl").read_text() + (HERE / "shapes.cl").read_text()
+    program = cl.Program(context, source).build()
     done = sys.stdin.read().split()
-    for case in cases(options.scale):
+    for case in itertools.chain(cases(options.scale), shape_cases(options.scale)):
         if case.kernel not in done and (not options.kernels or case.kernel in options.kernels):
             print(case.kernel, end=" ", flush=True)
             print(*time_case(queue, program, case), flush=True)
@@ -84,7 +112,7 @@ def measure(options: argparse.Namespace) -> None:
 
 def run_engine(name: str, options: argparse.Namespace) -> Times:
     engine, _, factor = name.partition(":")
-    prefix, settings = engines(options.build)[engine]
+    prefix, settings = engines(options)[engine]
     settings |= {"CLSCOPE_DEVICE": options.device, "PYOPENCL_NO_CACHE": "1"}
     command = [*prefix, sys.executable, "-B", __file__, "--measure", *sys.argv[1:]]
     command.append(f"--scale={options.scale * int(factor or 1)}")
@@ -112,8 +140,13 @@ def run_engine(name: str, options: argparse.Namespace) -> Times:
 
 def show(times: dict[str, Times]) -> None:
     ratios = [
-        ("oclgrind", "fast"),
+        ("fast", "intel"),
+        ("fast", "pocl7"),
         ("fast", "pocl"),
+        ("interpreter", "fast"),
+        ("old-fast", "fast"),
+        ("old-timed", "timed"),
+        ("oclgrind", "fast"),
         ("oclgrind", "timed"),
         ("oclgrind-check", "check"),
         *((name, name.partition(":")[0]) for name in times if ":" in name),
@@ -140,9 +173,18 @@ def show(times: dict[str, Times]) -> None:
 def main() -> None:
     parser = option_parser(__doc__, scale=1)
     parser.add_argument(
-        "--engines", default="fast,timed,pocl,oclgrind", help=f"of {','.join(engines(HERE))}"
+        "--engines",
+        default="fast,timed,pocl,oclgrind",
+        help="of fast, interpreter, timed and check, each also as old-NAME, and of "
+        "intel, pocl7, pocl, oclgrind and oclgrind-check",
     )
+    parser.add_argument("--intel", type=Path, help="the environment that has intel-opencl-rt")
+    parser.add_argument("--pocl7", type=Path, help="the environment that has pocl")
+    parser.add_argument("--old", type=Path, help="the build folder of another clscope")
     options = parser.parse_args()
+    for name in options.engines.split(","):
+        if name.partition(":")[0] not in engines(options):
+            parser.error(f"there is no engine {name}; some need --intel, --pocl7 or --old")
     if options.measure:
         measure(options)
     else:

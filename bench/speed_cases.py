@@ -10,6 +10,13 @@ Array = Any
 
 
 @dataclass
+class Image:
+    """An argument that is a 2D image of four floats a texel."""
+
+    texels: Array
+
+
+@dataclass
 class Case:
     """A launch. The kernel's first argument is its output, and `arguments` are the others."""
 
