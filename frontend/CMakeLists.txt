@@ -10,6 +10,7 @@ execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static --lib
 separate_arguments(llvm_archives)
 
 add_subdirectory(homes)
+add_subdirectory(host)
 add_subdirectory(vliw)
 clscope_library(frontend
   SOURCES
@@ -54,7 +55,7 @@ set_target_properties(clscope_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_BAT
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 
 add_executable(clscope-compile main.cpp)
-target_link_libraries(clscope-compile PRIVATE clscope_frontend)
+target_link_libraries(clscope-compile PRIVATE clscope_frontend clscope_host_back_end)
 target_link_options(clscope-compile PRIVATE -no-pie LINKER:--gc-sections,--strip-debug)
 set_target_properties(clscope-compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLSCOPE_PRIVATE_DIR})
 

@@ -1,7 +1,8 @@
 // clscope-compile, the compiler helper. It reads one build request from standard input, runs
 // build.cpp's pipeline, and writes the result to standard output. With CLSCOPE_SAVE_IR=FILE it also
 // saves the optimised IR. With CLSCOPE_VERIFY_ACCESSES=1, a build fails if timing would miss an
-// access of one of its kernels, or count it twice.
+// access of one of its kernels, or count it twice. With --host-code it reads a plan instead, and
+// writes code for the host's processor (program/host_plan.h).
 //
 // It is a process of its own because LLVM may abort on legal input and has process-wide options,
 // and the driver lives inside other people's programs.
@@ -16,6 +17,7 @@
 
 #include "frontend/build.h"
 #include "frontend/compiler_limits.h"
+#include "frontend/host/compile.h"
 #include "program/access_coverage.h"
 
 namespace {
@@ -39,15 +41,23 @@ void verify_accesses(clscope::program::BuildResult& result) {
   }
 }
 
-int serve(const clscope::frontend::BuildSettings& settings) {
+std::string answer_to(std::string_view input, const clscope::frontend::BuildSettings& settings,
+                      bool is_for_host) {
+  namespace program = clscope::program;
+  if (is_for_host) {
+    return encode(clscope::frontend::host::compile(program::decode_host_plan(input),
+                                                   settings.support_folder, settings.ir_file));
+  }
+  program::BuildResult result = clscope::frontend::build(program::decode_request(input), settings);
+  if (std::getenv("CLSCOPE_VERIFY_ACCESSES") != nullptr) verify_accesses(result);
+  return encode(result);
+}
+
+int serve(const clscope::frontend::BuildSettings& settings, bool is_for_host) {
   try {
     const auto input = llvm::MemoryBuffer::getSTDIN();
     if (!input) throw std::runtime_error("cannot read the request: " + input.getError().message());
-    const clscope::program::BuildRequest request =
-        clscope::program::decode_request((*input)->getBuffer());
-    clscope::program::BuildResult result = clscope::frontend::build(request, settings);
-    if (std::getenv("CLSCOPE_VERIFY_ACCESSES") != nullptr) verify_accesses(result);
-    llvm::outs() << encode(result);
+    llvm::outs() << answer_to((*input)->getBuffer(), settings, is_for_host);
     llvm::outs().flush();
     return llvm::outs().has_error() ? 1 : 0;
   } catch (const std::exception& error) {
@@ -58,11 +68,14 @@ int serve(const clscope::frontend::BuildSettings& settings) {
 
 }  // namespace
 
-int main(int /*count*/, char** arguments) {
+int main(int count, char** arguments) {
+  const bool is_for_host =
+      count > 1 && std::string_view(arguments[1]) == clscope::program::kHostCodeOption;
   clscope::frontend::BuildSettings settings;
   settings.support_folder =
       llvm::sys::path::parent_path(llvm::sys::fs::getMainExecutable(arguments[0], nullptr));
-  if (const char* file = std::getenv("CLSCOPE_SAVE_IR")) settings.ir_file = file;
+  if (const char* file = std::getenv(is_for_host ? "CLSCOPE_SAVE_HOST_CODE" : "CLSCOPE_SAVE_IR"))
+    settings.ir_file = file;
   // Clang cannot work in a folder that has been removed.
   if (llvm::SmallString<0> folder; llvm::sys::fs::current_path(folder))
     std::ignore = llvm::sys::fs::set_current_path("/");
@@ -70,6 +83,6 @@ int main(int /*count*/, char** arguments) {
   llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { out_of_memory(); });
   // The build needs a large stack. This thread stays behind to enforce the limits.
   const llvm::thread worker(std::optional(clscope::frontend::kStackBytes),
-                            [&] { std::_Exit(serve(settings)); });
+                            [&] { std::_Exit(serve(settings, is_for_host)); });
   clscope::frontend::watch_process();
 }

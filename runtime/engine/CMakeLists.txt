@@ -6,7 +6,7 @@ clscope_library(engine
     checks/buffer_history.cpp checks/checker.cpp checks/command_order.cpp checks/transfer_check.cpp
     commands/command.cpp commands/launch.cpp commands/launch_arguments.cpp commands/peer.cpp
     commands/transfer.cpp
-    compiler/binary.cpp compiler/compiler.cpp compiler/disk_cache.cpp compiler/helper.cpp compiler/replacer.cpp
+    compiler/binary.cpp compiler/compiler.cpp compiler/disk_cache.cpp compiler/helper.cpp compiler/host_compiler.cpp compiler/replacer.cpp
     memory/address_space.cpp memory/box.cpp memory/memory.cpp memory/process_memory.cpp
     memory/residency.cpp memory/storage.cpp
     recording/capture.cpp recording/captured_memory.cpp recording/captured_program.cpp

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/engine/compiler/compiler.h"
+#include "runtime/engine/compiler/host_compiler.h"
 #include "runtime/engine/error.h"
 #include "runtime/engine/lock.h"
 
@@ -36,6 +37,7 @@ Build Engine::build(const Device& device, program::BuildRequest request) {
         if (result.status == program::BuildStatus::built) {
           executable = std::make_shared<Executable>(addresses_, std::move(built_from),
                                                     std::move(result.program));
+          lend_host_compiler(*executable->loaded, settings_, host_);
         }
       }
     }

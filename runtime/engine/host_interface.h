@@ -13,7 +13,8 @@ namespace clscope::runtime {
 // The limits that error messages name.
 enum class Limit : std::uint8_t { group_side, group_size, local_memory, constant_buffer };
 
-// The engine calls it under the EngineLock, on any of its threads.
+// The engine calls it under the EngineLock, on any of its threads. Only the warning of
+// `--host-code always` comes without the lock.
 class HostInterface {
  public:
   HostInterface();

@@ -130,6 +130,14 @@ HostClock read_host_clock(const OptionTexts& options) {
   return HostClock::real;
 }
 
+HostCodeUse read_host_code(const OptionTexts& options) {
+  const std::string name = support::lower_case(text(options, "host-code"));
+  if (name == "always") return HostCodeUse::always;
+  if (name == "never") return HostCodeUse::never;
+  if (!name.empty() && name != "hot") reject("host-code", name, "hot, always or never");
+  return HostCodeUse::hot;
+}
+
 std::vector<Replacement> read_replacements(const OptionTexts& options) {
   std::vector<Replacement> replacements;
   for (const std::string& item : items(options, "replace")) {
@@ -235,6 +243,7 @@ Settings parse_settings(const OptionTexts& options) {
   if (const std::string threads = text(options, "threads"); !threads.empty()) {
     settings.threads = number("threads", threads, 1U, 1024U);
   }
+  settings.host_code = read_host_code(options);
   settings.cache = cache_folder(options);
   return settings;
 }

@@ -64,6 +64,8 @@ inline constexpr std::array kOptions = {
     Option{"time-limit", "CLSCOPE_TIME_LIMIT", "SECONDS",
            "stop a launch after this much real time (default 600; 0: never)"},
     Option{"threads", "CLSCOPE_THREADS", "N", "host threads (default: one for each core)"},
+    Option{"host-code", "CLSCOPE_HOST_CODE", "hot|always|never",
+           "which kernels are compiled for the host, not interpreted (default: hot)"},
     Option{"cache", "CLSCOPE_CACHE", "FOLDER|off",
            "where compiled programs are kept (default ~/.cache/clscope)"},
 };
@@ -81,6 +83,7 @@ enum class Mode : std::uint8_t { timed, fast, estimate };
 std::string_view name_of(Mode mode);
 
 enum class HostClock : std::uint8_t { real, simulated };
+enum class HostCodeUse : std::uint8_t { hot, always, never };
 
 // In place of a kind of error: the races that lock-step hides on the card.
 inline constexpr std::string_view kLockStep = "lock-step";
@@ -134,6 +137,7 @@ struct Settings {
   std::vector<CaptureChoice> capture_only;
   double time_limit_s = 600;
   unsigned threads = 0;
+  HostCodeUse host_code = HostCodeUse::hot;
   std::string cache;     // Empty when there is none.
   std::string journal;   // The folder that kJournalVariable names, if any.
   std::string target;    // What kTargetVariable holds.

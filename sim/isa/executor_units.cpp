@@ -40,7 +40,7 @@ Texel access_texel(LaunchState& launch, program::Op op, std::span<const std::uin
       .is_sampled = op == program::Op::image_sample,
       .operands = slots.data(),
       .results = slots.data() + kMostOperands};
-  static constexpr std::array<std::uint32_t, 3 * kLanes> kLocalIds{};
+  static constexpr std::array<std::uint32_t, kIdRows * kLanes> kLocalIds{};
   Wave wave{.images = launch.images.data(),
             .image_count = static_cast<std::uint32_t>(launch.images.size()),
             .registers = reinterpret_cast<std::byte*>(registers.data()),

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <utility>
 
+#include "program/host_plan.h"
 #include "sim/exec/memory/access_log.h"
 
 namespace clscope::sim {
@@ -22,17 +23,29 @@ std::size_t hash_of(const void* bytes, std::size_t size) {
   return std::hash<std::string_view>()({static_cast<const char*>(bytes), size});
 }
 
+std::size_t margin_of(const DecodedKernel& code, const LaunchState& launch) {
+  return code.fallbacks.empty() || launch.local_bytes == 0 ? 0 : program::kLocalMarginBytes;
+}
+
+// The last lane of each whole run of `lanes`.
+Mask last_of_each(unsigned lanes) {
+  Mask last = 0;
+  for (unsigned end = lanes; end <= kLanes; end += lanes) last |= Mask{1} << (end - 1);
+  return last;
+}
+
 }  // namespace
 
 Group::Group(LaunchState& launch, const Layout& layout, BlockTally* tallies)
     : launch_(launch),
       layout_(layout),
-      local_memory_(launch.local_bytes),
+      code_(layout.code != nullptr ? *layout.code : *launch.decoded),
+      local_memory_(launch.local_bytes + 2 * margin_of(code_, launch)),
       waves_((launch.group_items + layout.lanes - 1) / layout.lanes),
-      local_ids_(waves_.size() * 3 * kLanes),
+      local_ids_(waves_.size() * kIdRows * kLanes),
       has_run_(waves_.size()) {
   const std::size_t copies = layout.waves_run_in_sequence ? 1 : waves_.size();
-  const std::size_t register_bytes = launch.decoded->register_bytes;
+  const std::size_t register_bytes = code_.register_bytes;
   const std::size_t private_bytes = (std::size_t{launch.kernel.private_bytes} + 3) / 4 * 4 * kLanes;
   registers_ = AlignedBytes(copies * register_bytes);
   private_memory_ = AlignedBytes(copies * private_bytes);
@@ -40,15 +53,18 @@ Group::Group(LaunchState& launch, const Layout& layout, BlockTally* tallies)
     local_shadow_ = AlignedBytes(local_memory_.size());
     private_shadow_ = AlignedBytes(private_memory_.size());
   }
+  const Mask last_lanes =
+      last_of_each(code_.shape.is_packed ? launch.group_items : launch.program.wave_size);
+  launch.write_fixed_registers(code_, registers_.data());
   for (std::size_t index = 0; index < waves_.size(); ++index) {
     Wave& wave = waves_[index];
-    wave.steps = launch.decoded->steps.data();
+    wave.steps = code_.steps.data();
     wave.regions = launch.regions.data();
     wave.images = launch.images.data();
     wave.image_count = launch.images.size();
     wave.tallies = tallies;
     wave.registers = registers_.data() + index % copies * register_bytes;
-    wave.local_memory = local_memory_.data();
+    wave.local_memory = local_memory_.data() + margin_of(code_, launch);
     wave.gds = launch.gds.data();
     wave.private_memory = private_memory_.data() + index % copies * private_bytes;
     if (launch.kernel.has_shadow_memory) {
@@ -59,13 +75,14 @@ Group::Group(LaunchState& launch, const Layout& layout, BlockTally* tallies)
     wave.undo = launch.launch.undo;
     wave.first_item = index * layout.lanes;
     wave.launch = &launch;
-    wave.local_ids = &local_ids_[index * 3 * kLanes];
-    wave.second_wave =
-        layout.lanes > launch.program.wave_size ? kAllLanes << launch.program.wave_size : 0;
+    wave.local_ids = &local_ids_[index * kIdRows * kLanes];
+    wave.last_lanes = last_lanes;
     wave.waiting[0] = {~0U, 0};
-    if (index < copies)
-      std::memcpy(wave.registers, launch.fixed_registers.data(), launch.fixed_registers.size());
+    wave.passes_barriers = waves_.size() == 1 && layout.code != nullptr && layout.log == nullptr;
+    if (index != 0 && index < copies)
+      std::memcpy(wave.registers, registers_.data(), code_.constants.size());
   }
+  if (code_.shape.is_packed) number_packed_items();
 }
 
 void Group::number_items(const Id& size) {
@@ -80,21 +97,34 @@ void Group::number_items(const Id& size) {
     Id id = {first % size[0], first / size[0] % size[1], first / size[0] / size[1]};
     for (unsigned lane = 0; lane < kLanes; ++lane) {
       for (unsigned axis = 0; axis < 3; ++axis)
-        local_ids_[(index * 3 + axis) * kLanes + lane] = id[axis];
+        local_ids_[(index * kIdRows + axis) * kLanes + lane] = id[axis];
       if (++id[0] < size[0] || items == size[0]) continue;
       id = id[1] + 1 < size[1] || size[2] == 1 ? Id{0, id[1] + 1, id[2]} : Id{0, 0, id[2] + 1};
     }
   }
 }
 
-void Group::start(const Id& id) {
-  const Launch& launch = launch_.launch;
-  Id size = launch.group_size;
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    size[axis] = std::min<std::uint64_t>(
-        size[axis], launch.global_size[axis] - std::uint64_t{id[axis]} * size[axis]);
+void Group::number_packed_items() {
+  const auto [x, y, z] = launch_.launch.group_size;
+  wave_count_ = 1;
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    const std::array ids = {lane % x, lane / x % y, lane / x / y % z, lane / x / y / z};
+    for (unsigned row = 0; row < kIdRows; ++row) local_ids_[row * kLanes + lane] = ids.at(row);
   }
-  if (size != size_) number_items(size);
+}
+
+void Group::start(const Id& id, unsigned count) {
+  if (code_.shape.is_packed) {
+    waves_[0].lanes = kAllLanes >> (kLanes - count * launch_.group_items);
+  } else if (!code_.shape.has_even_groups || wave_count_ == 0) {
+    const Launch& launch = launch_.launch;
+    Id size = launch.group_size;
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      size[axis] = std::min<std::uint64_t>(
+          size[axis], launch.global_size[axis] - std::uint64_t{id[axis]} * size[axis]);
+    }
+    if (size != size_) number_items(size);
+  }
   for (Wave& wave : waves()) {
     std::ranges::copy(id, wave.group_id);
     wave.status = Status::ready;
@@ -185,7 +215,7 @@ bool Group::repeats_itself() {
       continue;
     }
     std::size_t state = memory + index;
-    boost::hash_combine(state, hash_of(wave.registers, launch_.decoded->register_bytes));
+    boost::hash_combine(state, hash_of(wave.registers, code_.register_bytes));
     for (unsigned entry = 1; entry <= wave.waiting_count; ++entry) {
       boost::hash_combine(state, wave.waiting[entry].step);
       boost::hash_combine(state, wave.waiting[entry].lanes);
@@ -203,7 +233,7 @@ void Group::report_here(ErrorKind kind, const std::string& what) {
   const Wave::Waiting& next = wave->waiting[wave->waiting_count];
   const std::vector<program::Block>& blocks = launch_.kernel.code.blocks;
   program::SiteId site = program::SiteId::none;
-  for (program::BlockId id = launch_.decoded->block_of_step[next.step];
+  for (program::BlockId id = code_.block_of_step[next.step];
        id < blocks.size() && site == program::SiteId::none; ++id)
     site = blocks[id].exit_site;
   const WorkItem item = launch_.work_item(*wave, std::countr_zero(next.lanes));

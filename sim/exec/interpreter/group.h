@@ -16,14 +16,16 @@ class Group {
     unsigned lanes = kLanes;  // Work-items in each host wave.
     // Each wave runs to its end before the next starts, so they share registers and private memory.
     bool waves_run_in_sequence = false;
-    bool starts_zeroed = false;  // So that reading uninitialised memory is repeatable.
-    AccessLog* log = nullptr;    // Set only to pass accesses to an Observer.
+    bool starts_zeroed = false;           // So that reading uninitialised memory is repeatable.
+    AccessLog* log = nullptr;             // Set only to pass accesses to an Observer.
+    const DecodedKernel* code = nullptr;  // If set, it runs in place of the launch's own.
   };
   using Id = std::array<std::uint32_t, 3>;
 
   Group(LaunchState& launch, const Layout& layout, BlockTally* tallies);
 
-  void start(const Id& id);
+  // If the code is for packed groups, it starts `count` neighbours along x as one.
+  void start(const Id& id, unsigned count = 1);
   // Runs each wave for a while. Returns whether the group has finished.
   bool run();
   // Runs one block of one wave. The caller keeps waves from passing a barrier early.
@@ -50,14 +52,16 @@ class Group {
   };
 
   void number_items(const Id& size);
+  void number_packed_items();
   void advance(unsigned index, std::uint32_t fuel);
   void arrive(const Wave& wave);
   void check_barrier();
 
   LaunchState& launch_;
   Layout layout_;
+  const DecodedKernel& code_;
   AlignedBytes registers_;
-  AlignedBytes local_memory_;
+  AlignedBytes local_memory_;  // With a margin at each end, for host code.
   AlignedBytes private_memory_;
   AlignedBytes local_shadow_;
   AlignedBytes private_shadow_;

@@ -2,6 +2,7 @@
 // instruction sets; simd/ has their source.
 #pragma once
 
+#include "program/host_isa.h"
 #include "sim/exec/interpreter/step.h"
 
 namespace clscope::sim {
@@ -31,6 +32,7 @@ enum class InternalOp : std::uint8_t {
 };
 
 struct Handlers {
+  program::HostIsa isa;
   // Bit n of `varying` is set when operand n is an array. `source` is the first operand's width.
   Handler (*arithmetic)(program::Op op, program::Type type, program::Width source,
                         unsigned varying);

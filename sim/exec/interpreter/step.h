@@ -30,6 +30,7 @@ struct Wave;
 using Handler = void (*)(const Step* step, std::byte* registers, Wave* wave, Mask active);
 
 struct MemoryStep;
+struct Fallback;
 
 struct Step {
   Handler run = nullptr;
@@ -41,6 +42,7 @@ struct Step {
     std::uint64_t immediate = 0;
     const MemoryStep* memory;
     const Slot* choices;
+    const Fallback* fallback;  // Of a step of host code.
   };
 };
 
@@ -116,7 +118,12 @@ class LaunchState;
 class AccessLog;
 class UndoLog;
 
-// Up to 64 work-items in lock-step. At full speed that may be two of the card's waves.
+// A wave's table of ids has a row for each dimension's local id. A fourth row serves a wave that
+// holds several small groups: it says how far along x each lane's group is from the first.
+inline constexpr unsigned kGroupOffsetRow = 3;
+inline constexpr unsigned kIdRows = 4;
+
+// Up to 64 work-items in lock-step. At full speed that may be several of the card's waves.
 struct Wave {
   enum class Status : std::uint8_t { ready, at_barrier, finished };
   struct Waiting {
@@ -138,14 +145,15 @@ struct Wave {
   std::byte* local_shadow = nullptr;    // For --check: their set bits mark uninitialised memory.
   std::byte* private_shadow = nullptr;
   LaunchState* launch = nullptr;
-  const std::uint32_t* local_ids = nullptr;  // 3 x 64
+  const std::uint32_t* local_ids = nullptr;  // kIdRows x 64
   std::uint32_t group_id[3]{};
   std::uint32_t first_item = 0;  // Within the group.
 
-  Mask lanes = 0;             // That have a work-item.
-  Mask second_wave = 0;       // The lanes of the card's second wave, if there are two.
-  std::uint32_t fuel = 0;     // Blocks left to run before the wave pauses.
-  bool wrote_global = false;  // Since the DeadlockDetector last asked.
+  Mask lanes = 0;                // That have a work-item.
+  Mask last_lanes = 0;           // The last lane of each of the card's waves.
+  std::uint32_t fuel = 0;        // Blocks left to run before the wave pauses.
+  bool wrote_global = false;     // Since the DeadlockDetector last asked.
+  bool passes_barriers = false;  // It is its group's only wave, and nothing watches its barriers.
 
   Status status = Status::finished;
   std::uint32_t barrier_block = 0;

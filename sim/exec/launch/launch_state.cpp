@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "program/argument_block.h"
+#include "sim/exec/interpreter/float_mode.h"
 #include "sim/exec/launch/loaded_state.h"
 #include "sim/exec/memory/undo_log.h"
 
@@ -73,7 +74,6 @@ LaunchState::LaunchState(const Launch& launch)
   list_global_regions();
   regions.push_back(region_of_offsets(0, local_bytes));
   regions.push_back(region_of_offsets(0, kernel.private_bytes));
-  compute_fixed_registers();
 }
 
 template <class T>
@@ -204,19 +204,35 @@ void LaunchState::list_global_regions() {
   global_regions_ = std::move(outermost);
 }
 
-void LaunchState::compute_fixed_registers() {
-  fixed_registers = AlignedBytes(decoded->constants.size());
-  std::byte* registers = fixed_registers.data();
-  std::ranges::copy(decoded->constants, registers);
-  for (const LaunchInput& input : decoded->inputs) {
+void LaunchState::write_fixed_registers(const DecodedKernel& code, std::byte* registers) const {
+  const DefaultFloatMode float_mode(kernel.flushes_subnormals);
+  std::ranges::copy(code.constants, registers);
+  for (const LaunchInput& input : code.inputs) {
     if (input.op == program::Op::argument) {
       std::memcpy(registers + input.slot, argument_block_.data() + input.immediate, 8);
     } else {
       std::memcpy(registers + input.slot, &regions[input.immediate].start, 8);
     }
   }
-  const Step* first = decoded->prologue.data();
+  const Step* first = code.prologue.data();
   first->run(first, registers, nullptr, kAllLanes);
+}
+
+bool LaunchState::has_overlapping_objects() const {
+  const auto is_global = [&](const Region& region) {
+    if (region.object == kNone) return false;
+    const Space space = kernel.objects[region.object].space;
+    return space == Space::global || space == Space::constant;
+  };
+  for (const Region& written : regions) {
+    if (written.writable_size == 0 || !is_global(written)) continue;
+    for (const Region& other : regions) {
+      if (&other != &written && is_global(other) && other.start < written.start + written.size &&
+          written.start < other.start + other.size)
+        return true;
+    }
+  }
+  return false;
 }
 
 const Region& LaunchState::region_holding(std::uint64_t address) const {
@@ -249,6 +265,7 @@ WorkItem LaunchState::work_item(const Wave& wave, unsigned lane) const {
     item.at(axis) += std::uint64_t{wave.group_id[axis]} * launch.group_size.at(axis) +
                      wave.local_ids[axis * kLanes + lane];
   }
+  item[0] += std::uint64_t{wave.local_ids[kGroupOffsetRow * kLanes + lane]} * launch.group_size[0];
   return item;
 }
 

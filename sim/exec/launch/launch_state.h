@@ -23,6 +23,10 @@ class LaunchState {
   // What messages call a region: its variable's name, or nothing.
   std::string name_of(const Region& region) const;
   WorkItem work_item(const Wave& wave, unsigned lane) const;
+  // Writes the values that hold for the whole launch to the start of a register file.
+  void write_fixed_registers(const DecodedKernel& code, std::byte* registers) const;
+  // Whether one of the kernel's objects can write to memory that another holds too.
+  bool has_overlapping_objects() const;
   // Copies each atomic counter (counter32_t) from the GDS back to its buffer.
   void store_counters();
   const AlignedBytes& argument_block() const { return argument_block_; }
@@ -41,8 +45,6 @@ class LaunchState {
 
   std::vector<Region> regions;    // Numbered as decoded_kernel.h says.
   std::vector<ImageView> images;  // By parameter.
-  AlignedBytes
-      fixed_registers;  // The values that hold for the whole launch. Each wave copies them.
   AlignedBytes printf_buffer;
   AlignedBytes gds;
   ErrorLog errors;
@@ -57,7 +59,6 @@ class LaunchState {
   void write_hidden_arguments();
   Region region_of(const program::MemoryObject& object, const std::vector<Region>& parameters);
   void list_global_regions();
-  void compute_fixed_registers();
 
   AlignedBytes argument_block_;
   std::vector<Region> counters_;        // The buffers of atomic counters, which run in the GDS.

@@ -66,7 +66,25 @@ std::shared_ptr<const DecodedKernel> LoadedProgram::State::decoded(const program
   if (const auto known = decoded_.find({&kernel, shape}); known != decoded_.end())
     return known->second;
   if (decoded_.size() >= kMostDecodedKernels) decoded_.clear();
-  return decoded_[{&kernel, shape}] = decode(kernel, shape);
+  return decoded_[{&kernel, shape}] = decode(Lowering(kernel, shape, true));
+}
+
+std::shared_ptr<HotKernel> LoadedProgram::State::hot(const program::Kernel& kernel,
+                                                     const DecodedKernel& interpreted,
+                                                     const HostFacts& facts) {
+  if (!host_compiler) return nullptr;
+  const std::scoped_lock lock(decoding);
+  const std::tuple key(&kernel, interpreted.shape, facts);
+  if (const auto known = hot_.find(key); known != hot_.end()) return known->second;
+  if (hot_.size() >= kMostDecodedKernels) hot_.clear();
+  return hot_[key] = std::make_shared<HotKernel>(kernel, interpreted, facts, *host_compiler);
+}
+
+void use_host_compiler([[maybe_unused]] LoadedProgram& program,
+                       [[maybe_unused]] HostCompiler compiler) {
+#ifdef __x86_64__
+  program.state().host_compiler = std::move(compiler);
+#endif
 }
 
 }  // namespace clscope::sim

@@ -6,6 +6,7 @@
 
 #include "sim/exec/interpreter/float_mode.h"
 #include "sim/exec/launch/execution_state.h"
+#include "sim/exec/launch/loaded_state.h"
 #include "sim/exec/launch/thread_pool.h"
 #include "sim/exec/memory/access_log.h"
 #include "support/host.h"
@@ -15,24 +16,74 @@ namespace {
 
 constexpr std::uint32_t kTurnsPerLook = 32;
 constexpr std::uint64_t kMostItemsPerShare = 1 << 15;
+constexpr std::uint32_t kTurnsPerClockReading = 16;
+// Host code would not shorten a launch by this much, so it does not count towards compiling.
+constexpr std::chrono::microseconds kShortLaunch{50};
+
+// The code that a launch's groups run at full speed.
+struct FullSpeedCode {
+  FullSpeedCode(const LaunchState& launch, const RunOptions& options, bool is_observed)
+      : interpreted(launch.decoded) {
+    const program::Kernel& kernel = launch.kernel;
+    const unsigned wave_size = launch.program.wave_size;
+    const bool may_share_wave = !interpreted->crosses_lanes && !kernel.may_wait_for_other_groups;
+    lanes = may_share_wave && 2 * wave_size == kLanes ? kLanes : wave_size;
+    if (is_observed) return;
+
+    LoadedProgram::State& program = launch.launch.program->state();
+    LaunchShape shape = interpreted->shape;
+    // Small groups share a wave if nothing could tell that they ran in lock-step.
+    shape.is_packed = may_share_wave && launch.group_items <= std::min(kLanes / 2, wave_size) &&
+                      shape.has_even_groups &&
+                      launch.groups[0] * std::uint64_t{launch.group_items} >= kLanes &&
+                      !interpreted->has_barrier && launch.local_bytes == 0 &&
+                      !kernel.depends_on_group_order && options.block_costs.empty();
+    if (shape.is_packed) {
+      interpreted = program.decoded(kernel, shape);
+      lanes = kLanes;
+      groups_per_wave = kLanes / launch.group_items;
+    }
+    if (launch.launch.undo != nullptr) return;
+    hot = program.hot(kernel, *interpreted,
+                      {lanes, std::ranges::max(launch.launch.global_size) <= kMostNarrowItems,
+                       launch.has_overlapping_objects()});
+    if (hot != nullptr) hot->warm({}, {});
+  }
+
+  const DecodedKernel* best() const {
+    const DecodedKernel* hosted = hot != nullptr ? hot->code() : nullptr;
+    return hosted != nullptr ? hosted : interpreted.get();
+  }
+
+  std::shared_ptr<const DecodedKernel> interpreted;
+  std::shared_ptr<HotKernel> hot;  // Null if there will be no host code.
+  unsigned lanes = kLanes;         // Work-items in each host wave.
+  unsigned groups_per_wave = 1;
+};
 
 // Hands out ranges of group numbers, shorter towards the end so that the threads finish together.
 class GroupQueue {
  public:
-  GroupQueue(const Execution::State& state, unsigned threads)
+  GroupQueue(const Execution::State& state, unsigned threads, unsigned least)
       : count_(state.group_count),
+        least_(least),
         parts_(4 * threads),
-        largest_(std::max<std::uint64_t>(kMostItemsPerShare / state.launch.group_items, 1)) {}
+        largest_(std::max<std::uint64_t>(kMostItemsPerShare / state.launch.group_items, least)) {}
+
+  std::uint64_t left() const {
+    return count_ - std::min(count_, next_.load(std::memory_order_relaxed));
+  }
 
   std::pair<std::uint64_t, std::uint64_t> take() {
-    const std::uint64_t left = count_ - std::min(count_, next_.load(std::memory_order_relaxed));
-    const std::uint64_t size = std::clamp<std::uint64_t>(left / parts_, 1, largest_);
+    const std::uint64_t size =
+        std::clamp<std::uint64_t>(left() / parts_ / least_ * least_, least_, largest_);
     const std::uint64_t first = std::min(count_, next_.fetch_add(size, std::memory_order_relaxed));
     return {first, std::min(count_, first + size)};
   }
 
  private:
   std::uint64_t count_;
+  std::uint64_t least_;
   std::uint64_t parts_;
   std::uint64_t largest_;
   std::atomic<std::uint64_t> next_ = 0;
@@ -41,17 +92,16 @@ class GroupQueue {
 // What one host thread does: it takes groups from the queue and runs them.
 class Worker {
  public:
-  Worker(Execution::State& state, const RunOptions& options, GroupQueue& queue, Observer* observer)
+  Worker(Execution::State& state, const RunOptions& options, const FullSpeedCode& code,
+         GroupQueue& queue, Observer* observer)
       : state_(state),
         launch_(state.launch),
         options_(options),
+        code_(code),
         queue_(queue),
         tallies_(state.tallies.size()),
         deadlocks_(may_be_freed_from_outside() ? 0 : kTurnsPerLook) {
-    const DecodedKernel& decoded = *launch_.decoded;
-    const unsigned wave_size = launch_.program.wave_size;
-    const bool may_pair_waves = 2 * wave_size == kLanes && !decoded.crosses_lanes && !may_wait();
-    layout_ = {may_pair_waves ? kLanes : wave_size, !decoded.waves_interact, options.repeatable};
+    layout_ = {code.lanes, !code.interpreted->waves_interact, options.repeatable};
     if (observer != nullptr) {
       layout_.log = &log_.emplace();
       log_->observer = observer;
@@ -61,10 +111,13 @@ class Worker {
   void run() {
     const DefaultFloatMode float_mode(launch_.kernel.flushes_subnormals);
     if (may_wait()) {
+      layout_.code = code_.best();
       run_side_by_side();
     } else {
-      run_in_turn();
+      while (run_in_turn()) {
+      }
     }
+    if (is_warming()) warm();
     const std::scoped_lock lock(state_.mutex);
     for (std::size_t block = 0; block < tallies_.size(); ++block) {
       state_.tallies[block].waves += tallies_[block].waves;
@@ -100,10 +153,36 @@ class Worker {
       if (skipped_ == options_.skip.end() || *skipped_ != next_) break;
       ++skipped_;
     }
-    ++next_;
-    resident.group.start(id_);
-    ++started_;
+    std::uint64_t count = 1;
+    if (code_.groups_per_wave > 1) {
+      const std::uint64_t end = skipped_ != options_.skip.end() ? std::min(end_, *skipped_) : end_;
+      count =
+          std::min<std::uint64_t>({code_.groups_per_wave, end - next_, launch_.groups[0] - id_[0]});
+    }
+    resident.group.start(id_, count);
+    id_[0] += count - 1;
+    next_ += count;
+    started_ += count;
     return true;
+  }
+
+  bool is_warming() const {
+    return code_.hot != nullptr && layout_.code == code_.interpreted.get() &&
+           code_.hot->is_warming();
+  }
+
+  void warm() {
+    const auto now = std::chrono::steady_clock::now();
+    if (now <= counted_until_) return;
+    const auto spent = now - std::exchange(counted_until_, now);
+    // From the quickest stretch so far, since the thread may have been off its core in any one.
+    const std::uint64_t groups = started_ - std::exchange(counted_groups_, started_);
+    if (groups != 0) group_time_ = std::min<std::chrono::nanoseconds>(group_time_, spent / groups);
+    const bool is_measured = ++clock_readings_ > 2 && counted_groups_ > 1;
+    code_.hot->warm(spent, is_measured
+                               ? group_time_ * static_cast<std::int64_t>(std::min<std::uint64_t>(
+                                                   queue_.left() + end_ - next_, 1 << 30))
+                               : std::chrono::nanoseconds(0));
   }
 
   bool must_end() const {
@@ -112,6 +191,7 @@ class Worker {
 
   // False once the launch is deadlocked or stopped. The first thread to notice reports why.
   bool goes_on(ResidentGroup& resident) {
+    if (++turns_ % kTurnsPerClockReading == 0 && is_warming()) warm();
     const bool is_stuck = deadlocks_.after_turn(resident.entry);
     if (!is_stuck && !must_end()) return true;
     if (!state_.abandon()) return false;
@@ -124,17 +204,21 @@ class Worker {
     return false;
   }
 
-  void run_in_turn() {
+  // Returns true if it stopped early, because there is now host code for the groups that are left.
+  bool run_in_turn() {
+    layout_.code = code_.best();
     ResidentGroup resident(*this);
     deadlocks_.add(resident.entry);
-    while (start_next(resident)) {
+    while (layout_.code == code_.best()) {
+      if (!start_next(resident)) return false;
       resident.entry = {&resident.group};
-      if (!goes_on(resident)) return;
-      while (!resident.group.run()) {
-        if (!goes_on(resident)) return;
-      }
+      do {
+        if (!goes_on(resident)) return false;
+      } while (!resident.group.run());
       if (!options_.block_costs.empty()) note_cost(next_ - 1);
     }
+    deadlocks_.remove(resident.entry);
+    return true;
   }
 
   // Of the group that has just ended.
@@ -174,6 +258,7 @@ class Worker {
   Execution::State& state_;
   LaunchState& launch_;
   const RunOptions& options_;
+  const FullSpeedCode& code_;
   GroupQueue& queue_;
   std::vector<BlockTally> tallies_;
   std::uint64_t cost_so_far_ = 0;
@@ -186,6 +271,13 @@ class Worker {
   std::uint64_t started_ = 0;
   Group::Id id_{};
   std::span<const std::uint64_t>::iterator skipped_;
+
+  std::uint32_t turns_ = 0;
+  unsigned clock_readings_ = 0;
+  std::chrono::steady_clock::time_point counted_until_ =
+      std::chrono::steady_clock::now() + kShortLaunch;
+  std::uint64_t counted_groups_ = 0;
+  std::chrono::nanoseconds group_time_ = std::chrono::seconds(1);
 };
 
 }  // namespace
@@ -200,8 +292,9 @@ void run_groups(Execution::State& state, const RunOptions& options, Observer* ob
     threads = std::min<std::uint64_t>(threads, launch.launch.host_threads != 0
                                                    ? launch.launch.host_threads
                                                    : support::host_cores());
-  GroupQueue queue(state, threads);
-  run_on_threads(threads, [&] { Worker(state, options, queue, observer).run(); });
+  const FullSpeedCode code(launch, options, observer != nullptr);
+  GroupQueue queue(state, threads, code.groups_per_wave);
+  run_on_threads(threads, [&] { Worker(state, options, code, queue, observer).run(); });
 }
 
 }  // namespace clscope::sim

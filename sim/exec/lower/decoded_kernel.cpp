@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "program/wave_builder.h"
-#include "sim/exec/lower/slots.h"
 
 namespace clscope::sim {
 namespace {
@@ -19,14 +18,14 @@ using program::Width;
 
 class Decoder {
  public:
-  Decoder(const program::Kernel& kernel, const LaunchShape& shape, DecodedKernel& made)
-      : kernel_(kernel),
+  Decoder(const Lowering& lowering, std::span<const Fragment> fragments, DecodedKernel& made)
+      : kernel_(lowering.kernel),
         handlers_(host_handlers()),
-        loops_(kernel.code),
-        special_(specialise(kernel, loops_, shape)),
+        special_(lowering.special),
         code_(special_.code),
-        selection_(select_handlers(special_, loops_, handlers_)),
-        slots_(assign_slots(code_, selection_, loops_)),
+        selection_(lowering.selection),
+        slots_(lowering.slots),
+        fragments_(fragments),
         made_(made) {}
 
   void run() {
@@ -40,8 +39,7 @@ class Decoder {
       first_steps.push_back(made_.steps.size());
       for (const program::Instruction& instruction : code_.blocks[block].instructions)
         note(instruction);
-      for (const Task& task : selection_.blocks[block]) made_.steps.push_back(step_of(task));
-      end_block(block);
+      add_block(block);
       made_.block_of_step.resize(made_.steps.size(), block);
     }
     first_steps.push_back(made_.steps.size());
@@ -101,7 +99,7 @@ class Decoder {
     const std::uint32_t id = task.instruction->immediate;
     const program::Access& access = code_.accesses[id];
     MemoryStep& step = made_.memory_steps.emplace_back(
-        MemoryStep{access, id, access.object,
+        MemoryStep{access, id, region_of(access, kernel_),
                    static_cast<std::uint32_t>(access.element_bytes * access.count)});
     std::vector<ValueId> results(task.result_count);
     for (unsigned index = 0; index < task.result_count; ++index)
@@ -120,12 +118,8 @@ class Decoder {
     step.scale = form.scale;
     step.constant = form.constant;
     if (access.space == Space::local || access.space == Space::private_ ||
-        access.space == Space::gds) {
+        access.space == Space::gds)
       step.spare_address_bits = 32;
-      if (step.region == kNone)
-        step.region =
-            access.space == Space::local ? all_local_region(kernel_) : all_private_region(kernel_);
-    }
     return &step;
   }
 
@@ -198,51 +192,106 @@ class Decoder {
     }
   }
 
-  void end_block(BlockId id) {
+  // Gives the slot that holds the branch's condition afterwards. A fragment's lanes may run in two
+  // parts, so there the moves of a divergent branch do not depend on which lanes take an edge.
+  Slot add_phi_moves(BlockId id, bool is_in_fragment) {
     const program::Block& block = code_.blocks[id];
     const bool is_branch = block.exit == Exit::branch;
+    const bool is_guarded =
+        is_branch && !(is_in_fragment && special_.divergence.varies[block.condition]);
     Slot condition = is_branch ? slot(block.condition) : slots_.all_lanes;
+    const auto save_condition = [&] {
+      made_.steps.push_back(
+          {handlers_.internal(InternalOp::copy_scalar_64), slots_.saved_condition, condition});
+      condition = slots_.saved_condition;
+    };
+    if (is_branch && is_in_fragment) save_condition();
     // The edge back to a loop's start comes last, since it overwrites what the way out reads.
     std::vector<BlockId> targets = successors(block);
     std::ranges::sort(targets, std::greater());
     for (const BlockId target : targets) {
       const std::vector<Move> moves = moves_on(id, target);
       if (moves.empty()) continue;
-      if (std::ranges::find(moves, condition, &Move::to) != moves.end()) {
-        made_.steps.push_back(
-            {handlers_.internal(InternalOp::copy_scalar_64), slots_.saved_condition, condition});
-        condition = slots_.saved_condition;
-      }
+      if (std::ranges::find(moves, condition, &Move::to) != moves.end()) save_condition();
       const Step edge{handlers_.internal(InternalOp::skip_if_none), 0, 0, condition, 0,
                       {target == block.next ? 0 : kAllLanes}};
       const std::size_t guard = made_.steps.size();
-      if (is_branch) made_.steps.push_back(edge);
+      if (is_guarded) made_.steps.push_back(edge);
       add_moves(moves, special_.divergence.is_join[target], edge);
-      if (is_branch) made_.steps[guard].c = made_.steps.size() - guard - 1;
+      if (is_guarded) made_.steps[guard].c = made_.steps.size() - guard - 1;
     }
+    return condition;
+  }
+
+  // Puts one step of host code in place of the steps from `first` on.
+  void fold_fragment(std::uint32_t first) {
+    Fallback& fallback = made_.fallbacks.emplace_back();
+    fallback.step = first;
+    fallback.steps.assign(made_.steps.begin() + first, made_.steps.end());
+    fallback.steps.push_back({handlers_.internal(InternalOp::stop)});
+    made_.steps.resize(first);
+    made_.steps.emplace_back().fallback = &fallback;
+  }
+
+  void add_block(BlockId id) {
+    const std::vector<Task>& tasks = selection_.blocks[id];
+    std::size_t next = 0;
+    const auto add_tasks = [&](std::size_t end) {
+      for (; next < end; ++next) made_.steps.push_back(step_of(tasks[next]));
+    };
+    Slot condition = kNone;
+    for (; !fragments_.empty() && fragments_[0].block == id; fragments_ = fragments_.subspan(1)) {
+      add_tasks(fragments_[0].first_task);
+      const std::uint32_t first = made_.steps.size();
+      add_tasks(fragments_[0].end_task);
+      if (fragments_[0].ends_block) condition = add_phi_moves(id, true);
+      fold_fragment(first);
+    }
+    add_tasks(tasks.size());
+    if (condition == kNone) condition = add_phi_moves(id, false);
+
+    const program::Block& block = code_.blocks[id];
     constexpr std::array kExits = {InternalOp::jump, InternalOp::branch, InternalOp::barrier,
                                    InternalOp::finish};
     made_.steps.push_back(
         {handlers_.internal(kExits.at(static_cast<std::size_t>(block.exit))), id, condition});
-    made_.waves_interact |= block.exit == Exit::barrier;
+    made_.has_barrier |= block.exit == Exit::barrier;
+    made_.waves_interact |= made_.has_barrier;
   }
 
   const program::Kernel& kernel_;
   const Handlers& handlers_;
-  Loops loops_;
-  SpecialisedKernel special_;
+  const SpecialisedKernel& special_;
   const program::WaveCode& code_;
-  Selection selection_;
-  Slots slots_;
+  const Selection& selection_;
+  const Slots& slots_;
+  std::span<const Fragment> fragments_;  // Those still to come.
   DecodedKernel& made_;
 };
 
 }  // namespace
 
-std::shared_ptr<const DecodedKernel> decode(const program::Kernel& kernel,
-                                            const LaunchShape& shape) {
-  auto made = std::make_shared<DecodedKernel>();
-  Decoder(kernel, shape, *made).run();
+Lowering::Lowering(const program::Kernel& source, const LaunchShape& for_shape,
+                   bool shares_patterns)
+    : kernel(source),
+      shape(for_shape),
+      loops(kernel.code),
+      special(specialise(kernel, loops, shape)),
+      selection(select_handlers(special, loops, host_handlers(), shares_patterns)),
+      slots(assign_slots(special.code, selection, loops)) {}
+
+std::uint32_t region_of(const program::Access& access, const program::Kernel& kernel) {
+  if (access.object != kNone) return access.object;
+  if (access.space == Space::local) return all_local_region(kernel);
+  const bool is_offset = access.space == Space::private_ || access.space == Space::gds;
+  return is_offset ? all_private_region(kernel) : kNone;
+}
+
+std::unique_ptr<DecodedKernel> decode(const Lowering& lowering,
+                                      std::span<const Fragment> fragments) {
+  auto made = std::make_unique<DecodedKernel>();
+  made->shape = lowering.shape;
+  Decoder(lowering, fragments, *made).run();
   return made;
 }
 

@@ -48,7 +48,9 @@ BlockId Loops::outermost_without(BlockId inside, BlockId outside) const {
 bool Divergence::results_vary(const program::Instruction& instruction,
                               const program::WaveCode& code) const {
   switch (instruction.op) {
-    case Op::local_id: return local_id_varies.at(instruction.immediate);
+    case Op::local_id:
+      return instruction.immediate >= local_id_varies.size() ||
+             local_id_varies.at(instruction.immediate);
     case Op::ballot:
     case Op::read_first_lane: return false;
     case Op::read_lane: return varies[instruction.operands[1]];

@@ -18,11 +18,13 @@ using program::Width;
 
 class Selector {
  public:
-  Selector(const SpecialisedKernel& kernel, const Loops& loops, const Handlers& handlers)
+  Selector(const SpecialisedKernel& kernel, const Loops& loops, const Handlers& handlers,
+           bool shares_patterns)
       : code_(kernel.code),
         varies_(kernel.divergence.varies),
         loops_(loops),
         handlers_(handlers),
+        shares_patterns_(shares_patterns),
         home_block_(code_.values.size()) {
     for (ValueId value = 0; value < code_.values.size(); ++value) {
       made_.slot_kinds.push_back(
@@ -67,7 +69,8 @@ class Selector {
   // An index that a loop does not change is examined once, where it is computed.
   ValueId pattern_of(ValueId index) {
     if (!varies_[index]) return made_.uniform_pattern;
-    const BlockId home = home_block_[index];
+    if (!shares_patterns_) patterns_.clear();
+    const BlockId home = shares_patterns_ ? home_block_[index] : block_;
     if (const auto known = patterns_.find({index, home}); known != patterns_.end())
       return known->second;
     const bool is_invariant = loops_.outermost_without(block_, home) != kNone &&
@@ -151,6 +154,7 @@ class Selector {
   const std::vector<bool>& varies_;
   const Loops& loops_;
   const Handlers& handlers_;
+  bool shares_patterns_;
   Selection made_;
   std::vector<BlockId> home_block_;
   std::map<std::pair<ValueId, BlockId>, ValueId> patterns_;
@@ -160,8 +164,8 @@ class Selector {
 }  // namespace
 
 Selection select_handlers(const SpecialisedKernel& kernel, const Loops& loops,
-                          const Handlers& handlers) {
-  return Selector(kernel, loops, handlers).run();
+                          const Handlers& handlers, bool shares_patterns) {
+  return Selector(kernel, loops, handlers, shares_patterns).run();
 }
 
 }  // namespace clscope::sim

@@ -31,7 +31,9 @@ struct Selection {
       program::kNone;  // The pattern of an index that is 0 in every lane.
 };
 
+// Without `shares_patterns`, an instruction's broadcasts and patterns stand just before it, and
+// serve nothing else.
 Selection select_handlers(const SpecialisedKernel& kernel, const Loops& loops,
-                          const Handlers& handlers);
+                          const Handlers& handlers, bool shares_patterns);
 
 }  // namespace clscope::sim

@@ -4,6 +4,7 @@
 
 #include "program/argument_block.h"
 #include "program/wave_builder.h"
+#include "sim/exec/interpreter/step.h"
 
 namespace clscope::sim {
 namespace {
@@ -29,11 +30,31 @@ std::array<bool, 3> varying_ids(const LaunchShape& shape) {
   return {x > 1, y > 1 && !spans_waves(x), z > 1 && !spans_waves(x * y)};
 }
 
+// The kernel's code, with each lane's group id worked out from that of the wave's first group.
+program::WaveCode with_packed_groups(program::WaveCode code) {
+  for (program::Block& block : code.blocks) {
+    std::vector<Instruction> instructions;
+    for (Instruction& instruction : block.instructions) {
+      if (instruction.op == Op::group_id && instruction.immediate == 0) {
+        const ValueId first = code.values.size();
+        code.values.resize(first + 2);
+        instructions.push_back({Op::group_id, Type::i32, 1, first});
+        instructions.push_back({Op::local_id, Type::i32, 1, first + 1, {}, kGroupOffsetRow});
+        instruction = {Op::add, Type::i32, 1, instruction.result, {first + 1, first}};
+      }
+      instructions.push_back(std::move(instruction));
+    }
+    block.instructions = std::move(instructions);
+  }
+  return code;
+}
+
 class Specialiser {
  public:
-  Specialiser(const program::Kernel& kernel, const Loops& loops, const LaunchShape& shape)
+  Specialiser(const program::Kernel& kernel, const program::WaveCode& code, const Loops& loops,
+              const LaunchShape& shape)
       : kernel_(kernel),
-        old_(kernel.code),
+        old_(code),
         loops_(loops),
         shape_(shape),
         was_(find_divergence(old_, loops, varying_ids(shape))),
@@ -189,7 +210,8 @@ class Specialiser {
     std::vector<ValueId> in;
     in.reserve(instruction.operands.size());
     for (const ValueId operand : instruction.operands) in.push_back(renamed(operand));
-    if (op == Op::local_id && shape_.group_size.at(immediate) == 1) return wave_.i32(0);
+    if (op == Op::local_id && immediate != kGroupOffsetRow && shape_.group_size.at(immediate) == 1)
+      return wave_.i32(0);
     if (op == Op::argument) {
       const ValueId low = argument_word(immediate);
       return width_of(type) == program::Width::b32
@@ -322,7 +344,8 @@ class Specialiser {
 
 SpecialisedKernel specialise(const program::Kernel& kernel, const Loops& loops,
                              const LaunchShape& shape) {
-  return Specialiser(kernel, loops, shape).run();
+  if (!shape.is_packed) return Specialiser(kernel, kernel.code, loops, shape).run();
+  return Specialiser(kernel, with_packed_groups(kernel.code), loops, shape).run();
 }
 
 }  // namespace clscope::sim

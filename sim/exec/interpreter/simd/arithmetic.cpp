@@ -124,8 +124,8 @@ Handler on_floats(Op op, unsigned varying) {
     case Op::fmad: return TERNARY(F, fused(a, b, c));
     case Op::fneg: return UNARY(F, -a);
     case Op::fabs: return UNARY(F, __builtin_elementwise_abs(a));
-    case Op::fmin: return BINARY(F, __builtin_elementwise_abs(b) >= 0 ? least(a, b) : a);
-    case Op::fmax: return BINARY(F, __builtin_elementwise_abs(b) >= 0 ? greatest(a, b) : a);
+    case Op::fmin: return BINARY(F, minimum(a, b));
+    case Op::fmax: return BINARY(F, maximum(a, b));
     case Op::sqrt: return UNARY(F, __builtin_elementwise_sqrt(a));
     case Op::rcp: return UNARY(F, 1 / a);
     case Op::rsqrt: return UNARY(F, 1 / __builtin_elementwise_sqrt(a));
@@ -249,11 +249,9 @@ Handler arithmetic(Op op, Type type, Width source, unsigned varying) {
     case Op::unsigned_to_float: return conversion(op, type == Type::f64, from_64, varying);
     case Op::float_to_signed:
     case Op::float_to_unsigned: return conversion(op, from_64, type == Type::i64, varying);
-    case Op::half_to_float: return FROM(float, u32, convert<float>(as<_Float16>(convert<u16>(a))));
+    case Op::half_to_float: return FROM(float, u32, from_half(a));
     case Op::float_to_half:
-      return from_64
-                 ? FROM(u32, double, convert<u32>(as<u16>(convert<_Float16>(rounded_to_odd(a)))))
-                 : FROM(u32, float, convert<u32>(as<u16>(convert<_Float16>(a))));
+      return from_64 ? FROM(u32, double, to_half(a)) : FROM(u32, float, to_half(a));
     default: break;
   }
   switch (type) {

@@ -53,9 +53,9 @@ void skip_if_none(const Step* step, std::byte* registers, Wave* wave, Mask activ
 
 CLSCOPE_INLINE void tally(const Step* step, Wave* wave, Mask active) {
   BlockTally& block = wave->tallies[step->result];
-  const unsigned waves = static_cast<unsigned>((active & wave->second_wave) != 0) +
-                         static_cast<unsigned>((active & ~wave->second_wave) != 0);
-  block.waves += waves;
+  // Any active lane of one of the card's waves carries into the bit of that wave's last lane.
+  const Mask others = ~wave->last_lanes;
+  block.waves += __builtin_popcountll((((active & others) + others) | active) & wave->last_lanes);
   block.lanes += __builtin_popcountll(active);
 }
 
@@ -109,8 +109,11 @@ void branch(const Step* step, std::byte* registers, Wave* wave, Mask active) {
   CLSCOPE_GO(step->b);
 }
 
-void barrier(const Step* step, std::byte* /*registers*/, Wave* wave, Mask active) {
+void barrier(const Step* step, std::byte* registers, Wave* wave, Mask active) {
   tally(step, wave, active);
+  if (wave->passes_barriers && active == wave->lanes) {
+    CLSCOPE_GO(step->b);
+  }
   park(wave, step->b, active);
   wave->status = Wave::Status::at_barrier;
   wave->barrier_block = step->result;
@@ -160,6 +163,7 @@ Handler internal(InternalOp internal) {
 }  // namespace
 
 extern const Handlers kHandlers;
-const Handlers kHandlers = {arithmetic, across_lanes, memory, internal, write_texel};
+const Handlers kHandlers = {
+    program::HostIsa::CLSCOPE_ISA, arithmetic, across_lanes, memory, internal, write_texel};
 
 }  // namespace clscope::sim::CLSCOPE_ISA

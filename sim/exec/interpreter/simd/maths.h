@@ -82,6 +82,31 @@ CLSCOPE_INLINE Like<float, V> rounded_to_odd(V x) {
 }
 
 template <class V>
+CLSCOPE_INLINE Like<u32, V> to_half(V x) {
+  if constexpr (kBits<V> == 64) {
+    return to_half(rounded_to_odd(x));
+  } else {
+    return convert<u32>(as<u16>(convert<_Float16>(x)));
+  }
+}
+
+template <class V>
+CLSCOPE_INLINE Like<float, V> from_half(V bits) {
+  return convert<float>(as<_Float16>(convert<u16>(bits)));
+}
+
+// These two give the other operand if one is a NaN.
+template <class V>
+CLSCOPE_INLINE V minimum(V a, V b) {
+  return __builtin_elementwise_abs(b) >= 0 ? least(a, b) : a;
+}
+
+template <class V>
+CLSCOPE_INLINE V maximum(V a, V b) {
+  return __builtin_elementwise_abs(b) >= 0 ? greatest(a, b) : a;
+}
+
+template <class V>
 struct Format {
   static constexpr int kMantissa = kBits<V> == 32 ? 23 : 52;
   static constexpr int kBias = kBits<V> == 32 ? 127 : 1023;
@@ -101,9 +126,14 @@ CLSCOPE_INLINE V load_exponent(V x, Like<i32, V> exponent) {
     const N bounded = least(greatest(exponent, splat<N>(-400)), splat<N>(400));
     return convert<float>(convert<double>(x) * power_of_two<Like<double, V>>(bounded));
   } else {
-    return lane_by_lane(x, convert<double>(exponent), [](double value, double by) {
-      return __builtin_ldexp(value, static_cast<int>(by));
-    });
+    // A step down leaves room for a whole mantissa, so that only the last product rounds.
+    for (int step = 0; step < 2; ++step) {
+      const N down = (exponent < 1 - kBias) & (1 - kBias + Format<V>::kMantissa + 1);
+      const N part = exponent > kBias ? splat<N>(kBias) : down;
+      x *= power_of_two<V>(part);
+      exponent -= part;
+    }
+    return x * power_of_two<V>(least(greatest(exponent, splat<N>(1 - kBias)), splat<N>(kBias)));
   }
 }
 

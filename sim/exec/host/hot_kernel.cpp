@@ -1,0 +1,58 @@
+#include "sim/exec/host/hot_kernel.h"
+
+#include "sim/exec/interpreter/float_mode.h"
+
+namespace clscope::sim {
+namespace {
+
+using std::chrono::microseconds;
+using std::chrono::nanoseconds;
+
+// What the helper takes to start, and for each step of the kernel.
+constexpr microseconds kStartTime{20000};
+constexpr microseconds kTimePerStep{200};
+// Planning the code and looking in the cache is about this much quicker than compiling.
+constexpr int kCacheAdvantage = 50;
+// A kernel of more steps would keep its launch waiting for the compiler for many seconds.
+constexpr std::size_t kMostSteps = 50000;
+
+}  // namespace
+
+HotKernel::HotKernel(const program::Kernel& kernel, const DecodedKernel& interpreted,
+                     const HostFacts& facts, const HostCompiler& compiler)
+    : kernel_(kernel),
+      shape_(interpreted.shape),
+      facts_(facts),
+      compiler_(compiler),
+      compile_time_(compiler.compiles_at_once
+                        ? microseconds(0)
+                        : kStartTime + kTimePerStep * static_cast<int>(interpreted.steps.size())) {
+  if (interpreted.steps.size() > kMostSteps) stage_ = Stage::settled;
+}
+
+void HotKernel::warm(nanoseconds spent, nanoseconds expected) {
+  const nanoseconds total = nanoseconds(spent_ns_ += spent.count()) + expected;
+  Stage stage = stage_.load();
+  const bool may_compile = total >= compile_time_;
+  const bool is_due = (stage == Stage::cold && total >= compile_time_ / kCacheAdvantage) ||
+                      (stage == Stage::not_in_cache && may_compile);
+  if (!is_due || !stage_.compare_exchange_strong(stage, Stage::busy)) return;
+  const DefaultFloatMode float_mode;
+  try {
+    stage_ = advance(may_compile);
+  } catch (const std::exception& error) {
+    stage_ = Stage::settled;
+    compiler_.give_up(kernel_.name, error.what());
+  }
+}
+
+HotKernel::Stage HotKernel::advance(bool may_compile) {
+  if (hosted_ == nullptr) hosted_ = std::make_unique<HostedKernel>(kernel_, shape_, facts_);
+  std::optional<std::string> code = compiler_.find_in_cache(hosted_->plan());
+  if (!code && !may_compile) return Stage::not_in_cache;
+  hosted_->load(code ? *code : compiler_.compile(hosted_->plan()));
+  code_.store(&hosted_->decoded(), std::memory_order_release);
+  return Stage::settled;
+}
+
+}  // namespace clscope::sim

@@ -1,0 +1,44 @@
+// Decides when a kernel, for one shape of launch, becomes host code: once the interpreter has spent
+// as long on it as compiling would take, or is about to. So a short run never waits for the
+// compiler, and a long one loses little by starting without it. Safe for several threads.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+
+#include "sim/exec/host/host_compiler.h"
+#include "sim/exec/host/hosted_kernel.h"
+
+namespace clscope::sim {
+
+class HotKernel {
+ public:
+  HotKernel(const program::Kernel& kernel, const DecodedKernel& interpreted, const HostFacts& facts,
+            const HostCompiler& compiler);
+
+  // Null until there is host code.
+  const DecodedKernel* code() const { return code_.load(std::memory_order_acquire); }
+  // Whether more time in the interpreter may still bring host code.
+  bool is_warming() const { return stage_.load(std::memory_order_relaxed) != Stage::settled; }
+
+  // Counts time that a thread spent interpreting. `expected` is what the launch seems to have left.
+  // The caller may have to wait for the compiler; other threads go on interpreting meanwhile.
+  void warm(std::chrono::nanoseconds spent, std::chrono::nanoseconds expected);
+
+ private:
+  enum class Stage : std::uint8_t { cold, not_in_cache, busy, settled };
+
+  Stage advance(bool may_compile);
+
+  const program::Kernel& kernel_;
+  LaunchShape shape_;
+  HostFacts facts_;
+  const HostCompiler& compiler_;
+  std::chrono::nanoseconds compile_time_;  // An estimate.
+  std::atomic<std::int64_t> spent_ns_ = 0;
+  std::atomic<Stage> stage_ = Stage::cold;
+  std::unique_ptr<HostedKernel> hosted_;  // Only for the thread that made the stage busy.
+  std::atomic<const DecodedKernel*> code_ = nullptr;
+};
+
+}  // namespace clscope::sim
