@@ -24,7 +24,10 @@ constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
 constexpr const char* kPasses =
     "always-inline,globaldce,function(sroa,early-cse,adce,simplifycfg<no-speculate-blocks>)";
 
+// A plan for AVX-512 keeps its shape on a processor that has only AVX2, so it can be tested there.
 std::unique_ptr<llvm::TargetMachine> machine_for(program::HostIsa isa) {
+  if (!llvm::sys::getHostCPUFeatures().lookup("avx512vl") && !std::getenv("K_512"))
+    isa = std::min(isa, program::HostIsa::avx2);
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();

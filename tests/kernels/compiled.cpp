@@ -11,12 +11,13 @@
 
 namespace clscope::tests {
 
-program::BuildResult build(const program::BuildRequest& request, const std::string& environment) {
-  const std::string bytes = encode(request);
+std::string ask_helper(const std::string& bytes, const std::string& environment,
+                       const std::string& option) {
   const int input = memfd_create("request", 0);
   if (pwrite(input, bytes.data(), bytes.size(), 0) != std::ssize(bytes))
     throw std::runtime_error("cannot write the request");
-  const std::string command = environment + " '" HELPER "' </dev/fd/" + std::to_string(input);
+  const std::string command =
+      environment + " '" HELPER "' " + option + " </dev/fd/" + std::to_string(input);
   FILE* output = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor)
   std::string answer;
   std::array<char, 1 << 16> piece{};
@@ -26,7 +27,12 @@ program::BuildResult build(const program::BuildRequest& request, const std::stri
   close(input);
   if (status != 0)
     throw std::runtime_error("the helper ended with status " + std::to_string(status));
-  program::BuildResult result = program::decode_result(answer);
+  return answer;
+}
+
+program::BuildResult build(const program::BuildRequest& request, const std::string& environment) {
+  program::BuildResult result =
+      program::decode_result(ask_helper(encode(request), environment, ""));
   for (const program::Kernel& kernel : result.program.kernels) {
     if (kernel.machine.blocks.empty()) continue;
     const std::vector<std::string> faults = coverage_faults(kernel.code, kernel.machine);

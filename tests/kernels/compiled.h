@@ -14,8 +14,10 @@ namespace clscope::tests {
 inline const std::vector<std::string> kFamilies = {"Radeon HD 5870", "Radeon HD 7970",
                                                    "Radeon RX 5700 XT"};
 
-// `environment` is put before the helper's name in a shell command. It throws if a kernel's machine
-// code does not cover each access once.
+// Gives the helper's output. `environment` is put before its name in a shell command.
+std::string ask_helper(const std::string& bytes, const std::string& environment,
+                       const std::string& option);
+// It throws if a kernel's machine code does not cover each access once.
 program::BuildResult build(const program::BuildRequest& request,
                            const std::string& environment = "");
 program::BuildRequest request_for(const std::string& source, const std::string& card,
