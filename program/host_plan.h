@@ -29,6 +29,7 @@ struct LaneForm {
   std::uint32_t span = 1;  // A power of two. 1 says nothing.
   std::int64_t stride = 0;
   std::int64_t group_stride = 0;
+  std::uint32_t zero_bits = 0;  // How many of its lowest bits are 0, whatever the span.
 };
 
 struct HostValue {
@@ -46,6 +47,9 @@ struct HostAccess {
   bool is_signed = true;
   std::int64_t scale = 1;
   std::uint64_t constant = 0;
+  // Of the region, if it is a variable, and so the same in every launch. Otherwise the size is 0.
+  std::uint64_t known_start = 0;
+  std::uint64_t known_size = 0;
 };
 
 // A phi takes its value.
@@ -58,6 +62,7 @@ struct HostMove {
 };
 
 struct HostFragment {
+  bool may_lack_lanes = true;  // Otherwise it is rare for any of a wave's lanes to be inactive.
   std::vector<Instruction> instructions;
   std::vector<ValueId> results;  // The values that later steps read.
   std::vector<HostMove> moves;

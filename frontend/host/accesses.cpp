@@ -75,6 +75,8 @@ Accesses::Family& Accesses::family_of(const Instruction& instruction) {
 Value* Accesses::region_field(const HostAccess& access, std::uint32_t offset) {
   LaneBuilder& code = values_.wave.code;
   const program::HostLayout& layout = values_.plan.layout;
+  if (access.known_size != 0)
+    return code.getInt64(offset == layout.region_start ? access.known_start : access.known_size);
   Value* regions = values_.wave_field(layout.wave_regions, code.getPtrTy());
   return code.read(code.getInt64Ty(),
                    code.at(regions, access.region * layout.region_bytes + offset));
@@ -211,7 +213,11 @@ void Accesses::check_alignment(const Instruction& instruction, const Family& fam
   const program::HostLayout& layout = values_.plan.layout;
   Value* to_device =
       is_global(access) ? region_field(access, layout.region_to_device) : before.getInt64(0);
-  if ((access.scale & low_bits) == 0) {
+  const program::ValueId inner = instruction.operands[kInner];
+  const unsigned zero_bits =
+      std::min(values_.plan.values[instruction.operands[kIndex]].form.zero_bits,
+               values_.plan.values[inner].form.zero_bits);
+  if ((access.scale << zero_bits & low_bits) == 0) {
     Value* base = values_.scalar(instruction.operands[kBase], values_.wave);
     Value* address = before.CreateAdd(before.CreateZExt(base, before.getInt64Ty()), to_device);
     address = before.CreateAdd(address, before.getInt64(access.constant & low_bits));

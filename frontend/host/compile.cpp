@@ -26,7 +26,7 @@ constexpr const char* kPasses =
 
 // A plan for AVX-512 keeps its shape on a processor that has only AVX2, so it can be tested there.
 std::unique_ptr<llvm::TargetMachine> machine_for(program::HostIsa isa) {
-  if (!llvm::sys::getHostCPUFeatures().lookup("avx512vl") && !std::getenv("K_512"))
+  if (!llvm::sys::getHostCPUFeatures().lookup("avx512vl"))
     isa = std::min(isa, program::HostIsa::avx2);
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
@@ -99,6 +99,10 @@ program::HostCode compile(const program::HostPlan& plan, const std::string& supp
     llvm::Function& function = add_fragment(module, plan, fragment);
     names.push_back("fragment_" + std::to_string(names.size()));
     function.setName(names.back());
+    function.setLinkage(llvm::Function::ExternalLinkage);
+  }
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
     function.addFnAttr(llvm::Attribute::NoUnwind);
     function.addFnAttr("tune-cpu", llvm::sys::getHostCPUName());
     function.addFnAttr("prefer-vector-width", "512");

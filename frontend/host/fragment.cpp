@@ -17,38 +17,43 @@ using program::Instruction;
 using program::kNone;
 using program::ValueId;
 
-unsigned knob(const char* name, int otherwise) {
-  const char* v = std::getenv(name);
-  return v ? atoi(v) : otherwise;
-}
+// In operations on a register of lanes, or in instructions.
+constexpr unsigned kTinyFragment = 10;
+constexpr unsigned kShortFragment = 24;
 
-// A short fragment takes several registers of lanes at a time, which spreads the cost of its loop
-// and gives the processor independent work. A long one would only spill them.
+// A chunk takes several registers for each value. That spreads the cost of the loop, and gives the
+// processor independent work while it waits for a result. More would be spilled.
 unsigned chunk_lanes(const HostPlan& plan, const HostFragment& fragment) {
   unsigned work = fragment.moves.size();
-  unsigned most = std::max(8U, llvm::bit_ceil(plan.lanes));
+  unsigned most = std::clamp(llvm::bit_ceil(plan.lanes), 8U, 32U);
   for (const Instruction& instruction : fragment.instructions) {
-    const ValueId result = instruction.result;
     if (is_access(instruction.op)) {
+      // Memory that is not one run of bytes takes an instruction for each lane, at any width.
       const unsigned span = affine_span(plan, instruction);
-      if (span > 1) most = std::min(most, span);
-      work += span > 1 ? 1 : knob("K_G", 8);
-    } else if (plan.values[result].varies) {
-      work += plan.values[result].value.width == program::Width::b64 ? 2 : 1;
+      most = std::min(most, span > 1 ? span : 16);
+      ++work;
+    } else if (const program::HostValue& result = plan.values[instruction.result]; result.varies) {
+      work += result.value.width == program::Width::b64 ? 2 : 1;
     }
   }
-  const unsigned native = plan.isa == program::HostIsa::avx512 ? 16 : 8;
-  const unsigned registers = work <= knob("K_4", 8) ? 4 : (work <= knob("K_2", 64) ? 2 : 1);
-  return std::min({native * registers, most, 32U});
+  constexpr std::array kRegisterLanes = {4U, 8U, 16U};
+  return std::min(
+      kRegisterLanes.at(static_cast<std::size_t>(plan.isa)) * (work <= kTinyFragment ? 4 : 2),
+      most);
 }
 
 class FragmentBuilder {
  public:
-  FragmentBuilder(llvm::Function& function, const HostPlan& plan, const HostFragment& fragment)
+  // With `is_full`, the function serves only a wave that has all its lanes active. It hands any
+  // other to `general`, or if that is null to the interpreter.
+  FragmentBuilder(llvm::Function& function, const HostPlan& plan, const HostFragment& fragment,
+                  bool is_full, llvm::Function* general)
       : function_(function),
         plan_(plan),
         fragment_(fragment),
-        values_(plan, function, chunk_lanes(plan, fragment)),
+        is_full_(is_full),
+        general_(general),
+        values_(plan, function, chunk_lanes(plan, fragment), is_full),
         wave_(values_.wave),
         chunk_(values_.chunk),
         next_step_(wave_.code.new_block()) {}
@@ -57,6 +62,7 @@ class FragmentBuilder {
     llvm::BasicBlock* loop = chunk_.code.GetInsertBlock();
     wave_.give_up = wave_.code.new_block();
     chunk_.give_up = wave_.code.new_block();
+    if (is_full_) require_all_lanes();
     llvm::PHINode* starts = begin_chunk();
     Accesses accesses(values_, fragment_);
     for (const Instruction& instruction : fragment_.instructions) {
@@ -71,17 +77,20 @@ class FragmentBuilder {
     note_writes();
 
     LaneBuilder& code = chunk_.code;
-    Value* rest = code.CreateAnd(starts, code.CreateSub(starts, code.getInt64(1)));
+    Value* rest = is_full_ ? code.CreateAdd(starts, code.getInt64(chunk_.lanes))
+                           : code.CreateAnd(starts, code.CreateSub(starts, code.getInt64(1)));
     starts->addIncoming(rest, code.GetInsertBlock());
     llvm::BasicBlock* after = code.new_block();
-    code.CreateCondBr(code.CreateIsNotNull(rest), loop, after);
+    Value* goes_on = is_full_ ? code.CreateICmpULT(rest, code.getInt64(plan_.lanes))
+                              : code.CreateIsNotNull(rest);
+    code.CreateCondBr(plan_.lanes > chunk_.lanes ? goes_on : code.getFalse(), loop, after);
 
     code.SetInsertPoint(after);
     for (const auto& [slot, value] : scalar_slots())
       code.write(value, code.at(values_.registers, slot));
     code.CreateBr(next_step_);
     add_ways_out();
-    starts->addIncoming(chunk_starts(), wave_.code.GetInsertBlock());
+    starts->addIncoming(is_full_ ? wave_.first : chunk_starts(), wave_.code.GetInsertBlock());
     wave_.code.CreateBr(loop);
   }
 
@@ -101,9 +110,34 @@ class FragmentBuilder {
                            chunk_.lanes - 1);
   }
 
+  void jump_to(LaneBuilder& code, Value* handler, Value* step) {
+    code.CreateCall(function_.getFunctionType(), handler,
+                    {step, values_.registers, values_.wave_state, function_.getArg(3)})
+        ->setTailCallKind(llvm::CallInst::TCK_MustTail);
+    code.CreateRetVoid();
+  }
+
+  void require_all_lanes() {
+    llvm::BasicBlock* otherwise = wave_.give_up;
+    if (general_ != nullptr) {
+      otherwise = wave_.code.new_block();
+      LaneBuilder code(otherwise, plan_.isa);
+      jump_to(code, general_, function_.getArg(0));
+    }
+    wave_.code.require(wave_.code.CreateICmpEQ(function_.getArg(3), wave_.active), otherwise);
+  }
+
+  // Gives the loop's counter: the chunk's first lane in a full wave, and otherwise the bits of
+  // chunk_starts() that are left.
   llvm::PHINode* begin_chunk() {
     LaneBuilder& code = chunk_.code;
     llvm::PHINode* starts = code.CreatePHI(code.getInt64Ty(), 2);
+    if (is_full_) {
+      chunk_.first = starts;
+      chunk_.active =
+          code.getInt64(llvm::maskTrailingOnes<std::uint64_t>(std::min(plan_.lanes, chunk_.lanes)));
+      return starts;
+    }
     chunk_.first = code.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, starts, code.getTrue());
     chunk_.active = code.CreateAnd(code.CreateLShr(wave_.active, chunk_.first),
                                    (std::uint64_t{1} << chunk_.lanes) - 1);
@@ -139,9 +173,9 @@ class FragmentBuilder {
       if (!is_array(move.phi)) continue;
       Value* value = values_.lanes(move.value);
       const auto old = [&] {
-        return code.read(value->getType(), values_.place_of(move.phi, chunk_));
+        return code.read_to_blend(value->getType(), values_.place_of(move.phi, chunk_));
       };
-      if (move.is_masked) {
+      if (move.is_masked && !(is_full_ && fragment_.condition == kNone)) {
         Value* on_edge = code.truth(lanes_on_edge(move));
         arrays.emplace_back(move.phi, code.CreateSelect(on_edge, value, old()));
       } else {
@@ -225,7 +259,7 @@ class FragmentBuilder {
     auto* type = llvm::FunctionType::get(
         code.getVoidTy(), {pointer, pointer, code.getInt64Ty(), code.getInt32Ty(), pointer}, false);
     code.CreateCall(type, code.read(pointer, fallback),
-                    {fallback, values_.wave_state, wave_.active,
+                    {fallback, values_.wave_state, function_.getArg(3),
                      code.CreateTrunc(lane, code.getInt32Ty()), masks});
     code.CreateBr(next_step_);
   }
@@ -244,15 +278,14 @@ class FragmentBuilder {
 
     code.SetInsertPoint(next_step_);
     Value* next = code.at(function_.getArg(0), plan_.layout.step_bytes);
-    code.CreateCall(function_.getFunctionType(), code.read(code.getPtrTy(), next),
-                    {next, values_.registers, values_.wave_state, wave_.active})
-        ->setTailCallKind(llvm::CallInst::TCK_MustTail);
-    code.CreateRetVoid();
+    jump_to(code, code.read(code.getPtrTy(), next), next);
   }
 
   llvm::Function& function_;
   const HostPlan& plan_;
   const HostFragment& fragment_;
+  bool is_full_;
+  llvm::Function* general_;
   Values values_;
   Scope& wave_;
   Scope& chunk_;
@@ -268,10 +301,21 @@ llvm::Function& add_fragment(llvm::Module& module, const HostPlan& plan,
   llvm::Type* pointer = types.getPtrTy();
   auto* handler = llvm::FunctionType::get(types.getVoidTy(),
                                           {pointer, pointer, pointer, types.getInt64Ty()}, false);
-  llvm::Function& function =
-      *llvm::Function::Create(handler, llvm::Function::ExternalLinkage, "", module);
-  FragmentBuilder(function, plan, fragment).run();
-  return function;
+  const auto add = [&](bool is_full, llvm::Function* general) {
+    llvm::Function* function =
+        llvm::Function::Create(handler, llvm::Function::InternalLinkage, "", module);
+    FragmentBuilder(*function, plan, fragment, is_full, general).run();
+    return function;
+  };
+  // Masks are a large part of a short fragment's work, and lanes that may part often stay together.
+  const unsigned lanes = chunk_lanes(plan, fragment);
+  const bool has_whole_chunks = plan.lanes < lanes || plan.lanes % lanes == 0;
+  if (has_whole_chunks && !fragment.may_lack_lanes) return *add(true, nullptr);
+  llvm::Function* general = add(false, nullptr);
+  const bool is_short = fragment.instructions.size() <= kShortFragment &&
+                        llvm::any_of(fragment.instructions,
+                                     [&](const Instruction& each) { return is_access(each.op); });
+  return has_whole_chunks && is_short ? *add(true, general) : *general;
 }
 
 }  // namespace clscope::frontend::host

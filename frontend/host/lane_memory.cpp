@@ -76,7 +76,7 @@ class LaneMemory {
     const auto store_some_of_run = [&] {
       Value* active = code_.from_bits(chunk_.active, lanes_);
       if (may_rewrite) {
-        Value* old = code_.read(vector->getType(), addresses_.start);
+        Value* old = code_.read_to_blend(vector->getType(), addresses_.start);
         code_.write(code_.CreateSelect(code_.truth(active), vector, old), addresses_.start);
       } else if (isa == program::HostIsa::avx2 && first.bytes >= 4) {
         store_masked(active);
@@ -86,11 +86,14 @@ class LaneMemory {
     };
     Value* is_full =
         code_.CreateICmpEQ(chunk_.active, code_.getInt64((std::uint64_t{1} << lanes_) - 1));
+    const bool is_always_full = is_full == code_.getTrue();
+    if (is_run && is_always_full) return code_.write(vector, addresses_.start);
     if (is_run) {
       either(is_full, [&] { code_.write(vector, addresses_.start); }, store_some_of_run);
       return;
     }
     const auto scatter = [&] {
+      if (is_always_full) return store_all(pieces);
       either(is_full, [&] { store_all(pieces); }, [&] { store_some(pieces, chunk_.active); });
     };
     if (Value* found = find_run(pieces)) {
@@ -104,7 +107,10 @@ class LaneMemory {
   llvm::Type* type_of(const Piece& piece) const {
     return code_.integers(8 * piece.vector_bytes(), lanes_);
   }
+  // A float goes into a vector in one operation, where an integer takes two.
   llvm::Type* lane_type_of(const Piece& piece) const {
+    if (piece.bytes == 4) return code_.getFloatTy();
+    if (piece.bytes == 8) return code_.getDoubleTy();
     return code_.integers(8 * piece.vector_bytes(), piece.bytes / piece.vector_bytes());
   }
   bool is_contiguous(const Piece& piece) const {
@@ -151,20 +157,19 @@ class LaneMemory {
     return address_for(code_.CreateExtractElement(addresses_.indices, std::uint64_t{0}));
   }
 
-  // Elements are quicker to load from the stack than to pick out of a register. A volatile store
-  // keeps LLVM from undoing that.
+  // Indices leave their vector two at a time, which takes half the operations that LLVM would use.
+  Value* address_of(unsigned lane) {
+    if (addresses_.indices == nullptr) return address_for(code_.getInt32(lane));
+    Value* pairs = code_.CreateBitCast(addresses_.indices, code_.integers(64, lanes_ / 2));
+    Value* pair = code_.opaque(code_.CreateExtractElement(pairs, lane / 2));
+    return address_for(lane % 2 == 0 ? code_.CreateAnd(pair, UINT32_MAX)
+                                     : code_.CreateLShr(pair, 32));
+  }
+
   Value* on_stack(Value* vector) {
     llvm::AllocaInst* place = code_.variable(vector->getType());
-    code_.CreateAlignedStore(vector, place, place->getAlign(), true);
+    code_.CreateAlignedStore(vector, place, place->getAlign());
     return place;
-  }
-  Value* indices_on_stack() {
-    return addresses_.indices != nullptr ? on_stack(addresses_.indices) : nullptr;
-  }
-  Value* address_of(Value* lane, Value* indices) {
-    if (indices == nullptr) return address_for(lane);
-    llvm::Type* type = code_.getInt32Ty();
-    return address_for(code_.CreateLoad(type, code_.CreateGEP(type, indices, lane), true));
   }
 
   // In each 16 bytes, turns four rows of four words into four columns. It is its own inverse.
@@ -196,16 +201,14 @@ class LaneMemory {
 
   // Lane by lane. The processor's gather is no quicker, and on many it is far slower.
   Elements gather(const Piece& piece) {
-    Value* indices = indices_on_stack();
     const auto read_lane = [&](unsigned lane) {
-      return code_.read(lane_type_of(piece),
-                        code_.at(address_of(code_.getInt32(lane), indices), piece.offset));
+      return code_.read(lane_type_of(piece), code_.at(address_of(lane), piece.offset));
     };
     if (piece.bytes != kQuadBytes) {
-      Value* vector = llvm::PoisonValue::get(type_of(piece));
+      Value* vector = llvm::PoisonValue::get(LaneBuilder::each(lane_type_of(piece), lanes_));
       for (unsigned lane = 0; lane < lanes_; ++lane)
         vector = code_.CreateInsertElement(vector, read_lane(lane), lane);
-      return {vector};
+      return {code_.CreateBitCast(vector, type_of(piece))};
     }
     Elements rows;
     for (unsigned row = 0; row < 4; ++row) {
@@ -230,16 +233,15 @@ class LaneMemory {
   }
 
   void store_all(llvm::ArrayRef<Piece> pieces) {
-    Value* indices = indices_on_stack();
     for (const Piece& piece : pieces) {
       for (const auto [lane, part] : llvm::enumerate(by_lane(piece)))
-        code_.write(part, code_.at(address_of(code_.getInt32(lane), indices), piece.offset));
+        code_.write(part, code_.at(address_of(lane), piece.offset));
     }
   }
 
   // A loop over the set bits of `lanes`.
   void store_some(llvm::ArrayRef<Piece> pieces, Value* lanes) {
-    Value* indices = indices_on_stack();
+    Value* indices = addresses_.indices != nullptr ? on_stack(addresses_.indices) : nullptr;
     Elements copies;
     for (const Piece& piece : pieces) {
       for (Value* vector : piece.vectors) copies.push_back(on_stack(vector));
@@ -250,7 +252,9 @@ class LaneMemory {
     code_.SetInsertPoint(loop);
     llvm::PHINode* left = code_.CreatePHI(lanes->getType(), 2);
     Value* lane = code_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, left, code_.getTrue());
-    Value* address = address_of(lane, indices);
+    llvm::Type* word = code_.getInt32Ty();
+    Value* address = address_for(
+        indices != nullptr ? code_.read(word, code_.CreateGEP(word, indices, lane)) : lane);
     auto* copy = copies.begin();
     for (const Piece& piece : pieces) {
       llvm::Type* type = type_of(piece)->getScalarType();

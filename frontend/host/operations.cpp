@@ -1,5 +1,6 @@
 #include "frontend/host/operations.h"
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -23,6 +24,15 @@ llvm::Constant* LaneBuilder::ramp(unsigned bits, unsigned lanes, std::int64_t st
   for (unsigned lane = 0; lane < lanes; ++lane)
     steps.push_back(getInt(llvm::APInt(64, step * lane).trunc(bits)));
   return llvm::ConstantVector::get(steps);
+}
+
+Value* LaneBuilder::opaque(Value* integer) {
+  auto* type = llvm::FunctionType::get(integer->getType(), {integer->getType()}, false);
+  llvm::CallInst* copy = CreateCall(llvm::InlineAsm::get(type, "", "=r,0", false), {integer});
+  copy->setDoesNotAccessMemory();
+  copy->setDoesNotThrow();
+  copy->addFnAttr(llvm::Attribute::WillReturn);
+  return copy;
 }
 
 llvm::AllocaInst* LaneBuilder::variable(llvm::Type* type) {

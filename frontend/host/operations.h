@@ -27,6 +27,13 @@ class LaneBuilder : public llvm::IRBuilder<> {
   void write(llvm::Value* value, llvm::Value* pointer) {
     CreateAlignedStore(value, pointer, llvm::Align(1));
   }
+  // For a value that is blended and written back. LLVM would make the three a masked store, which
+  // without AVX-512 is many times slower on AMD's processors.
+  llvm::Value* read_to_blend(llvm::Type* type, llvm::Value* pointer) {
+    return CreateAlignedLoad(type, pointer, llvm::Align(1), isa_ != program::HostIsa::avx512);
+  }
+  // The same scalar, in a form that LLVM cannot see through.
+  llvm::Value* opaque(llvm::Value* integer);
   llvm::AllocaInst* variable(llvm::Type* type);
   llvm::BasicBlock* new_block();
   // Goes on in a new block if the condition holds, as it nearly always does.

@@ -1,7 +1,5 @@
 #include "frontend/host/values.h"
 
-#include <llvm/IR/InlineAsm.h>
-
 namespace clscope::frontend::host {
 
 using llvm::Value;
@@ -18,7 +16,8 @@ Value* Scope::last_active() {
                         63);
 }
 
-Values::Values(const program::HostPlan& for_plan, llvm::Function& function, unsigned chunk_lanes)
+Values::Values(const program::HostPlan& for_plan, llvm::Function& function, unsigned chunk_lanes,
+               bool is_full)
     : plan(for_plan),
       registers(function.getArg(1)),
       wave_state(function.getArg(2)),
@@ -26,6 +25,7 @@ Values::Values(const program::HostPlan& for_plan, llvm::Function& function, unsi
       chunk(wave.code.new_block(), plan.isa, chunk_lanes) {
   wave.first = wave.code.getInt64(0);
   wave.active = function.getArg(3);
+  if (is_full) wave.active = wave.code.getInt64(llvm::maskTrailingOnes<std::uint64_t>(plan.lanes));
 }
 
 unsigned Values::bits_of(ValueId id) const {
@@ -72,15 +72,8 @@ Value* Values::compute(const Instruction& instruction, Scope& scope, unsigned la
     }
   }
   return code.compute(instruction, in, [&](llvm::Type* type) {
-    llvm::Type* element = type->getScalarType();
-    auto* hide =
-        llvm::InlineAsm::get(llvm::FunctionType::get(element, {element}, false), "", "=r,0", false);
-    llvm::CallInst* bit = wave.code.CreateCall(
-        hide, {code.getInt(llvm::APInt::getSignMask(element->getIntegerBitWidth()))});
-    bit->setDoesNotAccessMemory();
-    bit->setDoesNotThrow();
-    bit->addFnAttr(llvm::Attribute::WillReturn);
-    return for_each_lane(bit);
+    return for_each_lane(
+        wave.code.opaque(code.getInt(llvm::APInt::getSignMask(type->getScalarSizeInBits()))));
   });
 }
 

@@ -33,7 +33,8 @@ struct Scope {
 
 class Values {
  public:
-  Values(const program::HostPlan& for_plan, llvm::Function& function, unsigned chunk_lanes);
+  Values(const program::HostPlan& for_plan, llvm::Function& function, unsigned chunk_lanes,
+         bool is_full);
 
   // Of an instruction that is not an access.
   void add(const program::Instruction& instruction);

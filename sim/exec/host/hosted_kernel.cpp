@@ -71,6 +71,31 @@ void run_fallback(const Fallback* fallback, Wave* wave, Mask active, std::uint32
   }
 }
 
+// Whether each block lies between a divergent branch and the place where its lanes meet again.
+std::vector<bool> divergent_blocks(const Lowering& lowering) {
+  const std::vector<program::Block>& blocks = lowering.special.code.blocks;
+  std::vector<bool> is_divergent(blocks.size());
+  BlockId meeting = 0;
+  for (BlockId id = 0; id < blocks.size(); ++id) {
+    const program::Block& block = blocks[id];
+    const bool parts =
+        block.exit == program::Exit::branch && lowering.special.divergence.varies[block.condition];
+    if (id < meeting) is_divergent[id] = true;
+    if (!parts && !is_divergent[id]) continue;
+    if (block.exit == program::Exit::finish) meeting = blocks.size();
+    for (const BlockId next : successors(block)) {
+      meeting = std::max(meeting, next);
+      // The lanes that go round again are without those that have left, from the loop's start on.
+      if (next > id || is_divergent[next]) continue;
+      is_divergent[next] = true;
+      meeting = std::max(meeting, id + 1);
+      id = next - 1;
+      break;
+    }
+  }
+  return is_divergent;
+}
+
 // Says what each fragment computes, and which of its values outlive it.
 class Planner {
  public:
@@ -95,12 +120,13 @@ class Planner {
   program::HostPlan run(program::HostIsa isa, std::deque<Fallback>& fallbacks) {
     const auto [x, y, z] = lowering_.shape.group_size;
     const bool is_packed = lowering_.shape.is_packed;
-    program::HostPlan plan{isa,
-                           processor_model(),
-                           is_packed ? kLanes : std::min(facts_.lanes, x * y * z),
-                           is_packed ? x * y * z : 0,
-                           lowering_.slots.saved_condition,
-                           kLayout};
+    program::HostPlan plan{
+        isa,
+        processor_model(),
+        is_packed ? kLanes - kLanes % (x * y * z) : std::min(facts_.lanes, x * y * z),
+        is_packed ? x * y * z : 0,
+        lowering_.slots.saved_condition,
+        kLayout};
     const std::vector<program::LaneForm> forms = find_lane_forms(lowering_, facts_);
     for (ValueId id = 0; id < code_.values.size(); ++id)
       plan.values.push_back({code_.values[id], varies_[id], slot(id), forms[id]});
@@ -108,11 +134,18 @@ class Planner {
       program::Access access = code_.accesses[id];
       access.site = program::SiteId::none;
       const AddressForm& form = lowering_.special.addresses[id];
-      plan.accesses.push_back(
-          {access, region_of(access, lowering_.kernel), form.is_signed, form.scale, form.constant});
+      program::HostAccess& made = plan.accesses.emplace_back(program::HostAccess{
+          access, region_of(access, lowering_.kernel), form.is_signed, form.scale, form.constant});
+      if (access.object == kNone) continue;
+      const program::MemoryObject& object = lowering_.kernel.objects[access.object];
+      if (object.kind == program::ObjectKind::local || object.kind == program::ObjectKind::private_)
+        std::tie(made.known_start, made.known_size) = std::pair(object.offset, object.size);
     }
+    const std::vector<bool> is_divergent = divergent_blocks(lowering_);
     for (std::size_t index = 0; index < fragments_.size(); ++index) {
       HostFragment& made = plan.fragments.emplace_back(describe(fragments_[index]));
+      made.may_lack_lanes =
+          is_divergent[fragments_[index].block] || (!is_packed && x * y * z % plan.lanes != 0);
       list_written_slots(made, fallbacks[index]);
       made.masks = fallbacks[index].masks;
     }

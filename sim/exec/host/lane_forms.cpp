@@ -88,7 +88,10 @@ class FormFinder {
       }
     }
     std::vector<LaneForm> forms(known_.size());
-    std::ranges::transform(known_, forms.begin(), &Known::form);
+    for (ValueId id = 0; id < known_.size(); ++id) {
+      forms[id] = known_[id].form;
+      forms[id].zero_bits = known_[id].zeros;
+    }
     return forms;
   }
 

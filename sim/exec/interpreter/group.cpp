@@ -126,7 +126,7 @@ void Group::start(const Id& id, unsigned count) {
     if (size != size_) number_items(size);
   }
   for (Wave& wave : waves()) {
-    std::ranges::copy(id, wave.group_id);
+    std::memcpy(wave.group_id, id.data(), sizeof id);
     wave.status = Status::ready;
     wave.waiting_count = 1;
     wave.waiting[1] = {0, wave.lanes};
@@ -135,13 +135,14 @@ void Group::start(const Id& id, unsigned count) {
   arrived_ = 0;
   absentee_ = {};
   if (!history_.empty()) forget_history();
-  std::fill_n(local_shadow_.data(), local_shadow_.size(), std::byte{0xff});
+  if (local_shadow_.size() != 0)
+    std::fill_n(local_shadow_.data(), local_shadow_.size(), std::byte{0xff});
   if (!layout_.starts_zeroed) return;
   std::memset(local_memory_.data(), 0, local_memory_.size());
   std::memset(private_memory_.data(), 0, private_memory_.size());
 }
 
-void Group::advance(unsigned index, std::uint32_t fuel) {
+[[gnu::always_inline]] inline void Group::advance(unsigned index, std::uint32_t fuel) {
   Wave& wave = waves_[index];
   wave.status = Status::ready;
   wave.fuel = fuel;

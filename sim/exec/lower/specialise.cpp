@@ -241,26 +241,26 @@ class Specialiser {
   // By a multiplication, after Granlund and Montgomery. The host has no vector division of
   // integers.
   ValueId divide_by_constant(Op op, Type type, const std::vector<ValueId>& in) {
-    if (!is_division(op) || type != Type::i32) return kNone;
+    if (!is_division(op)) return kNone;
+    const unsigned size = type == Type::i32 ? 32 : 64;
     const std::uint64_t divisor = wave_.constant_of(in[1]).value_or(0);
-    if (divisor < 2 || divisor >> 31 != 0) return kNone;
-    const auto with = [&](Op step, ValueId a, ValueId b) {
-      return wave_.emit(step, Type::i32, {a, b});
-    };
+    if (divisor < 2 || divisor >> (size - 1) != 0) return kNone;
+    const auto with = [&](Op step, ValueId a, ValueId b) { return wave_.emit(step, type, {a, b}); };
+    const auto number = [&](__uint128_t bits) { return wave_.constant(width_of(type), bits); };
     const unsigned bits = std::bit_width(divisor - 1);
+    const __uint128_t power = __uint128_t{1} << bits;
     const ValueId n = in[0];
     ValueId quotient = kNone;
     if (op == Op::udiv || op == Op::urem) {
-      const ValueId high =
-          with(Op::mulhi_u, n, wave_.i32((((1ULL << bits) - divisor) << 32) / divisor + 1));
+      const ValueId high = with(Op::mulhi_u, n, number(((power - divisor) << size) / divisor + 1));
       quotient =
-          with(Op::lshr, with(Op::add, high, with(Op::lshr, with(Op::sub, n, high), wave_.i32(1))),
-               wave_.i32(bits - 1));
+          with(Op::lshr, with(Op::add, high, with(Op::lshr, with(Op::sub, n, high), number(1))),
+               number(bits - 1));
     } else {
       const ValueId high =
-          with(Op::add, n, with(Op::mulhi_s, n, wave_.i32((1ULL << (31 + bits)) / divisor + 1)));
-      quotient = with(Op::sub, with(Op::ashr, high, wave_.i32(bits - 1)),
-                      with(Op::ashr, n, wave_.i32(31)));
+          with(Op::add, n, with(Op::mulhi_s, n, number((power << (size - 1)) / divisor + 1)));
+      quotient = with(Op::sub, with(Op::ashr, high, number(bits - 1)),
+                      with(Op::ashr, n, number(size - 1)));
     }
     return op == Op::udiv || op == Op::sdiv ? quotient
                                             : with(Op::sub, n, with(Op::mul, quotient, in[1]));

@@ -32,9 +32,15 @@ CLSCOPE_INLINE V multiply_high(V a, V b) {
     using Wide = std::conditional_t<std::is_signed_v<T>, i64, u64>;
     return convert<T>(convert<Wide>(a) * convert<Wide>(b) >> 32);
   } else {
-    using Wide = std::conditional_t<std::is_signed_v<T>, __int128, unsigned __int128>;
-    return lane_by_lane(a, b,
-                        [](T x, T y) { return static_cast<T>(static_cast<Wide>(x) * y >> 64); });
+    // From the products of halves, which the host can make in every lane at once.
+    const auto x = as<u64>(a);
+    const auto y = as<u64>(b);
+    constexpr u64 kLow = 0xffffffff;
+    const auto first = (x >> 32) * (y & kLow) + ((x & kLow) * (y & kLow) >> 32);
+    const auto second = (x & kLow) * (y >> 32) + (first & kLow);
+    const auto high = (x >> 32) * (y >> 32) + (first >> 32) + (second >> 32);
+    if constexpr (!std::is_signed_v<T>) return high;
+    return V(high - (as<u64>(a < 0) & y) - (as<u64>(b < 0) & x));
   }
 }
 
