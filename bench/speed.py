@@ -1,6 +1,6 @@
 #!/usr/bin/python3 -B
 """Times the kernels of speed.cl and shapes.cl on clscope and its peers in one run, and checks each
-result. With --programs it times whole programs too.
+result. With --programs it times those of programs.py instead.
 
 A kernel's time is the host's, from enqueuing a launch to its end: the best of the launches that fit
 in about a second, after one that warms up. An Oclgrind launch that takes longer is timed once.
@@ -24,6 +24,7 @@ from pathlib import Path
 import numpy as np
 import pyopencl as cl
 from harness import HERE, option_parser, peak_mb
+from programs import PROGRAMS
 from shape_cases import shape_cases
 from speed_cases import Case, Image, cases
 
@@ -138,6 +139,16 @@ def run_engine(name: str, options: argparse.Namespace) -> Times:
     return {kernel: seconds for kernel, (seconds, _) in results.items()}
 
 
+def run_programs(name: str, options: argparse.Namespace) -> Times:
+    prefix, settings = engines(options)[name]
+    environment = os.environ | settings | {"CLSCOPE_DEVICE": options.device}
+    return {
+        program: run(prefix, environment)
+        for program, run in PROGRAMS.items()
+        if not options.kernels or program in options.kernels
+    }
+
+
 def show(times: dict[str, Times]) -> None:
     ratios = [
         ("fast", "intel"),
@@ -178,6 +189,7 @@ def main() -> None:
         help="of fast, interpreter, timed and check, each also as old-NAME, and of "
         "intel, pocl7, pocl, oclgrind and oclgrind-check",
     )
+    parser.add_argument("--programs", action="store_true", help="time whole programs instead")
     parser.add_argument("--intel", type=Path, help="the environment that has intel-opencl-rt")
     parser.add_argument("--pocl7", type=Path, help="the environment that has pocl")
     parser.add_argument("--old", type=Path, help="the build folder of another clscope")
@@ -188,7 +200,8 @@ def main() -> None:
     if options.measure:
         measure(options)
     else:
-        show({name: run_engine(name, options) for name in options.engines.split(",")})
+        run = run_programs if options.programs else run_engine
+        show({name: run(name, options) for name in options.engines.split(",")})
 
 
 if __name__ == "__main__":

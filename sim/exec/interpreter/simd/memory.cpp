@@ -2,7 +2,7 @@
 // any access that may fault to memory/slow_path.h.
 #include <type_traits>
 
-#include "sim/exec/interpreter/simd/lanes.h"
+#include "sim/exec/interpreter/simd/quads.h"
 #include "sim/exec/memory/slow_path.h"
 
 namespace clscope::sim::CLSCOPE_ISA {
@@ -11,8 +11,6 @@ namespace {
 using program::AccessKind;
 using program::Space;
 using Shape = IndexPattern::Shape;
-using Row = Vector<u32, 8>;
-using Quad = Vector<u32, 4>;
 
 constexpr unsigned kPrivateWordBytes = 4 * kLanes;
 
@@ -181,31 +179,13 @@ CLSCOPE_INLINE void load_element(std::byte* result, const Lanes& lanes, unsigned
   }
 }
 
-// Within each half, turns four rows of four words into four columns. It is its own inverse.
-CLSCOPE_INLINE void transpose(Row (&rows)[4]) {
-  const Row low01 = __builtin_shufflevector(rows[0], rows[1], 0, 8, 1, 9, 4, 12, 5, 13);
-  const Row high01 = __builtin_shufflevector(rows[0], rows[1], 2, 10, 3, 11, 6, 14, 7, 15);
-  const Row low23 = __builtin_shufflevector(rows[2], rows[3], 0, 8, 1, 9, 4, 12, 5, 13);
-  const Row high23 = __builtin_shufflevector(rows[2], rows[3], 2, 10, 3, 11, 6, 14, 7, 15);
-  rows[0] = __builtin_shufflevector(low01, low23, 0, 1, 8, 9, 4, 5, 12, 13);
-  rows[1] = __builtin_shufflevector(low01, low23, 2, 3, 10, 11, 6, 7, 14, 15);
-  rows[2] = __builtin_shufflevector(high01, high23, 0, 1, 8, 9, 4, 5, 12, 13);
-  rows[3] = __builtin_shufflevector(high01, high23, 2, 3, 10, 11, 6, 7, 14, 15);
-}
-
 CLSCOPE_INLINE void load_four_words(std::byte* registers, const Slot* slots, const Lanes& lanes,
                                     unsigned offset) {
   std::byte* const results[] = {registers + slots[0], registers + slots[1], registers + slots[2],
                                 registers + slots[3]};
   for (unsigned lane = 0; lane < kLanes; lane += 8) {
     Row rows[4];
-#pragma unroll
-    for (unsigned row = 0; row < 4; ++row) {
-      rows[row] = __builtin_shufflevector(read<Quad>(lanes.at(lane + row) + offset),
-                                          read<Quad>(lanes.at(lane + row + 4) + offset), 0, 1, 2, 3,
-                                          4, 5, 6, 7);
-    }
-    transpose(rows);
+    read_quads(rows, [&](unsigned index) { return lanes.at(lane + index) + offset; });
 #pragma unroll
     for (unsigned word = 0; word < 4; ++word) write(results[word] + 4 * lane, rows[word]);
   }
@@ -326,10 +306,7 @@ CLSCOPE_INLINE void store_four_words(const std::byte* registers, const Slot* slo
     Row rows[4];
 #pragma unroll
     for (unsigned word = 0; word < 4; ++word) rows[word] = read<Row>(values[word] + 4 * lane);
-    transpose(rows);
-#pragma unroll
-    for (unsigned row = 0; row < 8; ++row)
-      write<Quad>(lanes.at(lane + row) + offset, row < 4 ? rows[row].lo : rows[row - 4].hi);
+    write_quads(rows, [&](unsigned index) { return lanes.at(lane + index) + offset; });
   }
 }
 

@@ -60,6 +60,18 @@ CLSCOPE_INLINE Words encode_channel(const TexelLayout& layout, Words channel) {
   return layout.channel_bytes == 2 ? convert<u32>(as<u16>(convert<_Float16>(value))) : channel;
 }
 
+// Whether the kernel's four channels are the stored words themselves.
+CLSCOPE_INLINE bool is_plain(const TexelLayout& layout) {
+  return layout.channels == 4 && layout.channel_bytes == 4 &&
+         read<u32>(layout.order) == 0x03020100 && layout.encoding >= Encoding::real;
+}
+
+// Whether it stores only red, as the kernel sees it.
+CLSCOPE_INLINE bool is_plain_red(const TexelLayout& layout) {
+  return layout.channels == 1 && layout.channel_bytes == 4 && layout.order[0] == 0 &&
+         layout.encoding >= Encoding::real && !layout.fills_colour;
+}
+
 inline Texels decode(const TexelLayout& layout, const Texels& stored) {
   Texels texels{{layout.border[0], layout.border[1], layout.border[2], layout.border[3]}};
   for (unsigned index = 0; index < layout.channels; ++index) {
