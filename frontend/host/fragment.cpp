@@ -20,6 +20,8 @@ using program::ValueId;
 // In operations on a register of lanes, or in instructions.
 constexpr unsigned kTinyFragment = 10;
 constexpr unsigned kShortFragment = 24;
+// Only a kernel of no more than this gets two functions for a fragment, which take time to compile.
+constexpr unsigned kFewFragments = 24;
 
 // A chunk takes several registers for each value. That spreads the cost of the loop, and gives the
 // processor independent work while it waits for a result. More would be spilled.
@@ -312,7 +314,8 @@ llvm::Function& add_fragment(llvm::Module& module, const HostPlan& plan,
   const bool has_whole_chunks = plan.lanes < lanes || plan.lanes % lanes == 0;
   if (has_whole_chunks && !fragment.may_lack_lanes) return *add(true, nullptr);
   llvm::Function* general = add(false, nullptr);
-  const bool is_short = fragment.instructions.size() <= kShortFragment &&
+  const bool is_short = plan.fragments.size() <= kFewFragments &&
+                        fragment.instructions.size() <= kShortFragment &&
                         llvm::any_of(fragment.instructions,
                                      [&](const Instruction& each) { return is_access(each.op); });
   return has_whole_chunks && is_short ? *add(true, general) : *general;

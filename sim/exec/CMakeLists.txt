@@ -5,6 +5,7 @@ clscope_library(exec
     host/fragments.cpp host/hosted_kernel.cpp host/hot_kernel.cpp host/lane_forms.cpp
     interpreter/group.cpp interpreter/handlers.cpp
     launch/child_launches.cpp launch/copied_memory.cpp launch/execution.cpp launch/group_size.cpp
+    launch/full_speed_code.cpp
     launch/launch_state.cpp launch/loaded_program.cpp launch/printf_output.cpp launch/run_groups.cpp
     launch/thread_pool.cpp
     lower/decoded_kernel.cpp lower/divergence.cpp lower/selection.cpp lower/slots.cpp

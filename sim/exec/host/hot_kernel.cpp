@@ -1,5 +1,7 @@
 #include "sim/exec/host/hot_kernel.h"
 
+#include <algorithm>
+
 #include "sim/exec/interpreter/float_mode.h"
 
 namespace clscope::sim {
@@ -8,13 +10,22 @@ namespace {
 using std::chrono::microseconds;
 using std::chrono::nanoseconds;
 
-// What the helper takes to start, and for each step of the kernel.
-constexpr microseconds kStartTime{20000};
-constexpr microseconds kTimePerStep{200};
+// What the helper takes to start, for each step of the kernel, and for each access beyond that.
+constexpr microseconds kStartTime{15000};
+constexpr microseconds kTimePerStep{300};
+constexpr microseconds kTimePerAccess{4000};
+// A kernel that has been launched again and again is likely to go on. So its time counts once for
+// each launch, up to this many.
+constexpr std::uint64_t kMostWeight = 4;
 // Planning the code and looking in the cache is about this much quicker than compiling.
 constexpr int kCacheAdvantage = 50;
 // A kernel of more steps would keep its launch waiting for the compiler for many seconds.
-constexpr std::size_t kMostSteps = 50000;
+constexpr std::size_t kMostSteps = 20000;
+
+microseconds time_to_compile(const DecodedKernel& kernel) {
+  return kStartTime + kTimePerStep * std::ssize(kernel.steps) +
+         kTimePerAccess * std::ssize(kernel.memory_steps);
+}
 
 }  // namespace
 
@@ -24,14 +35,19 @@ HotKernel::HotKernel(const program::Kernel& kernel, const DecodedKernel& interpr
       shape_(interpreted.shape),
       facts_(facts),
       compiler_(compiler),
-      compile_time_(compiler.compiles_at_once
-                        ? microseconds(0)
-                        : kStartTime + kTimePerStep * static_cast<int>(interpreted.steps.size())) {
-  if (interpreted.steps.size() > kMostSteps) stage_ = Stage::settled;
+      compile_time_(time_to_compile(interpreted)) {
+  if (interpreted.steps.size() > kMostSteps && !compiler.compiles_at_once) stage_ = Stage::settled;
 }
 
-void HotKernel::warm(nanoseconds spent, nanoseconds expected) {
-  const nanoseconds total = nanoseconds(spent_ns_ += spent.count()) + expected;
+void HotKernel::note_launch() {
+  ++launches_;
+  if (compiler_.compiles_at_once) warm(compile_time_, {});
+}
+
+void HotKernel::warm(nanoseconds spent, std::chrono::duration<double> expected) {
+  const nanoseconds so_far(spent_ns_ += spent.count());
+  const std::uint64_t weight = so_far >= kStartTime ? std::min(launches_.load(), kMostWeight) : 1;
+  const std::chrono::duration<double> total = so_far * weight + expected;
   Stage stage = stage_.load();
   const bool may_compile = total >= compile_time_;
   const bool is_due = (stage == Stage::cold && total >= compile_time_ / kCacheAdvantage) ||

@@ -1,5 +1,5 @@
 // Decides when a kernel, for one shape of launch, becomes host code: once the interpreter has spent
-// as long on it as compiling would take, or is about to. So a short run never waits for the
+// as long on it as compiling would take, or looks likely to. So a short run never waits for the
 // compiler, and a long one loses little by starting without it. Safe for several threads.
 #pragma once
 
@@ -21,9 +21,11 @@ class HotKernel {
   // Whether more time in the interpreter may still bring host code.
   bool is_warming() const { return stage_.load(std::memory_order_relaxed) != Stage::settled; }
 
+  // With HostCompiler::compiles_at_once, this compiles the kernel.
+  void note_launch();
   // Counts time that a thread spent interpreting. `expected` is what the launch seems to have left.
   // The caller may have to wait for the compiler; other threads go on interpreting meanwhile.
-  void warm(std::chrono::nanoseconds spent, std::chrono::nanoseconds expected);
+  void warm(std::chrono::nanoseconds spent, std::chrono::duration<double> expected);
 
  private:
   enum class Stage : std::uint8_t { cold, not_in_cache, busy, settled };
@@ -36,6 +38,7 @@ class HotKernel {
   const HostCompiler& compiler_;
   std::chrono::nanoseconds compile_time_;  // An estimate.
   std::atomic<std::int64_t> spent_ns_ = 0;
+  std::atomic<std::uint64_t> launches_ = 0;
   std::atomic<Stage> stage_ = Stage::cold;
   std::unique_ptr<HostedKernel> hosted_;  // Only for the thread that made the stage busy.
   std::atomic<const DecodedKernel*> code_ = nullptr;

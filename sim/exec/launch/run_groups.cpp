@@ -6,7 +6,7 @@
 
 #include "sim/exec/interpreter/float_mode.h"
 #include "sim/exec/launch/execution_state.h"
-#include "sim/exec/launch/loaded_state.h"
+#include "sim/exec/launch/full_speed_code.h"
 #include "sim/exec/launch/thread_pool.h"
 #include "sim/exec/memory/access_log.h"
 #include "support/host.h"
@@ -16,50 +16,6 @@ namespace {
 
 constexpr std::uint32_t kTurnsPerLook = 32;
 constexpr std::uint64_t kMostItemsPerShare = 1 << 15;
-constexpr std::uint32_t kTurnsPerClockReading = 16;
-// Host code would not shorten a launch by this much, so it does not count towards compiling.
-constexpr std::chrono::microseconds kShortLaunch{50};
-
-// The code that a launch's groups run at full speed.
-struct FullSpeedCode {
-  FullSpeedCode(const LaunchState& launch, const RunOptions& options, bool is_observed)
-      : interpreted(launch.decoded) {
-    const program::Kernel& kernel = launch.kernel;
-    const unsigned wave_size = launch.program.wave_size;
-    const bool may_share_wave = !interpreted->crosses_lanes && !kernel.may_wait_for_other_groups;
-    lanes = may_share_wave && 2 * wave_size == kLanes ? kLanes : wave_size;
-    if (is_observed) return;
-
-    LoadedProgram::State& program = launch.launch.program->state();
-    LaunchShape shape = interpreted->shape;
-    // Small groups share a wave if nothing could tell that they ran in lock-step.
-    shape.is_packed = may_share_wave && launch.group_items <= std::min(kLanes / 2, wave_size) &&
-                      shape.has_even_groups &&
-                      launch.groups[0] * std::uint64_t{launch.group_items} >= kLanes &&
-                      !interpreted->has_barrier && launch.local_bytes == 0 &&
-                      !kernel.depends_on_group_order && options.block_costs.empty();
-    if (shape.is_packed) {
-      interpreted = program.decoded(kernel, shape);
-      lanes = kLanes;
-      groups_per_wave = kLanes / launch.group_items;
-    }
-    if (launch.launch.undo != nullptr) return;
-    hot = program.hot(kernel, *interpreted,
-                      {lanes, std::ranges::max(launch.launch.global_size) <= kMostNarrowItems,
-                       launch.has_overlapping_objects()});
-    if (hot != nullptr) hot->warm({}, {});
-  }
-
-  const DecodedKernel* best() const {
-    const DecodedKernel* hosted = hot != nullptr ? hot->code() : nullptr;
-    return hosted != nullptr ? hosted : interpreted.get();
-  }
-
-  std::shared_ptr<const DecodedKernel> interpreted;
-  std::shared_ptr<HotKernel> hot;  // Null if there will be no host code.
-  unsigned lanes = kLanes;         // Work-items in each host wave.
-  unsigned groups_per_wave = 1;
-};
 
 // Hands out ranges of group numbers, shorter towards the end so that the threads finish together.
 class GroupQueue {
@@ -98,6 +54,7 @@ class Worker {
         launch_(state.launch),
         options_(options),
         code_(code),
+        warmer_(code),
         queue_(queue),
         tallies_(state.tallies.size()),
         deadlocks_(may_be_freed_from_outside() ? 0 : kTurnsPerLook) {
@@ -117,7 +74,7 @@ class Worker {
       while (run_in_turn()) {
       }
     }
-    if (is_warming()) warm();
+    warmer_.count_time(started_, 0);
     const std::scoped_lock lock(state_.mutex);
     for (std::size_t block = 0; block < tallies_.size(); ++block) {
       state_.tallies[block].waves += tallies_[block].waves;
@@ -166,24 +123,7 @@ class Worker {
     return true;
   }
 
-  bool is_warming() const {
-    return code_.hot != nullptr && layout_.code == code_.interpreted.get() &&
-           code_.hot->is_warming();
-  }
-
-  void warm() {
-    const auto now = std::chrono::steady_clock::now();
-    if (now <= counted_until_) return;
-    const auto spent = now - std::exchange(counted_until_, now);
-    // From the quickest stretch so far, since the thread may have been off its core in any one.
-    const std::uint64_t groups = started_ - std::exchange(counted_groups_, started_);
-    if (groups != 0) group_time_ = std::min<std::chrono::nanoseconds>(group_time_, spent / groups);
-    const bool is_measured = ++clock_readings_ > 2 && counted_groups_ > 1;
-    code_.hot->warm(spent, is_measured
-                               ? group_time_ * static_cast<std::int64_t>(std::min<std::uint64_t>(
-                                                   queue_.left() + end_ - next_, 1 << 30))
-                               : std::chrono::nanoseconds(0));
-  }
+  std::uint64_t groups_left() const { return queue_.left() + end_ - next_; }
 
   bool must_end() const {
     return state_.abandoned.load(std::memory_order_relaxed) || launch_.is_stopped();
@@ -191,7 +131,7 @@ class Worker {
 
   // False once the launch is deadlocked or stopped. The first thread to notice reports why.
   bool goes_on(ResidentGroup& resident) {
-    if (++turns_ % kTurnsPerClockReading == 0 && is_warming()) warm();
+    if (warmer_.is_due()) warmer_.count_time(started_, groups_left());
     const bool is_stuck = deadlocks_.after_turn(resident.entry);
     if (!is_stuck && !must_end()) return true;
     if (!state_.abandon()) return false;
@@ -259,6 +199,7 @@ class Worker {
   LaunchState& launch_;
   const RunOptions& options_;
   const FullSpeedCode& code_;
+  Warmer warmer_;
   GroupQueue& queue_;
   std::vector<BlockTally> tallies_;
   std::uint64_t cost_so_far_ = 0;
@@ -271,13 +212,6 @@ class Worker {
   std::uint64_t started_ = 0;
   Group::Id id_{};
   std::span<const std::uint64_t>::iterator skipped_;
-
-  std::uint32_t turns_ = 0;
-  unsigned clock_readings_ = 0;
-  std::chrono::steady_clock::time_point counted_until_ =
-      std::chrono::steady_clock::now() + kShortLaunch;
-  std::uint64_t counted_groups_ = 0;
-  std::chrono::nanoseconds group_time_ = std::chrono::seconds(1);
 };
 
 }  // namespace

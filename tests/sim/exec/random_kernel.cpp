@@ -27,6 +27,7 @@ const std::map<char, std::vector<std::string>> kGrammar = {
      {"x < $K", "y != 1", "i > $K", "(i & 5) == 1", "n > 2", "k == 1", ".", "$U < $U",
       "(int)$U >= (int)$U", "$F < $F", "!($F <= $F)", "$L > $L", "($C && $C)", "($C || $C)",
       "$D != $D"}},
+    {'A', {"0", "0", "0", "4"}},  // How far the first window starts before its buffer.
     {'K', {"1", "2", "3", "7", "8", "17", "31"}},
     {'U',
      {"a",
@@ -235,7 +236,7 @@ RandomKernel random_kernel(unsigned seed) {
   local uint shared[280], tile[16][17];
   int x = get_local_id(0), y = get_local_id(1), k = 2;
   int item = (get_local_id(2) * get_local_size(1) + y) * get_local_size(0) + x;
-  int start = (get_group_id(1) * get_num_groups(0) + get_group_id(0)) * WINDOW - 4;
+  int start = (get_group_id(1) * get_num_groups(0) + get_group_id(0)) * WINDOW - $A;
   global uint *mine = out + start, *theirs = twin + start;
   uint i = get_global_id(0), a = in[i + y], b = i * 0x9e3779b9U + y;
   uint own[20] __attribute__((aligned(8))) = {1, 2, 3};
