@@ -94,6 +94,7 @@ struct HostPlan {
   std::uint32_t lanes = 0;         // The most that a wave uses.
   std::uint32_t packed_items = 0;  // In each group, if a wave holds several.
   std::uint32_t condition_slot = 0;
+  std::uint32_t handover_slot = 0;  // See the executor's Fallback.
   HostLayout layout;
   std::vector<HostValue> values;
   std::vector<HostAccess> accesses;

@@ -1,6 +1,7 @@
 #include "frontend/host/fragment.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
 
@@ -57,8 +58,7 @@ class FragmentBuilder {
         general_(general),
         values_(plan, function, chunk_lanes(plan, fragment), is_full),
         wave_(values_.wave),
-        chunk_(values_.chunk),
-        next_step_(wave_.code.new_block()) {}
+        chunk_(values_.chunk) {}
 
   void run() {
     llvm::BasicBlock* loop = chunk_.code.GetInsertBlock();
@@ -90,7 +90,8 @@ class FragmentBuilder {
     code.SetInsertPoint(after);
     for (const auto& [slot, value] : scalar_slots())
       code.write(value, code.at(values_.registers, slot));
-    code.CreateBr(next_step_);
+    Value* next = code.at(function_.getArg(0), plan_.layout.step_bytes);
+    jump_to(code, code.read(code.getPtrTy(), next), next);
     add_ways_out();
     starts->addIncoming(is_full_ ? wave_.first : chunk_starts(), wave_.code.GetInsertBlock());
     wave_.code.CreateBr(loop);
@@ -251,36 +252,29 @@ class FragmentBuilder {
     return slots;
   }
 
-  // Calls Fallback::run, and goes on to the next step.
-  void fall_back(Value* lane, Value* masks) {
+  // Jumps to Fallback::run.
+  void fall_back(Value* lane, llvm::ArrayRef<Value*> masks) {
     LaneBuilder& code = chunk_.code;
-    llvm::Type* pointer = code.getPtrTy();
+    code.write(lane, code.at(values_.registers, plan_.handover_slot));
+    for (const auto [index, mask] : llvm::enumerate(masks))
+      code.write(mask, code.at(values_.registers, plan_.handover_slot + 8 * (index + 1)));
     if (plan_.isa != program::HostIsa::portable)
       code.CreateIntrinsic(llvm::Intrinsic::x86_avx_vzeroupper, {});
-    Value* fallback = code.read(pointer, code.at(function_.getArg(0), plan_.layout.step_fallback));
-    auto* type = llvm::FunctionType::get(
-        code.getVoidTy(), {pointer, pointer, code.getInt64Ty(), code.getInt32Ty(), pointer}, false);
-    code.CreateCall(type, code.read(pointer, fallback),
-                    {fallback, values_.wave_state, function_.getArg(3),
-                     code.CreateTrunc(lane, code.getInt32Ty()), masks});
-    code.CreateBr(next_step_);
+    Value* step = function_.getArg(0);
+    Value* fallback = code.read(code.getPtrTy(), code.at(step, plan_.layout.step_fallback));
+    jump_to(code, code.read(code.getPtrTy(), fallback), step);
   }
 
   void add_ways_out() {
     LaneBuilder& code = chunk_.code;
     code.SetInsertPoint(wave_.give_up);
-    fall_back(code.getInt64(0), llvm::Constant::getNullValue(code.getPtrTy()));
+    fall_back(wave_.first, {});
 
     code.SetInsertPoint(chunk_.give_up);
-    Value* masks = code.variable(llvm::ArrayType::get(code.getInt64Ty(), fragment_.masks.size()));
     const auto slots = scalar_slots();
-    for (const auto [index, slot] : llvm::enumerate(fragment_.masks))
-      code.write(slots.lookup(slot), code.at(masks, 8 * index));
-    fall_back(chunk_.first, masks);
-
-    code.SetInsertPoint(next_step_);
-    Value* next = code.at(function_.getArg(0), plan_.layout.step_bytes);
-    jump_to(code, code.read(code.getPtrTy(), next), next);
+    fall_back(chunk_.first, llvm::map_to_vector(fragment_.masks, [&](std::uint32_t slot) {
+                return slots.lookup(slot);
+              }));
   }
 
   llvm::Function& function_;
@@ -291,7 +285,6 @@ class FragmentBuilder {
   Values values_;
   Scope& wave_;
   Scope& chunk_;
-  llvm::BasicBlock* next_step_;
   llvm::DenseMap<ValueId, Value*> collected_;  // The variable that gathers each mask.
 };
 

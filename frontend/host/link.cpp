@@ -10,7 +10,8 @@ namespace clscope::frontend::host {
 program::HostCode link(llvm::StringRef object, const std::vector<std::string>& entries) {
   namespace elf = llvm::object;
   const auto file = value_of(elf::ObjectFile::createELFObjectFile({object, "host code"}));
-  program::HostCode code;
+  // A sanitised caller reads the bytes before a function.
+  program::HostCode code{std::string(16, '\0')};
   std::map<std::uint64_t, std::uint64_t> starts;  // By section.
   for (const elf::ELFSectionRef section : file->sections()) {
     if ((section.getFlags() & llvm::ELF::SHF_ALLOC) == 0) continue;

@@ -59,11 +59,13 @@ bool is_compiled(const Instruction& instruction, const program::WaveCode& code, 
 }
 
 bool must_part(const Access& earlier, const Access& later, const HostFacts& facts) {
-  if (earlier.kind == AccessKind::load && later.kind == AccessKind::load) return false;
   const auto memory_of = [](const Access& access) {
     return access.space == Space::constant ? Space::global : access.space;
   };
   if (memory_of(earlier) != memory_of(later)) return false;
+  // Another thread, or the host, may be watching the order of these.
+  if (memory_of(later) == Space::global && (earlier.is_volatile || later.is_volatile)) return true;
+  if (earlier.kind == AccessKind::load && later.kind == AccessKind::load) return false;
   // No other lane sees private memory, so only a second start could change what a load gives.
   if (earlier.space == Space::private_ && earlier.kind == AccessKind::store) return false;
   return earlier.object == later.object || earlier.object == kNone || later.object == kNone ||

@@ -48,9 +48,9 @@ std::uint32_t processor_model() {
 }
 
 // The interpreter writes all 64 lanes of a result, so what host code has finished is put aside.
-void run_fallback(const Fallback* fallback, Wave* wave, Mask active, std::uint32_t lane,
-                  const Mask* masks) {
-  std::byte* registers = wave->registers;
+void interpret_rest(const Fallback* fallback, std::byte* registers, Wave* wave, Mask active) {
+  const auto* masks = reinterpret_cast<const Mask*>(registers + fallback->handover);
+  const std::uint64_t lane = *masks++;
   const Mask done = (Mask{1} << lane) - 1;
   const Step* first = fallback->steps.data();
   if ((active & done) == 0) return first->run(first, registers, wave, active);
@@ -69,6 +69,11 @@ void run_fallback(const Fallback* fallback, Wave* wave, Mask active, std::uint32
     Mask& mask = *reinterpret_cast<Mask*>(registers + slot);
     mask = (mask & ~done) | (*masks++ & done);
   }
+}
+
+void run_fallback(const Step* step, std::byte* registers, Wave* wave, Mask active) {
+  interpret_rest(step->fallback, registers, wave, active);
+  [[clang::musttail]] return step[1].run(step + 1, registers, wave, active);
 }
 
 // Whether each block lies between a divergent branch and the place where its lanes meet again.
@@ -117,7 +122,7 @@ class Planner {
     }
   }
 
-  program::HostPlan run(program::HostIsa isa, std::deque<Fallback>& fallbacks) {
+  program::HostPlan run(program::HostIsa isa, DecodedKernel& decoded) {
     const auto [x, y, z] = lowering_.shape.group_size;
     const bool is_packed = lowering_.shape.is_packed;
     program::HostPlan plan{
@@ -126,6 +131,7 @@ class Planner {
         is_packed ? kLanes - kLanes % (x * y * z) : std::min(facts_.lanes, x * y * z),
         is_packed ? x * y * z : 0,
         lowering_.slots.saved_condition,
+        lowering_.slots.total_bytes,
         kLayout};
     const std::vector<program::LaneForm> forms = find_lane_forms(lowering_, facts_);
     for (ValueId id = 0; id < code_.values.size(); ++id)
@@ -146,8 +152,14 @@ class Planner {
       HostFragment& made = plan.fragments.emplace_back(describe(fragments_[index]));
       made.may_lack_lanes =
           is_divergent[fragments_[index].block] || (!is_packed && x * y * z % plan.lanes != 0);
-      list_written_slots(made, fallbacks[index]);
-      made.masks = fallbacks[index].masks;
+      Fallback& fallback = decoded.fallbacks[index];
+      fallback.run = run_fallback;
+      fallback.handover = plan.handover_slot;
+      list_written_slots(made, fallback);
+      made.masks = fallback.masks;
+      // Register files stand side by side, so each takes whole lines of 64 bytes.
+      decoded.register_bytes = std::max<std::uint32_t>(
+          decoded.register_bytes, plan.handover_slot + (made.masks.size() / 8 + 1) * 64);
     }
     return plan;
   }
@@ -198,7 +210,6 @@ class Planner {
   }
 
   void list_written_slots(const HostFragment& fragment, Fallback& fallback) const {
-    fallback.run = run_fallback;
     std::vector<ValueId> written = fragment.results;
     for (const program::HostMove& move : fragment.moves) written.push_back(move.phi);
     for (const ValueId value : written) {
@@ -229,7 +240,7 @@ HostedKernel::HostedKernel(const program::Kernel& kernel, const LaunchShape& sha
   const Lowering lowering(kernel, shape, false);
   const std::vector<Fragment> fragments = find_fragments(lowering, facts, isa);
   decoded_ = decode(lowering, fragments);
-  plan_ = encode(Planner(lowering, facts, fragments).run(isa, decoded_->fallbacks));
+  plan_ = encode(Planner(lowering, facts, fragments).run(isa, *decoded_));
 }
 
 HostedKernel::~HostedKernel() {

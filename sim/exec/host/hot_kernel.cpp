@@ -41,7 +41,7 @@ HotKernel::HotKernel(const program::Kernel& kernel, const DecodedKernel& interpr
 
 void HotKernel::note_launch() {
   ++launches_;
-  if (compiler_.compiles_at_once) warm(compile_time_, {});
+  if (compiler_.compiles_at_once) warm({}, {});
 }
 
 void HotKernel::warm(nanoseconds spent, std::chrono::duration<double> expected) {
@@ -49,9 +49,10 @@ void HotKernel::warm(nanoseconds spent, std::chrono::duration<double> expected) 
   const std::uint64_t weight = so_far >= kStartTime ? std::min(launches_.load(), kMostWeight) : 1;
   const std::chrono::duration<double> total = so_far * weight + expected;
   Stage stage = stage_.load();
-  const bool may_compile = total >= compile_time_;
-  const bool is_due = (stage == Stage::cold && total >= compile_time_ / kCacheAdvantage) ||
-                      (stage == Stage::not_in_cache && may_compile);
+  const bool may_compile = compiler_.compiles_at_once || total >= compile_time_;
+  const bool may_look = may_compile || total >= compile_time_ / kCacheAdvantage;
+  const bool is_due =
+      (stage == Stage::cold && may_look) || (stage == Stage::not_in_cache && may_compile);
   if (!is_due || !stage_.compare_exchange_strong(stage, Stage::busy)) return;
   const DefaultFloatMode float_mode;
   try {

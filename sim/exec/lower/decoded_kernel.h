@@ -37,9 +37,10 @@ struct Fallback {
     Slot slot = 0;
     std::uint32_t lane_bytes = 0;
   };
-  // Host code calls this. It has run the lanes below `lane`, and gives their bits of each mask.
-  void (*run)(const Fallback* fallback, Wave* wave, Mask active, std::uint32_t lane,
-              const Mask* masks) = nullptr;
+  // Host code jumps here, and leaves no frame on the stack for an exception to cross. At `handover`
+  // it leaves the first lane that it has not run, and then the earlier lanes' bits of each mask.
+  Handler run = nullptr;
+  Slot handover = 0;
   std::uint32_t step = 0;  // The one that it stands in for.
   std::vector<Step> steps;
   // What the fragment writes that differs between lanes.

@@ -116,7 +116,8 @@ unsigned compare_batch(unsigned first_seed, unsigned count, unsigned variant) {
       const Outcome found =
           outcome_of(compiled, index, kernels[index], compiler_for(isa, requests));
       CHECK(requests.compiled == 1);
-      CHECK(requests.failures == std::vector<std::string>());
+      CAPTURE(requests.failures);
+      CHECK(requests.failures.empty());
       CHECK(std::ranges::mismatch(found.memory, expected.memory).in1 - found.memory.begin() ==
             std::ssize(found.memory));
       CHECK(found.errors == expected.errors);

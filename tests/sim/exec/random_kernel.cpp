@@ -122,11 +122,12 @@ const std::map<char, std::vector<std::string>> kGrammar = {
       "(size_t)item + 1",
       "clamp(x - 1, 0, 13)",
       "(b % 23 == 0 ? 1 << 27 : item)"}},
-    // Any index.
-    {'I',
-     {"$J", "$J", "i", "i - $K", "(int)i - $K", "get_global_id(0) + $K",
-      "get_global_id(1) * n + get_global_id(0)", "i + 0x7fffffe0", "i * n", "(ulong)(a % 900)",
-      "(int)b >> 22", "e % 1100", "e >> 20", "-x", "1000 + i"}},
+    // Any index, and one that is likely to leave its buffer.
+    {'I', {"$J", "$J", "$J", "i", "i", "$E"}},
+    {'E',
+     {"i - $K", "(int)i - $K", "get_global_id(0) + $K", "get_global_id(1) * n + get_global_id(0)",
+      "i + 0x7fffffe0", "i * n", "(ulong)(a % 900)", "(int)b >> 22", "e % 1100", "e >> 20", "-x",
+      "1000 + i"}},
     {'P', {"(a % 20)", "(b % 21)", "k", "(n + $K) % 22", "(x & 15)", "y"}},
     // A read, and a write.
     {'R',
