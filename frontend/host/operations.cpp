@@ -1,6 +1,8 @@
 #include "frontend/host/operations.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -63,6 +65,17 @@ Value* LaneBuilder::from_truth(Value* truth) {
 }
 
 Value* LaneBuilder::to_bits(Value* b1) {
+  // A register at a time. LLVM would first pack them into one, which takes far longer.
+  if (isa_ == program::HostIsa::avx2 && b1->getType()->isIntOrIntVectorTy(32)) {
+    Value* bits = getInt64(0);
+    for (unsigned first = 0; first < lanes_of(b1); first += 8) {
+      Value* eight = CreateShuffleVector(b1, llvm::createSequentialMask(first, 8, 0));
+      Value* signs = CreateIntrinsic(intrinsic::x86_avx_movmsk_ps_256,
+                                     {CreateBitCast(eight, floats_like(eight->getType()))});
+      bits = CreateOr(CreateShl(CreateZExt(signs, getInt64Ty()), first), bits);
+    }
+    return bits;
+  }
   return CreateZExt(CreateBitCast(truth(b1), getIntNTy(lanes_of(b1))), getInt64Ty());
 }
 
