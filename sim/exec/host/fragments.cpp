@@ -72,10 +72,24 @@ bool must_part(const Access& earlier, const Access& later, const HostFacts& fact
          (memory_of(later) == Space::global && facts.objects_may_overlap);
 }
 
+// Where one lane's vector partly covers another's, the order of the elements' stores would show.
+bool may_overlap_lanes(const Access& store, std::int64_t scale, const program::LaneForm& index) {
+  if (store.count == 1 || store.space == Space::private_) return false;
+  const std::int64_t bytes = store.element_bytes * store.count;
+  const bool is_line = index.span == kLanes && index.group_stride == 0 &&
+                       index.stride == static_cast<std::int32_t>(index.stride);
+  return scale << index.zero_bits < bytes && !(is_line && std::abs(index.stride * scale) >= bytes);
+}
+
 class Cutter {
  public:
   Cutter(const Lowering& lowering, const HostFacts& facts, HostIsa isa)
-      : code_(lowering.special.code), selection_(lowering.selection), facts_(facts), isa_(isa) {}
+      : code_(lowering.special.code),
+        addresses_(lowering.special.addresses),
+        forms_(find_lane_forms(lowering, facts)),
+        selection_(lowering.selection),
+        facts_(facts),
+        isa_(isa) {}
 
   std::vector<Fragment> run() {
     for (BlockId block = 0; block < code_.blocks.size(); ++block) cut_block(block);
@@ -83,13 +97,20 @@ class Cutter {
   }
 
  private:
+  bool overlaps_lanes(const Instruction& instruction) const {
+    return instruction.op == Op::store &&
+           may_overlap_lanes(code_.accesses[instruction.immediate],
+                             addresses_[instruction.immediate].scale,
+                             forms_[instruction.operands[kAddressOperands - 1]]);
+  }
+
   void cut_block(BlockId block) {
     const std::vector<Task>& tasks = selection_.blocks[block];
     open_ = {block};
     for (std::uint32_t index = 0; index < tasks.size(); ++index) {
       const Instruction* instruction = tasks[index].instruction;
       if (instruction == nullptr) continue;
-      if (!is_compiled(*instruction, code_, isa_)) {
+      if (!is_compiled(*instruction, code_, isa_) || overlaps_lanes(*instruction)) {
         close(index + 1);
         continue;
       }
@@ -117,6 +138,8 @@ class Cutter {
   }
 
   const program::WaveCode& code_;
+  const std::vector<AddressForm>& addresses_;
+  std::vector<program::LaneForm> forms_;
   const Selection& selection_;
   const HostFacts& facts_;
   HostIsa isa_;

@@ -95,11 +95,9 @@ Outcome outcome_of(const Compiled& compiled, std::uint32_t index, const RandomKe
 }
 
 // Gives how many of the kernels had errors.
-unsigned compare_batch(unsigned first_seed, unsigned count, unsigned variant) {
-  std::vector<RandomKernel> kernels;
+unsigned compare(const std::vector<RandomKernel>& kernels, unsigned variant) {
   std::string source = random_kernel_prelude();
-  for (unsigned seed = first_seed; seed < first_seed + count; ++seed)
-    source += kernels.emplace_back(random_kernel(seed)).source;
+  for (const RandomKernel& kernel : kernels) source += kernel.source;
   const std::string& card = kFamilies[variant % kFamilies.size()];
   const std::array options = {"-w -DWITH_DOUBLES", "-w -cl-denorms-are-zero", "-w",
                               "-w -DWITH_DOUBLES"};
@@ -107,7 +105,7 @@ unsigned compare_batch(unsigned first_seed, unsigned count, unsigned variant) {
   unsigned faulty = 0;
   for (const HostIsa isa : {HostIsa::portable, HostIsa::avx2, HostIsa::avx512}) {
     use_isa(isa);
-    for (std::uint32_t index = 0; index < count; ++index) {
+    for (std::uint32_t index = 0; index < kernels.size(); ++index) {
       INFO(kIsaNames.at(static_cast<int>(isa))
            << ", " << card << ", " << options.at(variant % options.size()) << "\n"
            << kernels[index].source);
@@ -131,15 +129,65 @@ unsigned compare_batch(unsigned first_seed, unsigned count, unsigned variant) {
 TEST_CASE("host code gives the interpreter's bits, errors and counts on random kernels") {
   constexpr unsigned kBatch = 10;
   unsigned first = 0;
-  unsigned count = 4 * kBatch;
+  unsigned count = 3 * kBatch;
   if (const char* seeds = std::getenv("CLSCOPE_TEST_SEEDS"))
     std::istringstream(seeds) >> first >> count;
   unsigned faulty = 0;
-  for (unsigned seed = first; seed < first + count; seed += kBatch)
-    faulty += compare_batch(seed, kBatch, seed / kBatch);
+  for (unsigned seed = first; seed < first + count; seed += kBatch) {
+    std::vector<RandomKernel> kernels(kBatch);
+    for (unsigned index = 0; index < kBatch; ++index) kernels[index] = random_kernel(seed + index);
+    faulty += compare(kernels, seed / kBatch);
+  }
   WARN(faulty << " of " << count << " kernels had errors");
   CHECK(faulty > count / 10);
   CHECK(faulty < count - count / 10);
+}
+
+TEST_CASE("host code gives the interpreter's results where a short cut would not") {
+  struct Case {
+    std::uint32_t width;
+    std::uint32_t height;
+    const char* statements;
+  };
+  const std::vector<Case> cases = {
+      // Races within a wave: on one buffer, on one that is passed twice, and on local memory.
+      {64, 1, "mine[item + 1] = mine[item] * 3; mine[70 - item] = b; a += mine[item];"},
+      {64, 1, "theirs[item + 1] = mine[item] * 3;"},
+      // Stores of vectors that overlap.
+      {32, 4,
+       "vstore2(v.xy, 0, mine + item); vstore3(v.xyz, x, mine + 200 + 7 * y); vstore8((uint8)(v, "
+       "v), 0, mine + 400 + a % 64);"},
+      {16, 16, "tile[y][x] = a; b += tile[x][y]; tile[15 - y][x] = b; a += tile[y][x];"},
+      // An index that wraps round in the middle of a wave, before it is made wider or after.
+      {64, 1, "long far = (int)(item + 0x7fffffe8 + n); a += in[far - 0x7fffff00L + x];"},
+      {64, 1, "a += (in + 0x80000000L)[(int)(item + 0x7fffffe8 + n)] + in[(uint)(item - 7 * n)];"},
+      // A chunk in the middle fails its check, while values change in place and lanes leave.
+      {100, 1,
+       "for (k = 0; k < x % 7; ++k) { a = a * 3 + in[x == 41 ? 5000 : a % 900]; if (a % 5 == 0) "
+       "break; }"},
+      {32, 4,
+       "own[a % 20] += 5; b += own[item == 50 ? 99 : b % 20]; ++own[x % 20]; a += own[a % 19];"},
+      // Only inactive lanes lie outside.
+      {256, 1,
+       "shared[item] = a; barrier(CLK_LOCAL_MEM_FENCE); if (item >= 9) b += shared[item - 9]; if "
+       "(i >= 20) a += in[i - 20];"},
+      // Ids of packed groups, and rows that are cut from a line.
+      {3, 1,
+       "if (a & 1) b += in[get_global_id(0) + 2 * get_group_id(0)] + in[3 * get_group_id(0) + x];"},
+      {256, 1, "a += in[(x >> 4) * n + (x & 15)] + in[(x & ~7) + n] + in[(x + 4) & 15];"},
+      // Division by constants, and exponents that take more than one step.
+      {64, 1,
+       "e = e / 1000000007 + (long)e % 10 + mul_hi((long)e, (long)~e); d = ldexp(d + 1, (int)(a % "
+       "4400) - 2200);"}};
+  std::vector<RandomKernel> kernels;
+  for (const auto& [width, height, statements] : cases) {
+    RandomKernel& kernel = kernels.emplace_back(random_kernel(kernels.size(), statements));
+    kernel.group_size = {width, height, 1};
+    kernel.global_size = {std::uint64_t{width} * (width < 16 ? 30 : 3), height, 1};
+    kernel.global_offset = {};
+    kernel.twin_is_out = kernels.size() == 2;
+  }
+  CHECK(compare(kernels, 3) > 0);
 }
 
 TEST_CASE("host code keeps a wave in lock-step") {

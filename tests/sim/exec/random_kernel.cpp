@@ -228,7 +228,7 @@ constant uint table[300] = {1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233, 377, 61
 )";
 }
 
-RandomKernel random_kernel(unsigned seed) {
+RandomKernel random_kernel(unsigned seed, const std::string& statements) {
   Writer writer(seed);
   RandomKernel made;
   made.source = "kernel void k" + std::to_string(seed) +
@@ -245,7 +245,7 @@ RandomKernel random_kernel(unsigned seed) {
   float f = (int)a * 0x1p-28f;
   REAL d = x;
   uint4 v = (uint4)(a, b, i, y);
-  $G $G $G $G
+  )" + statements + R"(
   e ^= REAL_BITS(d);
   mine[3000 + item] = a + 3 * b + 5 * BITS(f) + v.x + 7 * v.y + 9 * v.z + 11 * v.w + e + (e >> 31);
 }

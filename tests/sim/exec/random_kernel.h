@@ -23,6 +23,7 @@ struct RandomKernel {
 
 // It stands once before the kernels of a program.
 std::string random_kernel_prelude();
-RandomKernel random_kernel(unsigned seed);
+// Given `statements`, only its sizes are random. They have the variables of random_kernel.cpp.
+RandomKernel random_kernel(unsigned seed, const std::string& statements = "$G $G $G $G");
 
 }  // namespace clscope::tests
