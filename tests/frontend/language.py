@@ -24,6 +24,10 @@ integers(
         "mul_hi(a, b)": lambda a, b, c: a * b >> 64,
         "rotate(a, b)": lambda a, b, c: a << b % 64 | a % 2**64 >> 64 - b % 64,
         "a / 1000003": lambda a, b, c: abs(a) // 1000003 * (1 if a > 0 else -1),
+        "a % 10": lambda a, b, c: abs(a) % 10 * (1 if a > 0 else -1),
+        "(ulong)a / 7": lambda a, b, c: a % 2**64 // 7,
+        "(ulong)a % 0x7000000000000001": lambda a, b, c: a % 2**64 % 0x7000000000000001,
+        "mul_hi((ulong)a, (ulong)b)": lambda a, b, c: a % 2**64 * (b % 2**64) >> 64,
     },
 )
 
@@ -118,6 +122,16 @@ for kind, dtype in FLOATS.items():
       out[get_global_id(0)] = tgamma(in[get_global_id(0)]); }}"""
     expected = np.array([math.gamma(each) for each in x], dtype)
     np.testing.assert_array_max_ulp(run(source, np.zeros_like(x), x), expected, 16)
+
+# Scaling a double, from any size to any other: to subnormals, to zero and to infinity.
+if "double" in FLOATS:
+    x = np.ldexp(random.uniform(-1, 1, 4096), random.integers(-1074, 1024, 4096))
+    powers = random.integers(-2200, 2200, 4096, np.int32)
+    powers[:2048] = -np.frexp(x[:2048])[1] - random.integers(1015, 1080, 2048)
+    SCALE = """kernel void k(global double* out, global const double* x, global const int* n) {
+      int i = get_global_id(0); out[i] = ldexp(x[i], n[i]); }"""
+    with np.errstate(over="ignore"):
+        assert run(SCALE, np.zeros_like(x), x, powers).tobytes() == np.ldexp(x, powers).tobytes()
 
 # Rounding to half, from far below the least half to beyond the greatest.
 every_half = np.arange(2**16, dtype="u2").view("f2")
