@@ -46,6 +46,7 @@ clscope_library(frontend
     debug/debug_info.cpp debug/source_types.cpp debug/statement_marks.cpp debug/variable_marks.cpp
     remarks/needless_work.cpp remarks/remark_collector.cpp remarks/unroll_requests.cpp
     rewrites/costly_operations.cpp rewrites/known_divisors.cpp
+    parallel/joining.cpp parallel/shares.cpp parallel/workers.cpp
   USES clscope_arch clscope_homes clscope_program clscope_support clscope_vliw ${clang_archives} ${llvm_archives} z zstd)
 target_include_directories(clscope_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 # Nearly all of a build's time is spent inside LLVM, and its headers are slow to optimise.

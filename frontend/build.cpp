@@ -16,6 +16,7 @@
 #include "frontend/debug/statement_marks.h"
 #include "frontend/debug/variable_marks.h"
 #include "frontend/huge/pass_limits.h"
+#include "frontend/huge/structuriser.h"
 #include "frontend/ir_support.h"
 #include "frontend/listing.h"
 #include "frontend/opencl_c/call_check.h"
@@ -23,6 +24,8 @@
 #include "frontend/opencl_c/kernel_interface.h"
 #include "frontend/opencl_c/linking.h"
 #include "frontend/opencl_c/missing_features.h"
+#include "frontend/parallel/joining.h"
+#include "frontend/parallel/workers.h"
 #include "frontend/passes/card_functions.h"
 #include "frontend/passes/cxx.h"
 #include "frontend/passes/enqueued_blocks.h"
@@ -35,6 +38,7 @@
 #include "frontend/passes/vector_components.h"
 #include "frontend/remarks/remark_collector.h"
 #include "frontend/rewrites/costly_operations.h"
+#include "support/encoding.h"
 
 namespace clscope::frontend {
 namespace {
@@ -95,6 +99,17 @@ class DiagnosticCollector : public llvm::DiagnosticHandler {
   llvm::StringSet<> notes_;
 };
 
+// For a worker. The log has LLVM's errors and notes in the order in which one process meets them.
+class QuittingCollector : public DiagnosticCollector {
+ public:
+  using DiagnosticCollector::DiagnosticCollector;
+  bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
+    if (diagnostic.getSeverity() == llvm::DS_Error || diagnostic.getSeverity() == llvm::DS_Note)
+      give_up_job();
+    return DiagnosticCollector::handleDiagnostics(diagnostic);
+  }
+};
+
 class BuildPipeline {
  public:
   BuildPipeline(const program::BuildRequest& request, const BuildSettings& settings,
@@ -114,8 +129,6 @@ class BuildPipeline {
     module_ = link_units(std::move(units));
     if (request_.goal == BuildGoal::executable) {
       make_executable();
-      const std::string warnings = remarks_.finish(result_.program);
-      if (wants_warnings_) result_.log += warnings;
       source_map_.locate_frames(result_.program);
       if (!result_.temporaries.empty())
         result_.temporaries.push_back({".s", listing_of(result_.program)});
@@ -165,21 +178,72 @@ class BuildPipeline {
 
     evaluate_constructors(constructors, *machine_);
 
-    // The compile for --check or for the debugger has its own steps 4 and 5.
+    // The compile for --check or for the debugger has its own steps from here on.
     if (request_.for_checks) return compile_for_checks(prints);
 
-    // 4. Inline every call, and optimise.
+    // 4. Inline every call.
     if (prints) {
       run_passes(module, *machine_, "always-inline,function(sroa,early-cse)");
       program.printf_calls = lower_printf(module);
     }
-    KernelRecipes recipes = optimise();
-    analyse_kernels();
-    save_ir();
+    inline_calls();
 
-    // 5. Make the wave code and the machine code, and find each variable's home.
-    generate_code(module, *machine_, request_.target, variables, recipes, program);
-    costly_operations_.add_to(program);
+    // 5. Optimise, make the wave code and the machine code, and find each variable's home.
+    if (std::optional<CompiledKernels> compiled = compile_side_by_side(variables))
+      return accept(std::move(*compiled));
+    KernelRecipes recipes = optimise();
+    accept(generate(variables, recipes));
+  }
+
+  // Gives nothing, and changes nothing, if this process must do the work itself. That is how every
+  // failure gets its log.
+  std::optional<CompiledKernels> compile_side_by_side(const SourceVariables& variables) {
+    const bool saves_ir = !result_.temporaries_prefix.empty() || !settings_.ir_file.empty();
+    if (saves_ir || !llvm_errors_.empty()) return std::nullopt;
+    const std::vector<Share> shares = plan_shares(*module_, settings_.processes);
+    if (shares.empty()) return std::nullopt;
+    const auto answers = run_in_workers(shares.size(), [&](std::size_t job) {
+      context_.setDiagnosticHandler(
+          std::make_unique<QuittingCollector>(llvm_errors_, result_.log, remarks_));
+      keep_only(shares[job], *module_, result_.program);
+      KernelRecipes recipes = optimise();
+      // One such kernel changes the structuriser for all.
+      if (!request_.target.is_vliw && needs_structurising_in_pieces(*module_)) give_up_job();
+      return support::encoding::encode(generate(variables, recipes));
+    });
+    if (!answers) return std::nullopt;
+    std::vector<CompiledKernels> parts;
+    for (const std::string& answer : *answers)
+      parts.push_back(support::encoding::decode<CompiledKernels>(answer));
+    std::optional<CompiledKernels> whole = join_shares(shares, std::move(parts), *module_);
+    // The driver ignores this stream when it gets an answer. Tests read it.
+    if (whole) llvm::errs() << "clscope-compile: built in " << shares.size() << " shares\n";
+    return whole;
+  }
+
+  CompiledKernels generate(const SourceVariables& variables, KernelRecipes& recipes) {
+    generate_code(*module_, *machine_, request_.target, variables, recipes, result_.program);
+    costly_operations_.add_to(result_.program);
+    return take_kernels();
+  }
+
+  CompiledKernels take_kernels() {
+    CompiledKernels compiled{std::move(result_.program.kernels), std::move(result_.program.data)};
+    for (program::Kernel& kernel : compiled.kernels)
+      compiled.warnings.push_back(remarks_.finish(kernel));
+    return compiled;
+  }
+
+  // A line that was inlined or unrolled several times has each warning once.
+  void accept(CompiledKernels compiled) {
+    result_.program.kernels = std::move(compiled.kernels);
+    result_.program.data = std::move(compiled.data);
+    llvm::StringSet<> logged;
+    for (const std::vector<std::string>& warnings : compiled.warnings) {
+      for (const std::string& warning : warnings) {
+        if (wants_warnings_ && logged.insert(warning).second) result_.log += warning;
+      }
+    }
   }
 
   // The units are optimised as one module, so the choice of one holds for all.
@@ -210,13 +274,17 @@ class BuildPipeline {
     return true;
   }
 
-  KernelRecipes optimise() {
+  void inline_calls() {
     llvm::Module& module = *module_;
     run_passes(module, *machine_,
                optimise_ ? "always-inline,globaldce,function(sroa)" : "always-inline,globaldce");
     if (has_cxx_) run_passes(module, *machine_, "function(sroa,infer-address-spaces)");
     costly_operations_.fold_divisors(module);
     protect_gds_accesses(module);
+  }
+
+  KernelRecipes optimise() {
+    llvm::Module& module = *module_;
     KernelRecipes recipes;
     for (llvm::Function* kernel : kernels_of(module))
       recipes[kernel->getName().str()].note(*kernel);
@@ -230,6 +298,8 @@ class BuildPipeline {
     make_local_address_tables_private(module);
     if (has_cxx_ && request_.target.opencl_version < 200)
       remove_generic_accesses(module, *machine_);
+    analyse_kernels();
+    save_ir();
     return recipes;
   }
 
@@ -254,6 +324,7 @@ class BuildPipeline {
     analyse_kernels();
     save_ir();
     generate_wave_code(module, *machine_, request_.target, result_.program);
+    accept(take_kernels());
   }
 
   void analyse_kernels() {

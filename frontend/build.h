@@ -9,6 +9,7 @@
 //   variables/   Each source variable is traced to its registers or memory.
 //   remarks/     Notes what the optimiser did not do, and why.
 //   huge/        Keeps the build of a huge kernel in proportion to its source, at several stages.
+//   parallel/    Shares the kernels out among processes, from the optimiser on.
 //
 // code_generation.cpp drives the stages from wave/ to variables/.
 #pragma once
@@ -22,6 +23,7 @@ namespace clscope::frontend {
 struct BuildSettings {
   std::string support_folder;  // Holds the built-in libraries and headers.
   std::string ir_file;         // Where to save the optimised IR, if anywhere.
+  unsigned processes = 1;      // How many may compile kernels at once.
 };
 
 // LLVM's options are process-wide, so a process makes one build.

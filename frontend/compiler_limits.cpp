@@ -31,7 +31,6 @@ constexpr std::ptrdiff_t kMostParserStack = kStackBytes / 4;
 constexpr std::uint64_t kMostInstructions = 20'000'000;
 constexpr long kMostMemoryGib = 8;
 constexpr long kMostSeconds = 600;
-constexpr std::chrono::milliseconds kWatchPeriod{50};
 
 class ParserWatch {
  public:
@@ -76,6 +75,31 @@ std::uint64_t inlined_size(const llvm::Function& function, InlinedSizes& known) 
   return known[&function] = size;
 }
 
+struct ResidentPages {
+  long all = 0;
+  long of_files = 0;  // Mostly the helper's code, which its workers share.
+};
+
+ResidentPages resident_pages(const std::string& process) {
+  ResidentPages pages;
+  std::ifstream("/proc/" + process + "/statm") >> pages.all >> pages.all >> pages.of_files;
+  return pages;
+}
+
+long milliseconds_of(int whose) {
+  rusage used{};
+  getrusage(whose, &used);
+  return (used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1000 +
+         (used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1000;
+}
+
+long milliseconds_of_running(pid_t process) {
+  clockid_t clock = 0;
+  timespec used{};
+  if (clock_getcpuclockid(process, &clock) == 0) clock_gettime(clock, &used);
+  return used.tv_sec * 1000 + used.tv_nsec / 1'000'000;
+}
+
 }  // namespace
 
 void fail_build_and_exit(const std::string& log) {
@@ -97,23 +121,27 @@ void check_inlined_sizes(const llvm::Module& module) {
   }
 }
 
+std::optional<std::string> exceeded_limit(std::span<const pid_t> workers) {
+  const long page_kib = sysconf(_SC_PAGESIZE) >> 10;
+  const long most_kib = std::min(kMostMemoryGib << 20, sysconf(_SC_PHYS_PAGES) * page_kib / 2);
+  // The peak that getrusage() gives would include the memory of the process that started us.
+  long pages = resident_pages("self").all;
+  long milliseconds = milliseconds_of(RUSAGE_SELF) + milliseconds_of(RUSAGE_CHILDREN);
+  for (const pid_t worker : workers) {
+    const ResidentPages resident = resident_pages(std::to_string(worker));
+    pages += resident.all - resident.of_files;
+    milliseconds += milliseconds_of_running(worker);
+  }
+  if (pages * page_kib > most_kib) return fmt::format("{} MiB of memory", most_kib >> 10);
+  if (milliseconds >= kMostSeconds * 1000) return fmt::format("{} s", kMostSeconds);
+  return std::nullopt;
+}
+
 void watch_process() {
-  const long most_kib =
-      std::min(kMostMemoryGib << 20, sysconf(_SC_PHYS_PAGES) * (sysconf(_SC_PAGESIZE) >> 10) / 2);
   for (const pid_t driver = getppid(); getppid() == driver;) {
     std::this_thread::sleep_for(kWatchPeriod);
-    // The peak that getrusage() gives would include the memory of the process that started us.
-    long pages = 0;
-    std::ifstream("/proc/self/statm") >> pages >> pages;
-    if (pages * (sysconf(_SC_PAGESIZE) >> 10) > most_kib) {
-      fail_build_and_exit(fmt::format(
-          "error: the compiler was stopped at its limit of {} MiB of memory\n", most_kib >> 10));
-    }
-    rusage used{};
-    getrusage(RUSAGE_SELF, &used);
-    if (used.ru_utime.tv_sec + used.ru_stime.tv_sec >= kMostSeconds)
-      fail_build_and_exit(
-          fmt::format("error: the compiler was stopped at its limit of {} s\n", kMostSeconds));
+    if (const std::optional<std::string> limit = exceeded_limit())
+      fail_build_and_exit("error: the compiler was stopped at its limit of " + *limit + "\n");
   }
   std::_Exit(1);
 }

@@ -2,7 +2,12 @@
 // inlining or unrolling, and must be refused before it has taken the host's time and memory.
 #pragma once
 
+#include <sys/types.h>
+
+#include <chrono>
 #include <cstddef>
+#include <optional>
+#include <span>
 #include <string>
 
 #include "frontend/opencl_c/token_watcher.h"
@@ -26,6 +31,13 @@ TokenWatcher parser_limits(clang::CompilerInstance& compiler);
 // Refuses a kernel that inlining would make too large. Call it once check_calls has ruled out
 // recursion.
 void check_inlined_sizes(const llvm::Module& module);
+
+// How often the limits of memory and time are checked.
+constexpr std::chrono::milliseconds kWatchPeriod{50};
+
+// The limit that this process and its running workers have passed together, such as "600 s". The
+// time of workers that have ended counts too.
+std::optional<std::string> exceeded_limit(std::span<const pid_t> workers = {});
 
 // Polls until the process has taken too much memory or time, which fails the build, or until the
 // driver has died.

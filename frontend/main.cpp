@@ -11,6 +11,9 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/thread.h>
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -19,6 +22,7 @@
 #include "frontend/compiler_limits.h"
 #include "frontend/host/compile.h"
 #include "program/access_coverage.h"
+#include "support/host.h"
 
 namespace {
 
@@ -27,6 +31,27 @@ namespace {
   const std::string_view message = "the host has run out of memory\n";
   std::fwrite(message.data(), 1, message.size(), stderr);
   std::_Exit(1);
+}
+
+// Page faults would take a tenth of a small build. So all threads use one heap, which grows in
+// large steps, and whose first step asks for huge pages.
+void prepare_heap() {
+  constexpr int kStepBytes = 64 << 20;
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_TOP_PAD, kStepBytes);
+  mallopt(M_MMAP_THRESHOLD, kStepBytes / 2);
+  char* const start = static_cast<char*>(sbrk(0));
+  void* volatile const more_than_is_free = std::malloc(1 << 20);
+  madvise(start, static_cast<char*>(sbrk(0)) - start, MADV_HUGEPAGE);
+  std::free(more_than_is_free);
+}
+
+// The driver has checked the variable, which is its option --threads.
+unsigned allowed_processes() {
+  unsigned threads = 0;
+  const char* text = std::getenv("CLSCOPE_THREADS");
+  const bool is_given = text != nullptr && !llvm::StringRef(text).getAsInteger(10, threads);
+  return is_given ? threads : clscope::support::host_cores();
 }
 
 void verify_accesses(clscope::program::BuildResult& result) {
@@ -72,6 +97,7 @@ int main(int count, char** arguments) {
   const bool is_for_host =
       count > 1 && std::string_view(arguments[1]) == clscope::program::kHostCodeOption;
   clscope::frontend::BuildSettings settings;
+  settings.processes = allowed_processes();
   settings.support_folder =
       llvm::sys::path::parent_path(llvm::sys::fs::getMainExecutable(arguments[0], nullptr));
   if (const char* file = std::getenv(is_for_host ? "CLSCOPE_SAVE_HOST_CODE" : "CLSCOPE_SAVE_IR"))
@@ -79,6 +105,7 @@ int main(int count, char** arguments) {
   // Clang cannot work in a folder that has been removed.
   if (llvm::SmallString<0> folder; llvm::sys::fs::current_path(folder))
     std::ignore = llvm::sys::fs::set_current_path("/");
+  prepare_heap();
   std::set_new_handler(out_of_memory);
   llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { out_of_memory(); });
   // The build needs a large stack. This thread stays behind to enforce the limits.

@@ -106,30 +106,24 @@ void RemarkCollector::read_kernel(const llvm::Function& kernel) {
   llvm::append_range(notes_, double_constants(kernel, promotions_));
 }
 
-// A line that was inlined or unrolled several times has each remark once for a kernel, and each
-// warning once for the program.
-std::string RemarkCollector::finish(program::Program& program) const {
-  std::string log;
-  std::set<std::string> warnings;
-  for (program::Kernel& kernel : program.kernels) {
-    const program::SiteTable& sites = kernel.code.sites;
-    std::optional<SiteFinder> finder;
-    std::map<std::tuple<std::uint32_t, program::SiteId, std::string>, program::Remark> by_line;
-    for (const RemarkNote& note : notes_) {
-      if (note.kernel != kernel.name) continue;
-      if (!finder) finder.emplace(kernel.code.sites);
-      program::Remark remark = note.remark;
-      remark.site = finder->site_of(note.location);
-      if (remark.site == program::SiteId::none) remark.site = kernel.site;
-      const program::Site& site = sites[remark.site];
-      by_line.try_emplace({site.line, site.first_alike, remark.text}, remark);
-      if (!note.is_warning) continue;
-      if (const auto [text, is_new] = warnings.insert(warning_text(note, site.frame)); is_new)
-        log += *text;
-    }
-    for (auto& [key, remark] : by_line) kernel.remarks.push_back(std::move(remark));
+// A line that was inlined or unrolled several times has each remark once.
+std::vector<std::string> RemarkCollector::finish(program::Kernel& kernel) const {
+  std::vector<std::string> warnings;
+  const program::SiteTable& sites = kernel.code.sites;
+  std::optional<SiteFinder> finder;
+  std::map<std::tuple<std::uint32_t, program::SiteId, std::string>, program::Remark> by_line;
+  for (const RemarkNote& note : notes_) {
+    if (note.kernel != kernel.name) continue;
+    if (!finder) finder.emplace(kernel.code.sites);
+    program::Remark remark = note.remark;
+    remark.site = finder->site_of(note.location);
+    if (remark.site == program::SiteId::none) remark.site = kernel.site;
+    const program::Site& site = sites[remark.site];
+    by_line.try_emplace({site.line, site.first_alike, remark.text}, remark);
+    if (note.is_warning) warnings.push_back(warning_text(note, site.frame));
   }
-  return log;
+  for (auto& [key, remark] : by_line) kernel.remarks.push_back(std::move(remark));
+  return warnings;
 }
 
 }  // namespace clscope::frontend

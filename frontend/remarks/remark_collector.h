@@ -30,8 +30,8 @@ class RemarkCollector {
   // Once the optimiser has run.
   void read_kernel(const llvm::Function& kernel);
 
-  // Gives each kernel its remarks, and returns the warnings for the build log.
-  std::string finish(program::Program& program) const;
+  // Gives the kernel its remarks, and returns its warnings for the build log.
+  std::vector<std::string> finish(program::Kernel& kernel) const;
 
  private:
   void before_pass(llvm::StringRef pass, const llvm::Any& unit,
