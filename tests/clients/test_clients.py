@@ -1,5 +1,6 @@
 """Unmodified programs, on a card of each family."""
 
+import math
 import re
 import subprocess
 
@@ -105,3 +106,12 @@ cl.enqueue_nd_range_kernel(queue, k, (1,), None).wait()
 assert shared[0] == 7
 """
     clscope("run", "-q", *clscope.program(body))
+
+
+def test_the_benchmarks_gemm_is_timed_and_a_missing_engine_is_left_out(clscope, monkeypatch):
+    monkeypatch.syspath_prepend(clscope.source / "bench")
+    from programs import PROGRAMS
+
+    fast = {"OCL_ICD_VENDORS": str(clscope.build / "icd/clscope.icd"), "CLSCOPE_MODE": "fast"}
+    assert PROGRAMS["gemm"]([], clscope.environment | fast) > 0
+    assert math.isnan(PROGRAMS["gemm"](["no-such-engine"], clscope.environment))
