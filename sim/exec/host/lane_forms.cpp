@@ -113,7 +113,7 @@ class FormFinder {
     const auto [x, y, z] = shape_.group_size;
     const std::uint64_t most = row == kGroupOffsetRow ? kLanes : shape_.group_size.at(row) - 1;
     const bool is_line = y * z == 1;
-    if (shape_.is_packed && is_line) {
+    if (shape_.is_packed) {
       if (row != kGroupOffsetRow) return {{kLanes, 1, -std::int64_t{x}}, most};
       return {x == 1 ? LaneForm{kLanes, 1} : LaneForm{kLanes, 0, 1}, most};
     }

@@ -105,11 +105,10 @@ void Group::number_items(const Id& size) {
 }
 
 void Group::number_packed_items() {
-  const auto [x, y, z] = launch_.launch.group_size;
   wave_count_ = 1;
   for (unsigned lane = 0; lane < kLanes; ++lane) {
-    const std::array ids = {lane % x, lane / x % y, lane / x / y % z, lane / x / y / z};
-    for (unsigned row = 0; row < kIdRows; ++row) local_ids_[row * kLanes + lane] = ids.at(row);
+    local_ids_[lane] = lane % launch_.group_items;
+    local_ids_[kGroupOffsetRow * kLanes + lane] = lane / launch_.group_items;
   }
 }
 

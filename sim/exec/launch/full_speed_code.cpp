@@ -14,10 +14,12 @@ constexpr std::chrono::microseconds kShortLaunch{50};
 // of at least this many.
 constexpr unsigned kFewestReadings = 3;
 
-// Small groups share a wave if nothing could tell that they ran in lock-step.
+// Small groups share a wave if nothing could tell that they ran in lock-step. They must be lines,
+// so that an error's first lane is its lowest work-item.
 bool may_pack_groups(const LaunchState& launch) {
   const std::uint64_t items = launch.group_items;
-  return items <= std::min(kLanes / 2, launch.program.wave_size) &&
+  return items == launch.launch.group_size[0] &&
+         items <= std::min(kLanes / 2, launch.program.wave_size) &&
          launch.groups[0] * items >= kLanes && launch.decoded->shape.has_even_groups &&
          !launch.decoded->has_barrier && launch.local_bytes == 0 &&
          !launch.kernel.depends_on_group_order;

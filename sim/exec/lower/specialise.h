@@ -16,7 +16,7 @@ struct LaunchShape {
   std::array<std::uint32_t, 3> group_size{};
   bool has_even_groups = true;  // The group size divides the global size.
   bool has_offset = false;      // A global offset.
-  bool is_packed = false;       // A wave holds several small groups, which are neighbours along x.
+  bool is_packed = false;       // A wave holds several groups, each a short line along x.
   auto operator<=>(const LaunchShape&) const = default;
 };
 

@@ -131,7 +131,7 @@ const std::map<char, std::vector<std::string>> kGrammar = {
     {'P', {"(a % 20)", "(b % 21)", "k", "(n + $K) % 22", "(x & 15)", "y"}},
     // A read, and a write.
     {'R',
-     {"in[$I]", "in[$I]", "(in[$I] + in[$I])", "((global const uchar*)in)[$I]",
+     {"in[$I]", "in[$I]", "(in[$I] + in[$I])", "(uint)((global const uchar*)in)[$I]",
       "(uint)((global const short*)in)[$I]", "(uint)(((global const ulong*)in)[$I] >> 9)",
       "((global const uint2*)in)[$I].y", "*(global const uint*)((global const char*)in + ($I))",
       "mine[$J]", "theirs[$J]", "table[$I]", "$Z"}},
