@@ -109,6 +109,7 @@ unsigned compare(const std::vector<RandomKernel>& kernels, unsigned variant) {
       INFO(kIsaNames.at(static_cast<int>(isa))
            << ", " << card << ", " << options.at(variant % options.size()) << "\n"
            << kernels[index].source);
+      CAPTURE(kernels[index].global_size, kernels[index].group_size, kernels[index].twin_is_out);
       Requests requests;
       const Outcome expected = outcome_of(compiled, index, kernels[index], std::nullopt);
       const Outcome found =
@@ -153,6 +154,8 @@ TEST_CASE("host code gives the interpreter's results where a short cut would not
       // Races within a wave: on one buffer, on one that is passed twice, and on local memory.
       {64, 1, "mine[item + 1] = mine[item] * 3; mine[70 - item] = b; a += mine[item];"},
       {64, 1, "theirs[item + 1] = mine[item] * 3;"},
+      // Rows that store to one place, the first of them only in part.
+      {32, 4, "if (y % 2 == 1 || x % 8 != 3) mine[x] = a;"},
       // Stores of vectors that overlap.
       {32, 4,
        "vstore2(v.xy, 0, mine + item); vstore3(v.xyz, x, mine + 200 + 7 * y); vstore8((uint8)(v, "

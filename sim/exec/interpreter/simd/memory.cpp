@@ -276,26 +276,29 @@ CLSCOPE_INLINE void store_element(const std::byte* values, const Lanes& lanes, u
             convert<T>(read<Vector<R, kChunk>>(values + lane * sizeof(R))));
     return;
   }
+  const auto store_lane = [&](unsigned lane) {
+    write<T>(lanes.at(lane) + offset, read<R>(values + lane * sizeof(R)));
+  };
+  // Where lanes share an address, the highest one's value stays, on every host.
   if (lanes.shape != Shape::scattered && lanes.stride_bytes == sizeof(T)) {
 #pragma unroll
     for (unsigned lane = 0; lane < kLanes; lane += 8) {
+      const auto row = convert<T>(read<Vector<R, 8>>(values + lane * sizeof(R)));
       if constexpr (kMasksMemory<T>) {
-        __builtin_masked_store(row_mask(active, lane),
-                               convert<T>(read<Vector<R, 8>>(values + lane * sizeof(R))),
+        __builtin_masked_store(row_mask(active, lane), row,
                                reinterpret_cast<T*>(lanes.at(lane) + offset));
-        if (lane + 8 == kLanes) return;
-        continue;
+      } else if (static_cast<u8>(active >> lane) == 0xff) {
+        write(lanes.at(lane) + offset, row);
+      } else {
+        for (Mask left = active & Mask{0xff} << lane; left != 0; left &= left - 1)
+          store_lane(__builtin_ctzll(left));
       }
-      if (static_cast<u8>(active >> lane) != 0xff) continue;
-      write(lanes.at(lane) + offset, convert<T>(read<Vector<R, 8>>(values + lane * sizeof(R))));
-      active &= ~(Mask{0xff} << lane);
     }
-  } else if (lanes.shape == Shape::linear && lanes.stride_bytes == 0) {
-    active = Mask{1} << (63 - __builtin_clzll(active));
+    return;
   }
-  each_active(active, [&](unsigned lane) {
-    write<T>(lanes.at(lane) + offset, read<R>(values + lane * sizeof(R)));
-  });
+  if (lanes.shape == Shape::linear && lanes.stride_bytes == 0)
+    active = Mask{1} << (63 - __builtin_clzll(active));
+  each_active(active, store_lane);
 }
 
 CLSCOPE_INLINE void store_four_words(const std::byte* registers, const Slot* slots,
