@@ -155,7 +155,7 @@ TEST_CASE("host code gives the interpreter's results where a short cut would not
       {64, 1, "mine[item + 1] = mine[item] * 3; mine[70 - item] = b; a += mine[item];"},
       {64, 1, "theirs[item + 1] = mine[item] * 3;"},
       // Rows that store to one place, the first of them only in part.
-      {32, 4, "if (y % 2 == 1 || x % 8 != 3) mine[x] = a;"},
+      {32, 4, "for (k = 0; k < n; ++k) if (y % 2 == 1 || x % 8 != k) mine[x] = a + k;"},
       // Stores of vectors that overlap.
       {32, 4,
        "vstore2(v.xy, 0, mine + item); vstore3(v.xyz, x, mine + 200 + 7 * y); vstore8((uint8)(v, "
