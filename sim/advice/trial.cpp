@@ -13,6 +13,7 @@ class RepeatedGroups final : public timing::GroupSource {
   bool has_more() const override { return next_ < count_; }
   bool needs_whole_chip() const override { return false; }
   std::uint64_t next_group(timing::Tick /*now*/, bool /*is_alone*/) override { return next_++; }
+  bool repeats_groups() const override { return true; }
   void note_ended_wave(std::uint64_t /*group*/, timing::Tick /*lifetime*/) override {}
 
  private:

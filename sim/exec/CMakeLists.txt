@@ -5,7 +5,7 @@ clscope_library(exec
     interpreter/group.cpp interpreter/handlers.cpp
     launch/child_launches.cpp launch/copied_memory.cpp launch/execution.cpp launch/group_size.cpp
     launch/launch_state.cpp launch/loaded_program.cpp launch/printf_output.cpp launch/run_groups.cpp
-    launch/thread_pool.cpp
+    launch/stepper.cpp launch/thread_pool.cpp
     lower/decoded_kernel.cpp lower/divergence.cpp lower/selection.cpp lower/slots.cpp
     lower/specialise.cpp
     memory/atomics.cpp memory/slow_path.cpp memory/images.cpp memory/texels.cpp memory/undo_log.cpp

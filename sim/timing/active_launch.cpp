@@ -29,6 +29,13 @@ arch::Occupancy occupancy_of(const arch::Device& device, const program::Kernel& 
   return occupancy;
 }
 
+// An odd number of rows spreads the waves over the channels. A row has an element of each lane.
+std::uint64_t scratch_stride_of(const arch::Device& device, const program::Kernel& kernel) {
+  const std::uint64_t element = device.rules().memory.scratch_interleave_bytes;
+  const std::uint64_t rows = (kernel.private_bytes + kernel.resources.scratch_bytes) / element | 1;
+  return rows * element * device.wave_size;
+}
+
 }  // namespace
 
 ActiveLaunch::ActiveLaunch(const arch::Device& device, const Launch& launch,
@@ -37,7 +44,8 @@ ActiveLaunch::ActiveLaunch(const arch::Device& device, const Launch& launch,
       execution(launch),
       code(std::move(code)),
       needs(needs_of(launch, execution)),
-      occupancy(occupancy_of(device, kernel(), needs)) {
+      occupancy(occupancy_of(device, kernel(), needs)),
+      scratch_stride(scratch_stride_of(device, kernel())) {
   for (const Argument& argument : launch.arguments) {
     const BufferBinding* buffer = memory_of(argument);
     if (buffer != nullptr && buffer->in_host_memory && buffer->is_coarse_grained)

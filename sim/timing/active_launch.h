@@ -15,6 +15,8 @@
 
 namespace clscope::sim::timing {
 
+class LaunchTraces;
+
 struct ActiveLaunch {
   // Throws std::invalid_argument when not even one group fits on a compute unit.
   ActiveLaunch(const arch::Device& device, const Launch& launch,
@@ -38,6 +40,10 @@ struct ActiveLaunch {
   arch::GroupNeeds needs;
   arch::Occupancy occupancy;
   std::vector<AddressRange> cached_host_memory;  // Its coarse-grained arguments that are there.
+
+  LaunchTraces* traces = nullptr;  // While it is on the chip.
+  bool is_abandoned = false;       // As `execution` says, but quicker to ask.
+  std::uint64_t scratch_stride;    // In bytes, from one wave slot's scratch to the next's.
 
   Tick start = 0;
   Tick first_dispatch = 0;  // When its first group may start.

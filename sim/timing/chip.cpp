@@ -1,25 +1,33 @@
 #include "sim/timing/chip.h"
 
+#include "sim/timing/trace/launch_traces.h"
+#include "sim/timing/trace/turn_queue.h"
+
 namespace clscope::sim::timing {
+
 Chip::Chip(const arch::Device& device)
     : device_(device),
       memory_(device),
       compute_units_(make_compute_units()),
       sequencer_(device, events_),
-      dispatcher_(device, compute_units_, events_) {}
+      dispatcher_(device, compute_units_, events_),
+      turns_(std::make_unique<TurnQueue>()) {}
+
+Chip::~Chip() = default;
 
 std::deque<ComputeUnit> Chip::make_compute_units() {
   std::deque<ComputeUnit> cus;
   for (std::uint32_t number = 0; number < device_.compute_units; ++number) {
     if (number % device_.instruction_cache.shared_by_cus == 0)
       instruction_caches_.emplace_back(device_, memory_.caches);
-    cus.emplace_back(device_, number, memory_, gds_, coalescer_, instruction_caches_.back());
+    cus.emplace_back(device_, number, memory_, gds_, instruction_caches_.back());
   }
   return cus;
 }
 
 void Chip::reset(Tick time) {
   dispatcher_.reset();
+  traces_.clear();
   events_.restart(time);
 }
 
@@ -39,14 +47,30 @@ void Chip::start(ActiveLaunch& launch, GroupSource& groups, Tick time, bool was_
   const double fixed_ns =
       was_queued ? std::min(costs.launch_ns, costs.queued_launch_ns) : costs.launch_ns;
   launch.first_dispatch = launch.end = time + nanoseconds(device_, fixed_ns) / kClock * kClock;
+  launch.traces =
+      (traces_[&launch] = std::make_unique<LaunchTraces>(device_, launch, groups, *turns_)).get();
   dispatcher_.add(launch, groups);
 }
 
 ActiveLaunch* Chip::advance(Tick until, bool more_launches_wait) {
   if (dispatcher_.is_idle()) return nullptr;
-  while (!dispatcher_.has_ended_launch()) {
+  turns_->begin_alone();
+  run_events(until, more_launches_wait);
+  if (turns_->threads_wanted() > 1)
+    turns_->with_helpers([&] { run_events(until, more_launches_wait); });
+  if (!dispatcher_.has_ended_launch()) return nullptr;
+  ActiveLaunch& ended = dispatcher_.take_ended();
+  std::exchange(ended.traces, nullptr)->hand_in_counts();
+  traces_.erase(&ended);
+  return &ended;
+}
+
+// It also returns when helpers are wanted.
+void Chip::run_events(Tick until, bool more_launches_wait) {
+  const TurnQueue& turns = *turns_;
+  while (!dispatcher_.has_ended_launch() && turns.threads_wanted() == 1) {
     Event* event = events_.pop(until);
-    if (event == nullptr) return nullptr;
+    if (event == nullptr) return;
     if (event == &dispatcher_) {
       dispatcher_.dispatch(more_launches_wait);
     } else if (Wave& wave = static_cast<Wave&>(*event); wave.has_finished()) {
@@ -55,7 +79,6 @@ ActiveLaunch* Chip::advance(Tick until, bool more_launches_wait) {
       sequencer_.run(wave);
     }
   }
-  return &dispatcher_.take_ended();
 }
 
 void Chip::invalidate_writes_of(const ActiveLaunch& launch) {

@@ -1,9 +1,11 @@
 // The simulated chip, wired together, and the loop that runs its events.
 //
 //   dispatcher --groups--> compute units (cu/) --requests--> memory system (memory/)
+//                                ^-- what each wave does (trace/)
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "sim/timing/cu/compute_unit.h"
 #include "sim/timing/cu/sequencer.h"
@@ -12,9 +14,12 @@
 
 namespace clscope::sim::timing {
 
+class TurnQueue;
+
 class Chip {
  public:
   explicit Chip(const arch::Device& device);
+  ~Chip();
 
   MemorySystem& memory() { return memory_; }
   const Dispatcher& dispatcher() const { return dispatcher_; }
@@ -32,16 +37,18 @@ class Chip {
  private:
   std::deque<ComputeUnit> make_compute_units();
   void reset(Tick time);
+  void run_events(Tick until, bool more_launches_wait);
 
   const arch::Device& device_;
   EventQueue events_;
   MemorySystem memory_;
   Server gds_;
-  Coalescer coalescer_;
   std::deque<InstructionCache> instruction_caches_;
   std::deque<ComputeUnit> compute_units_;
   Sequencer sequencer_;
   Dispatcher dispatcher_;
+  std::unique_ptr<TurnQueue> turns_;
+  std::map<const ActiveLaunch*, std::unique_ptr<LaunchTraces>> traces_;
 };
 
 }  // namespace clscope::sim::timing

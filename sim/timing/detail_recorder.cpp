@@ -1,7 +1,6 @@
 #include "sim/timing/detail_recorder.h"
 
 #include <bit>
-#include <iterator>
 
 #include "sim/timing/active_launch.h"
 
@@ -18,11 +17,7 @@ const char* kind_name(program::AccessKind kind) {
 }  // namespace
 
 DetailRecorder::DetailRecorder(const arch::Device& device, const ActiveLaunch& launch)
-    : device_(device),
-      launch_(launch),
-      dram_map_(device.memory, device.memory_channels()),
-      accesses_(launch.kernel().code.accesses.size()),
-      processors_(device.group_processors()) {}
+    : accesses(device, launch), launch_(launch), processors_(device.group_processors()) {}
 
 std::uint64_t DetailRecorder::cycle_of(Tick time) const { return (time - launch_.start) / kClock; }
 
@@ -57,10 +52,17 @@ void DetailRecorder::add_span(std::uint32_t traced_wave, Tick from, Tick to, Cau
                     launch_.kernel().code.sites[site].line});
 }
 
-void DetailRecorder::add_access(const TimedOp& op, const AccessRecord& access, std::uint32_t cost,
-                                std::uint32_t ideal_cost, bool in_lds) {
-  if (op.operand >= accesses_.size() || accesses_[op.operand].cost >= cost) return;
-  results::AccessSample& sample = accesses_[op.operand];
+AccessSamples::AccessSamples(const arch::Device& device, const ActiveLaunch& launch)
+    : device_(device),
+      launch_(launch),
+      dram_map_(device.memory, device.memory_channels()),
+      entries_(launch.kernel().code.accesses.size()) {}
+
+void AccessSamples::add(const TimedOp& op, const AccessRecord& access, std::uint32_t cost,
+                        std::uint32_t ideal_cost, bool in_lds, const Rank& rank) {
+  if (op.operand >= entries_.size() || !entries_[op.operand].gives_way_to(cost, rank)) return;
+  entries_[op.operand].rank = rank;
+  results::AccessSample& sample = entries_[op.operand].sample;
   sample = {.variable = launch_.name_of(access.object),
             .kind = kind_name(op.memory->kind),
             .in_lds = in_lds,
@@ -78,9 +80,24 @@ void DetailRecorder::add_access(const TimedOp& op, const AccessRecord& access, s
   }
 }
 
+void AccessSamples::merge(const AccessSamples& other) {
+  for (std::size_t access = 0; access < entries_.size(); ++access) {
+    const Entry& offered = other.entries_[access];
+    if (entries_[access].gives_way_to(offered.sample.cost, offered.rank))
+      entries_[access] = offered;
+  }
+}
+
+std::vector<results::AccessSample> AccessSamples::all() const {
+  std::vector<results::AccessSample> samples;
+  for (const Entry& entry : entries_) {
+    if (entry.sample.cost > 0) samples.push_back(entry.sample);
+  }
+  return samples;
+}
+
 void DetailRecorder::copy_to(LaunchTiming& timing) const {
-  std::ranges::copy_if(accesses_, std::back_inserter(timing.details->accesses),
-                       [](const results::AccessSample& sample) { return sample.cost > 0; });
+  timing.details->accesses = accesses.all();
   timing.details->waves = spans_;
   timing.compute_units = processors_;
 }

@@ -14,6 +14,42 @@ namespace clscope::sim::timing {
 
 struct ActiveLaunch;
 
+// The costliest run of each access of the wave code.
+class AccessSamples {
+ public:
+  // Of equally costly runs, the one of the lowest rank is kept, whichever thread met it.
+  struct Rank {
+    std::uint64_t group = 0;
+    std::uint32_t wave = 0;
+    std::uint64_t turn = 0;
+
+    auto operator<=>(const Rank&) const = default;
+  };
+
+  AccessSamples(const arch::Device& device, const ActiveLaunch& launch);
+
+  // The costs are clocks of the LDS, or requests to memory.
+  void add(const TimedOp& op, const AccessRecord& access, std::uint32_t cost,
+           std::uint32_t ideal_cost, bool in_lds, const Rank& rank);
+  void merge(const AccessSamples& other);
+  std::vector<results::AccessSample> all() const;
+
+ private:
+  struct Entry {
+    bool gives_way_to(std::uint32_t cost, const Rank& other) const {
+      return cost > sample.cost || (cost == sample.cost && other < rank);
+    }
+
+    results::AccessSample sample;
+    Rank rank;
+  };
+
+  const arch::Device& device_;
+  const ActiveLaunch& launch_;
+  DramAddressMap dram_map_;
+  std::vector<Entry> entries_;  // By WaveCode::accesses.
+};
+
 class DetailRecorder {
  public:
   DetailRecorder(const arch::Device& device, const ActiveLaunch& launch);
@@ -26,12 +62,10 @@ class DetailRecorder {
   std::uint32_t trace_wave(std::uint32_t processor, std::uint32_t simd, std::uint64_t group);
   void add_span(std::uint32_t traced_wave, Tick from, Tick to, Cause cause, program::SiteId site);
 
-  // The costs are clocks of the LDS, or requests to memory.
-  void add_access(const TimedOp& op, const AccessRecord& access, std::uint32_t cost,
-                  std::uint32_t ideal_cost, bool in_lds);
-
   // Fills in the result's `compute_units`, and the `accesses` and `waves` of its details.
   void copy_to(LaunchTiming& timing) const;
+
+  AccessSamples accesses;
 
  private:
   struct TracedWave {
@@ -43,10 +77,7 @@ class DetailRecorder {
 
   std::uint64_t cycle_of(Tick time) const;
 
-  const arch::Device& device_;
   const ActiveLaunch& launch_;
-  DramAddressMap dram_map_;
-  std::vector<results::AccessSample> accesses_;  // By WaveCode::accesses.
   std::vector<TracedWave> waves_;
   std::vector<results::WaveSpan> spans_;
   std::vector<ComputeUnitUse> processors_;

@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "sim/timing/trace/group_trace.h"
+#include "sim/timing/trace/launch_traces.h"
+
 namespace clscope::sim::timing {
 namespace {
 
@@ -83,8 +86,8 @@ void Dispatcher::start_group(ActiveLaunch& launch, std::uint64_t number,
   ResidentGroup& group = processor.add_group();
   group.number = number;
   group.started = now;
-  group.execution = launch.execution.start_group(number % launch.execution.group_count());
-  group.waves = group.resident_waves = group.execution->wave_count();
+  group.trace = &launch.traces->start_group(number);
+  group.waves = group.resident_waves = group.trace->wave_count;
   group.barrier.reset(group.waves, device_.alu.barrier_clocks * kClock);
   ++launch.tally.groups;
   launch.tally.waves += group.waves;
@@ -99,6 +102,7 @@ void Dispatcher::start_group(ActiveLaunch& launch, std::uint64_t number,
     wave.traced_as = launch.details
                          ? launch.details->trace_wave(group.processor, wave.simd->number, number)
                          : program::kNone;
+    wave.is_recorded = wave.traced_as != program::kNone;
     launch.tally.ops[TimedKernel::kWaveStart].elapsed += wave.time - now;
     events_.push(wave, wave.time);
   }
@@ -116,6 +120,7 @@ void Dispatcher::retire(Wave& wave) {
   const Entry& entry = *std::ranges::find(launches_, &launch, &Entry::launch);
   entry.groups->note_ended_wave(wave.group->number, wave.time - wave.group->started);
   processors_[wave.group->processor].remove(wave);
+  if (wave.group->resident_waves == 0) launch.traces->end_group(*wave.group->trace);
   if (launch.tally.resident.count() == 0 && !entry.has_more()) ended_ = &launch;
   wake_at(events_.now());
 }

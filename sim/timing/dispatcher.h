@@ -36,7 +36,7 @@ class Dispatcher : public Event {
     ActiveLaunch* launch;
     GroupSource* groups;
 
-    bool has_more() const { return groups->has_more() && !launch->execution.abandoned(); }
+    bool has_more() const { return groups->has_more() && !launch->is_abandoned; }
     bool needs_whole_chip() const;
   };
 

@@ -33,6 +33,11 @@ struct TimedOp {
 
   // Other waves can delay such an op, so its wave may not run far ahead of theirs.
   bool uses_shared_hardware() const { return kind > Kind::branch; }
+  // Whether a wave's trace has a TracedAccess for it.
+  bool has_addresses() const {
+    return kind == Kind::vector_memory || kind == Kind::lds ||
+           (kind == Kind::scalar_memory && memory->source == program::AddressSource::accesses);
+  }
 
   Kind kind = Kind::alu;
   bool continues_instruction = false;  // The second address of the previous op's LDS instruction.
@@ -95,6 +100,7 @@ struct TimedInstruction {
 struct TimedBlock {
   std::uint32_t first_op = 0;
   std::uint32_t instructions = 0;
+  bool has_traced_ops = false;  // Whether any of its ops has addresses, or ends an index loop.
 };
 
 // A stretch of code, in bytes from the kernel's first.
@@ -121,6 +127,8 @@ struct TimedKernel {
   std::uint32_t code_bytes = 0;
   std::uint64_t serial = 0;  // Among the kernels of its card. It gives the code its address.
   std::uint32_t memory_ops = 0;
+  // Whether what a wave does can depend on when other waves do theirs, even without a data race.
+  bool depends_on_wave_order = false;
 };
 
 }  // namespace clscope::sim::timing

@@ -23,9 +23,16 @@ class DeadlockDetector {
 
   void add(Entry& entry);
   void remove(Entry& entry);
-  // Call it each time that a group has run and not finished. Returns whether all are stuck.
-  bool after_turn(Entry& entry) {
-    return turns_per_look_ != 0 && ++entry.turns >= turns_per_look_ && examine(entry);
+  // Call it each time that a group has had some turns and not finished. Returns whether all are
+  // stuck.
+  bool after_turn(Entry& entry, std::uint32_t turns = 1) {
+    const bool looks = is_look_due(entry, turns);
+    entry.turns += turns;
+    return looks && examine(entry);
+  }
+  // Whether that call would examine the group, and perhaps the others.
+  bool is_look_due(const Entry& entry, std::uint32_t turns) const {
+    return turns_per_look_ != 0 && entry.turns + turns >= turns_per_look_;
   }
 
   // Report why the launch ends, at the first resident group.

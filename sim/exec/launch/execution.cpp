@@ -3,29 +3,9 @@
 #include "sim/exec/interpreter/float_mode.h"
 #include "sim/exec/launch/execution_state.h"
 #include "sim/exec/launch/printf_output.h"
-#include "sim/exec/memory/access_log.h"
+#include "sim/exec/launch/stepper.h"
 
 namespace clscope::sim {
-
-static unsigned waves_in_group(const LaunchState& launch) {
-  return (launch.group_items - 1) / launch.program.wave_size + 1;
-}
-
-// A group with what stepping adds to it. Making one is slow, so it is kept for a later group of the
-// launch once its own has finished.
-struct SteppedGroup {
-  explicit SteppedGroup(Execution::State& state)
-      : group(state.launch, {state.launch.program.wave_size, false, true},
-              state.stepped_tallies.data()),
-        logs(waves_in_group(state.launch)),
-        visits(logs.size()) {}
-
-  Group group;
-  DeadlockDetector::Entry entry{&group};
-  std::vector<AccessLog> logs;
-  std::vector<BlockVisit> visits;
-};
-
 namespace {
 
 // How often to look for a deadlock. Never if the host may be what the groups are waiting for.
@@ -34,56 +14,32 @@ std::uint32_t steps_per_look(const LaunchState& launch) {
   return launch.shares_memory_with_host ? 0 : 1 << 9;
 }
 
-class Stepper final : public GroupRun {
+// A group that is looked at after each of its steps.
+class WatchedGroup final : public GroupRun {
  public:
-  Stepper(Execution::State& state, std::uint64_t group) : state_(state) {
-    if (state.spare_groups.empty())
-      state.spare_groups.push_back(std::make_unique<SteppedGroup>(state));
-    stepped_ = std::move(state.spare_groups.back());
-    state.spare_groups.pop_back();
-    stepped_->group.start(state.id_of(group));
-    for (unsigned index = 0; Wave& wave : stepped_->group.waves())
-      wave.log = &stepped_->logs[index++];
-    state.deadlocks.add(stepped_->entry);
-    ++state.groups_stepped;
+  WatchedGroup(Stepper& stepper, std::uint64_t number)
+      : stepper_(stepper), group_(stepper.start(number)) {
+    stepper.watch(*group_);
   }
-  Stepper(const Stepper&) = delete;
-  Stepper& operator=(const Stepper&) = delete;
-  ~Stepper() override {
-    state_.deadlocks.remove(stepped_->entry);
-    if (state_.spare_groups.size() < state_.spare_groups.capacity())
-      state_.spare_groups.push_back(std::move(stepped_));
+  WatchedGroup(const WatchedGroup&) = delete;
+  WatchedGroup& operator=(const WatchedGroup&) = delete;
+  ~WatchedGroup() override {
+    stepper_.stop_watching(*group_);
+    stepper_.recycle(std::move(group_));
   }
 
-  unsigned wave_count() const override { return stepped_->group.waves().size(); }
+  unsigned wave_count() const override { return group_->wave_count(); }
 
-  const BlockVisit& step(unsigned index) override {
-    const DefaultFloatMode float_mode(state_.launch.kernel.flushes_subnormals);
-    const std::vector<program::BlockId>& block_of_step = state_.launch.decoded->block_of_step;
-    Group& group = stepped_->group;
-    const Wave& wave = group.waves()[index];
-    const Wave::Waiting first = wave.waiting[wave.waiting_count];
-    wave.log->clear();
-    group.step(index);
-    const program::BlockId next = wave.waiting_count != 0
-                                      ? block_of_step[wave.waiting[wave.waiting_count].step]
-                                      : program::kNone;
-    if (group.is_finished()) {
-      state_.deadlocks.remove(stepped_->entry);
-    } else if (state_.deadlocks.after_turn(stepped_->entry) && state_.abandon()) {
-      state_.deadlocks.report_deadlock(state_.launch.kernel.may_wait_for_other_groups
-                                           ? state_.group_count - state_.groups_stepped
-                                           : 0);
-    } else if (state_.launch.is_stopped() && state_.abandon()) {
-      state_.deadlocks.report_stop();
-    }
-    return stepped_->visits[index] = {block_of_step[first.step], first.lanes, next,
-                                      wave.log->records(), wave.log->index_counts};
+  const BlockVisit& step(unsigned wave) override {
+    const DefaultFloatMode float_mode(stepper_.flushes_subnormals());
+    const BlockVisit& visit = stepper_.step(*group_, wave);
+    stepper_.look_at(*group_, 1, stepper_.is_stopped());
+    return visit;
   }
 
  private:
-  Execution::State& state_;
-  std::unique_ptr<SteppedGroup> stepped_;
+  Stepper& stepper_;
+  std::unique_ptr<SteppedGroup> group_;
 };
 
 }  // namespace
@@ -93,10 +49,8 @@ Execution::State::State(const Launch& launch)
       tallies(this->launch.kernel.code.blocks.size()),
       stepped_tallies(tallies.size()),
       deadlocks(steps_per_look(this->launch)) {
-  constexpr std::size_t kMostSpareGroups = 64;
   const auto [x, y, z] = this->launch.groups;
   group_count = std::uint64_t{x} * y * z;
-  spare_groups.reserve(kMostSpareGroups);
 }
 
 Execution::State::~State() = default;
@@ -118,18 +72,33 @@ Execution::~Execution() = default;
 
 const program::Kernel& Execution::kernel() const { return state_->launch.kernel; }
 std::uint64_t Execution::group_count() const { return state_->group_count; }
-unsigned Execution::waves_per_group() const { return waves_in_group(state_->launch); }
+unsigned Execution::waves_per_group() const {
+  return (state_->launch.group_items - 1) / state_->launch.program.wave_size + 1;
+}
 std::uint64_t Execution::local_bytes_per_group() const { return state_->launch.local_bytes; }
 bool Execution::abandoned() const { return state_->abandoned.load(std::memory_order_relaxed); }
+
+unsigned Execution::waves_of(std::uint64_t group) const {
+  const Launch& launch = state_->launch.launch;
+  const Group::Id id = state_->id_of(group);
+  unsigned items = 1;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const std::uint64_t size = launch.group_size[axis];
+    items *= std::min(size, launch.global_size[axis] - id[axis] * size);
+  }
+  return (items - 1) / state_->launch.program.wave_size + 1;
+}
 
 void Execution::run(const RunOptions& options) { run_groups(*state_, options); }
 
 std::unique_ptr<GroupRun> Execution::start_group(std::uint64_t group) {
-  return std::make_unique<Stepper>(*state_, group);
+  if (!state_->stepper) state_->stepper = std::make_unique<Stepper>(*this);
+  return std::make_unique<WatchedGroup>(*state_->stepper, group);
 }
 
 ExecutionResult Execution::finish() {
   const DefaultFloatMode float_mode;
+  if (state_->stepper) state_->stepper->hand_in_counts();
   state_->launch.store_counters();
   ExecutionResult result{.errors = state_->launch.errors.take(),
                          .printed = printf_output(state_->launch),

@@ -29,13 +29,16 @@ struct AccessRecord {
   std::uint64_t base = 0;
   std::int64_t stride = 0;
   const std::uint64_t* addresses = nullptr;
+  // If not 0, the active lanes have the same `addresses` as in every record of the same Stepper
+  // that has this number and these lanes.
+  std::uint64_t list_number = 0;
 
   std::uint64_t address(unsigned lane) const {
     return base + (addresses != nullptr ? addresses[lane] : lane * stride);
   }
 };
 
-// One run of one block by one wave. It stays valid until that wave's next step.
+// One run of one block by one wave. It stays valid until the next step of any wave.
 struct BlockVisit {
   program::BlockId block = 0;
   std::uint64_t lanes = 0;
@@ -94,10 +97,11 @@ class Execution {
   const program::Kernel& kernel() const;
   std::uint64_t group_count() const;  // Groups are numbered in row-major order.
   unsigned waves_per_group() const;
-  std::uint64_t local_bytes_per_group() const;  // With __local arguments.
+  unsigned waves_of(std::uint64_t group) const;  // Fewer, for a group at the edge of the range.
+  std::uint64_t local_bytes_per_group() const;   // With __local arguments.
 
   void run(const RunOptions& options = {});
-  // For one thread at a time. The group must not outlive this object.
+  // For one thread at a time; stepper.h serves several. The group must not outlive this object.
   std::unique_ptr<GroupRun> start_group(std::uint64_t group);
   // True once the launch cannot go on, after a deadlock or a stop. Stepping must then end.
   bool abandoned() const;
@@ -107,6 +111,8 @@ class Execution {
   struct State;
 
  private:
+  friend class Stepper;
+
   std::unique_ptr<State> state_;
 };
 

@@ -1,5 +1,5 @@
 // The inside of an Execution, shared by its two ways of running groups: at full speed
-// (run_groups.cpp) and a block at a time (execution.cpp).
+// (run_groups.cpp) and a block at a time (stepper.cpp).
 #pragma once
 
 #include <atomic>
@@ -10,7 +10,7 @@
 
 namespace clscope::sim {
 
-struct SteppedGroup;
+class Stepper;
 
 struct Execution::State {
   explicit State(const Launch& launch);
@@ -31,7 +31,7 @@ struct Execution::State {
   std::vector<BlockTally> stepped_tallies;
   std::uint64_t groups_stepped = 0;
   DeadlockDetector deadlocks;
-  std::vector<std::unique_ptr<SteppedGroup>> spare_groups;
+  std::unique_ptr<Stepper> stepper;  // For Execution::start_group().
 };
 
 // Runs the groups that the options do not skip, at full speed. A launch with an observer must

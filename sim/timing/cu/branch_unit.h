@@ -13,15 +13,14 @@ class BranchUnit {
 
   void execute(Wave& wave, const TimedOp& op, OpTally& tally) const {
     const bool is_taken =
-        !wave.has_branched && op.operand != program::kNone && op.operand == wave.visit->next;
+        !wave.has_branched && op.operand != program::kNone && op.operand == wave.next_block;
     wave.has_branched |= is_taken;
     issue(wave, op, tally, is_taken);
   }
 
   // Gives whether the loop goes round again: it has a trip for each distinct index.
   bool repeats_index_loop(Wave& wave, const TimedOp& op, OpTally& tally) const {
-    const bool is_taken = ++wave.index_trips < wave.visit->index_counts[op.operand];
-    if (!is_taken) wave.index_trips = 0;
+    const bool is_taken = wave.trace.take<Word>() != 0;
     issue(wave, op, tally, is_taken);
     return is_taken;
   }

@@ -79,7 +79,7 @@ unsigned most_on_one_address(const AccessRecord& access, const Request& request,
     const std::uint64_t offset = access.address(std::countr_zero(lanes)) - request.address;
     if (offset < segment_bytes) most = std::max<unsigned>(most, ++counts[offset / 4]);
   }
-  return std::min(most, request.bytes / access.bytes);
+  return std::min<unsigned>(most, request.bytes / access.bytes);
 }
 
 }  // namespace clscope::sim::timing

@@ -14,12 +14,12 @@ namespace clscope::sim::timing {
 
 struct ComputeUnit {
   ComputeUnit(const arch::Device& device, std::uint32_t number, MemorySystem& memory, Server& gds,
-              Coalescer& coalescer, InstructionCache& instruction_cache)
+              InstructionCache& instruction_cache)
       : instruction_cache(instruction_cache),
         simds(device.simd.per_cu),
         scalar_alus(device.scalar_alus_per_cu()),
         lds(device, gds),
-        load_store(device, memory, coalescer, lds, number),
+        load_store(device, memory, lds, number),
         mshr_queue(memory.caches.mshrs_of(number), load_store.pipeline()),
         scalar_memory(device, memory, number) {
     for (std::size_t i = 0; i < simds.size(); ++i) {

@@ -83,9 +83,7 @@ void GroupProcessor::remove(Wave& wave) {
     const std::uint32_t by_group = is_last ? reserved - by_wave * group.waves : 0;
     used_[i] -= shares[i] * (by_wave + by_group);
   }
-  if (!is_last) return;
-  group.execution.reset();
-  groups_.give_back(group.slot / count_);
+  if (is_last) groups_.give_back(group.slot / count_);
 }
 
 void GroupProcessor::add_unfinished_waves(const ActiveLaunch& launch,

@@ -1,6 +1,7 @@
 #include "sim/timing/cu/lds_banks.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <span>
 

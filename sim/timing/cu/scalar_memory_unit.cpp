@@ -1,25 +1,24 @@
 #include "sim/timing/cu/scalar_memory_unit.h"
 
-#include "sim/timing/cu/lane_addresses.h"
-
 namespace clscope::sim::timing {
 
-PendingAccess ScalarMemoryUnit::load(const Wave& wave, const TimedOp& op) {
-  const LaneAddresses addresses(wave, op, device_.wave_size);
-  const AccessRecord& access = addresses.record;
-  const bool reads_arguments =
-      op.memory->source != program::AddressSource::accesses || access.lanes == 0;
-  MemoryTally& tally =
-      reads_arguments ? wave.launch->tally.memory[op.memory_index] : addresses.count(wave, op, 1);
+PendingAccess ScalarMemoryUnit::load(Wave& wave, const TimedOp& op) {
+  using Route = TracedAccess::Route;
+  const auto traced = op.has_addresses() ? wave.trace.take<TracedAccess>() : TracedAccess{};
+  MemoryTally& tally = wave.launch->tally.memory[op.memory_index];
   RequestBatch batch{.cu = cu_, .issued = wave.time, .tally = tally, .sent = wave.time};
-  if (reads_arguments) {
+  if (traced.route == Route::none) {
     memory_.caches.read_constants(batch, op.memory->offset,
                                   std::max<unsigned>(op.memory->bytes, 4));
-  } else if (access.in_host_memory && !wave.launch->caches_in_host_memory(access)) {
-    memory_.host_link.access(batch, {first_address(access), access.bytes}, false);
+    return pending_access(batch, wave.launch->index_of(op));
+  }
+  tally.object = traced.object;
+  const auto address = wave.trace.take<std::uint64_t>();
+  if (traced.route == Route::scalar_to_host) {
+    memory_.host_link.access(batch, {address, traced.cost}, false);
   } else {
-    if (access.in_host_memory) batch.host_link = &memory_.host_link;
-    memory_.caches.read_scalar(batch, first_address(access), access.bytes);
+    if (traced.route == Route::scalar_cache_to_host) batch.host_link = &memory_.host_link;
+    memory_.caches.read_scalar(batch, address, traced.cost);
   }
   return pending_access(batch, wave.launch->index_of(op));
 }

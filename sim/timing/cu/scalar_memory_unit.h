@@ -12,7 +12,7 @@ class ScalarMemoryUnit {
   ScalarMemoryUnit(const arch::Device& device, MemorySystem& memory, std::uint32_t cu)
       : device_(device), memory_(memory), cu_(cu) {}
 
-  PendingAccess load(const Wave& wave, const TimedOp& op);
+  PendingAccess load(Wave& wave, const TimedOp& op);
   // Fetches one line of constants for a TeraScale ALU clause.
   PendingAccess lock_constants(const Wave& wave, const TimedOp& op);
 

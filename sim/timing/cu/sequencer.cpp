@@ -1,8 +1,7 @@
 #include "sim/timing/cu/sequencer.h"
 
-#include <bit>
-
 #include "sim/timing/cu/compute_unit.h"
+#include "sim/timing/trace/launch_traces.h"
 
 namespace clscope::sim::timing {
 namespace {
@@ -23,16 +22,6 @@ program::WaitCounts counts_to_wait_for(Wave& wave, const TimedOp& op) {
     counts.vector_loads = wave.batched_loads >= op.operand ? 0 : program::WaitCounts::kAny;
   if (counts.vector_loads != program::WaitCounts::kAny) wave.batched_loads = 0;
   return counts;
-}
-
-// For sim/analysis/audit.h, which holds them against the bytes that were timed.
-void count_executed_bytes(ActiveLaunch& launch, const BlockVisit& visit) {
-  for (const AccessRecord& record : visit.accesses) {
-    // The record of an image has the bytes of a texel, which may be fewer than its access has.
-    const unsigned omitted = std::min(record.bytes, launch.code->omitted_bytes[record.access]);
-    launch.tally.executed_bytes[launch.tally.entry_of(record.object)] +=
-        std::popcount(record.lanes) * (record.bytes - omitted);
-  }
 }
 
 }  // namespace
@@ -99,8 +88,7 @@ inline bool Sequencer::issue_alu(Wave& wave, const TimedOp& op, OpTally& tally) 
   if (!wave.is_waiting_for_alu) {
     end = end_if_alone;
     if (op.vector_busy != 0) {
-      const std::uint64_t lanes = wave.visit->lanes;
-      const unsigned halvings = skips_idle_half_ && (lanes >> 32 == 0 || lanes << 32 == 0) ? 1 : 0;
+      const unsigned halvings = skips_idle_half_ && wave.has_idle_half ? 1 : 0;
       is_contended = simd.vector_alu.take(wave.time, op.vector_busy >> halvings, wave.alu_claim);
       if (op.transcendental_busy != 0) {
         end = std::max(
@@ -169,8 +157,7 @@ inline void Sequencer::issue_scalar_memory(Wave& wave, const TimedOp& op) {
 }
 
 inline bool Sequencer::end_block(Wave& wave, const TimedOp& op, OpTally& tally) {
-  const bool was_last = wave.visit != nullptr && wave.visit->next == program::kNone;
-  if (was_last || wave.launch->execution.abandoned()) {
+  if (wave.next_block == program::kNone || wave.launch->is_abandoned) {
     end_wave(wave, tally);
     return false;
   }
@@ -187,7 +174,7 @@ inline bool Sequencer::end_block(Wave& wave, const TimedOp& op, OpTally& tally) 
   ++tally.runs;
   // A loop of no instructions must take some time, or no other wave would ever run.
   const bool is_empty_block = op.instruction == program::kNone && op.block != program::kNone;
-  if (is_empty_block && wave.visit->next <= op.block) wave.time += kClock;
+  if (is_empty_block && wave.next_block <= op.block) wave.time += kClock;
   enter_next_block(wave);
   return true;
 }
@@ -202,7 +189,7 @@ void Sequencer::end_wave(Wave& wave, OpTally& tally) {
   events_.push(wave, wave.time);
   wave.group->barrier.leave(from, events_);
   if (std::optional<Barrier>& sync = wave.launch->global_sync) {
-    if (wave.launch->execution.abandoned()) {
+    if (wave.launch->is_abandoned) {
       sync->give_up(from, events_);
     } else if (wave.index_in_group == 0) {
       sync->leave(from, events_);
@@ -212,17 +199,18 @@ void Sequencer::end_wave(Wave& wave, OpTally& tally) {
 
 inline void Sequencer::enter_next_block(Wave& wave) {
   ActiveLaunch& launch = *wave.launch;
-  const BlockVisit& visit = wave.group->execution->step(wave.index_in_group);
-  const TimedBlock& block = launch.code->blocks[visit.block];
-  ++launch.tally.blocks[visit.block].waves;
-  launch.tally.blocks[visit.block].lanes += std::popcount(visit.lanes);
+  if (wave.trace.next == wave.trace_end) launch.traces->refill(wave);
+  const auto traced = wave.trace.take<TracedBlock>();
+  const TimedBlock& block = launch.code->blocks[wave.next_block];
+  BlockCount& count = launch.tally.blocks[wave.next_block];
+  ++count.waves;
+  count.lanes += traced.active_lanes;
   launch.tally.instructions += block.instructions;
-  count_executed_bytes(launch, visit);
 
-  wave.visit = &visit;
   wave.op = &launch.code->ops[block.first_op];
+  wave.next_block = traced.next;
+  wave.has_idle_half = traced.has_idle_half != 0;
   wave.has_branched = false;
-  wave.recent_lds_reads.clear();
 }
 
 }  // namespace clscope::sim::timing

@@ -1,5 +1,5 @@
 // Instruction issue. The sequencer takes a wave through its ops in order, and hands each to the
-// unit that executes it. At the end of a block it asks the executor for the wave's next one.
+// unit that executes it. The wave's trace says which block comes next.
 //
 // A wave goes on until something that other waves may still change decides its time, and is then
 // put back in the event queue. All state is in the waves and the units, so one sequencer serves the

@@ -6,17 +6,19 @@
 
 #include "sim/timing/active_launch.h"
 #include "sim/timing/cu/barrier.h"
-#include "sim/timing/cu/lds_banks.h"
 #include "sim/timing/cu/simd.h"
 #include "sim/timing/cu/wait_counter.h"
 #include "sim/timing/event_queue.h"
+#include "sim/timing/trace/trace.h"
 
 namespace clscope::sim::timing {
 
+struct GroupTrace;
+
 // A work-group whose waves are on the chip.
 struct ResidentGroup {
-  std::unique_ptr<GroupRun> execution;  // Says which blocks its waves run.
-  std::uint64_t number = 0;             // In its launch.
+  GroupTrace* trace = nullptr;  // Says what its waves do.
+  std::uint64_t number = 0;     // In its launch.
   Tick started = 0;
   std::uint32_t processor = 0;  // The number of its GroupProcessor.
   std::uint32_t slot = 0;       // No other group on the chip has the same.
@@ -25,17 +27,19 @@ struct ResidentGroup {
   Barrier barrier;
 };
 
-struct Wave : Event {
+// What every op needs stands first, so that a wave takes few lines of the host's caches.
+struct alignas(64) Wave : Event {
   // Prepares a slot, which may have held another wave, for the start of a new one.
   void start(ActiveLaunch& of_launch, ResidentGroup& in_group, std::uint32_t index, Tick at) {
     time = at;
     op = &of_launch.code->ops[TimedKernel::kWaveStart];
-    visit = nullptr;
+    trace = {};
+    trace_end = nullptr;
+    next_block = 0;
     launch = &of_launch;
     group = &in_group;
     index_in_group = index;
     is_waiting_for_alu = false;
-    index_trips = 0;
     batched_loads = 0;
     alu_claim = {};
     last_scalar_load = {};
@@ -49,7 +53,7 @@ struct Wave : Event {
   // Moves its clock on. The cause and the site are for traces.
   void advance_to(Tick until, Cause cause, program::SiteId site) {
     const Tick from = std::exchange(time, until);
-    if (traced_as != program::kNone) [[unlikely]]
+    if (is_recorded) [[unlikely]]
       launch->details->add_span(traced_as, from, until, cause, site);
   }
 
@@ -62,7 +66,7 @@ struct Wave : Event {
     tally.waited += stall - contended;
     tally.contended += contended;
     alu_claim.give_up_priority();
-    if (traced_as != program::kNone) [[unlikely]] {
+    if (is_recorded) [[unlikely]] {
       const TimedOp& issuer = launch->code->ops[access.op];
       launch->details->add_span(traced_as, time, access.done,
                                 cause_of(issuer, access.contended > 0.5), issuer.site);
@@ -75,30 +79,35 @@ struct Wave : Event {
     constexpr std::uint8_t kAny = program::WaitCounts::kAny;
     if (counts.vector_loads != kAny) wait_for(load_counter.all_but(counts.vector_loads));
     if (counts.vector_stores != kAny) wait_for(store_counter.all_but(counts.vector_stores));
-    wait_for(lds_counter.all_but(std::min(counts.lds, counts.lds_and_scalar)));
+    if (const std::uint8_t lds = std::min(counts.lds, counts.lds_and_scalar); lds != kAny)
+      wait_for(lds_counter.all_but(lds));
     if (counts.scalar == 0 || counts.lds_and_scalar == 0) wait_for(last_scalar_load);
   }
 
-  Tick time = 0;                      // It may be a little ahead of the chip's clock.
-  const TimedOp* op = nullptr;        // The next to issue.
-  const BlockVisit* visit = nullptr;  // The block that it is in, with its lanes and addresses.
+  Tick time = 0;                // It may be a little ahead of the chip's clock.
+  const TimedOp* op = nullptr;  // The next to issue.
+  TraceReader trace;
+  const Word* trace_end = nullptr;  // Of the part of its trace that it has been given.
   ActiveLaunch* launch = nullptr;
   Simd* simd = nullptr;
+  program::BlockId next_block = 0;  // After the one that it is in; kNone after its last.
+  // Its ALU op is queued, but waves of higher priority may still put it off.
+  bool is_waiting_for_alu = false;
+  bool has_branched = false;   // Whether it has taken a branch in this block.
+  bool has_idle_half = false;  // As in TracedBlock.
+  bool is_recorded = false;    // Whether it has a `traced_as`.
+
+  Tick alu_op_end = 0;  // When its ALU op ends, as far as is known.
+  AluClaim alu_claim;
   ResidentGroup* group = nullptr;
+  std::uint64_t start_order = 0;  // Lower is older.
   std::uint32_t index_in_group = 0;
   std::uint32_t slot = 0;  // No other wave on the chip has the same. It picks the wave's scratch.
   std::uint32_t traced_as = program::kNone;  // Its number in the launch's DetailRecorder.
-  // Its ALU op is queued, but waves of higher priority may still put it off.
-  bool is_waiting_for_alu = false;
-  bool has_branched = false;     // Whether it has taken a branch in this block.
-  std::uint8_t index_trips = 0;  // That it has made of the loop of register indexing that it is in.
-  std::uint32_t batched_loads = 0;  // Issued since it last waited for loads.
-  std::uint64_t start_order = 0;    // Lower is older.
-  Tick alu_op_end = 0;              // When its ALU op ends, as far as is known.
-  AluClaim alu_claim;
+  std::uint32_t batched_loads = 0;           // Issued since it last waited for loads.
+
   // Scalar loads return in any order, so a wave can only wait for all of them.
   PendingAccess last_scalar_load;
-  RecentLdsReads recent_lds_reads;  // Of this block.
   WaitCounter<16> lds_counter;
   WaitCounter<64> load_counter;
   WaitCounter<64> store_counter;

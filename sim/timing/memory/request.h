@@ -24,11 +24,12 @@ inline std::uint32_t atomic_segment_bytes(const arch::Device& device) {
 // What the lanes of one instruction want of one aligned segment of memory, such as a cache line.
 struct Request {
   std::uint64_t address = 0;  // Of the segment.
-  std::uint32_t bytes = 0;    // Summed over the lanes, so it can exceed the segment's size.
+  std::uint16_t bytes = 0;    // Summed over the lanes, so it can exceed the segment's size.
   std::uint16_t sectors = 0;  // A bit for each sector of the segment that a lane touches.
   // How many times it is sent: once for each coalescing group of lanes that touches the segment.
   std::uint8_t copies = 0;
   std::uint8_t last_group = 0xff;  // For the coalescer: the first lane of the last such group.
+  std::uint16_t repeats = 0;       // Of an atomic: the most lanes that have one address.
 };
 
 // The times of all the requests of one instruction. Each part on their way makes them later.

@@ -14,11 +14,15 @@ class StoreBus {
                      ? 0
                      : clocks(1.0 * kSetLanes / device.load_store.store_bus_lanes)) {}
 
-  void carry(RequestBatch& batch, std::uint64_t lanes) {
+  static unsigned sets_of(std::uint64_t lanes) {
+    unsigned sets = 0;
+    for (; lanes != 0; lanes >>= kSetLanes) sets += lanes % (1U << kSetLanes) != 0 ? 1 : 0;
+    return sets;
+  }
+
+  void carry(RequestBatch& batch, unsigned sets) {
     if (per_set_ == 0) return;
-    Tick service = 0;
-    for (; lanes != 0; lanes >>= kSetLanes)
-      service += lanes % (1U << kSetLanes) != 0 ? per_set_ : 0;
+    const Tick service = sets * per_set_;
     batch.tally.busy[Component::store_bus] += service;
     batch.sent = std::max(batch.sent, bus_.take(batch.issued, service));
   }

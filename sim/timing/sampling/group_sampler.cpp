@@ -2,6 +2,7 @@
 
 #include "sim/timing/sampling/loop_bounds.h"
 #include "sim/timing/sampling/slow_groups.h"
+#include "sim/timing/trace/launch_traces.h"
 
 namespace clscope::sim::timing {
 namespace {
@@ -89,6 +90,16 @@ std::uint64_t GroupSampler::next_group(Tick now, bool is_alone) {
   } while (std::ranges::binary_search(probes_.groups, next_));
   if (!has_more() && is_sampling_) end_stretch(now);
   return group;
+}
+
+// The sample can change at a checkpoint, and at the end of a window.
+std::optional<std::uint64_t> GroupSampler::sure_to_follow(std::uint64_t group) const {
+  if (!has_more()) return std::nullopt;
+  if (group < next_) return next_;
+  if (group >= checkpoint_) return std::nullopt;
+  while (std::ranges::binary_search(probes_.groups, ++group)) {
+  }
+  return group < windows_[window_].end ? std::optional(group) : std::nullopt;
 }
 
 std::uint64_t GroupSampler::leave_window(Tick now) {
@@ -217,9 +228,12 @@ void GroupSampler::start_sampling(Tick now, const SampleSize& size, bool has_lon
       is_estimate_ ? size.groups / (has_long_waves ? 8 : 4) : size.groups, groups_.total / 32);
   // The fewer the windows, the less they can average out.
   const double tolerated_spread = 2 * mode.tolerated_error * std::sqrt(windows_.size());
+  // A probe that finds the launch stuck or stopped looks at the resident groups.
+  launch_.traces->complete_turns();
   probes_ =
       probe_groups(device_, launch_, windows_, std::clamp<std::uint64_t>(probes, 1, kMostProbes),
                    lone_block_costs(launch_), tolerated_spread);
+  launch_.is_abandoned = launch_.execution.abandoned();
   may_hide_slow_groups_ |=
       has_unseen_loop(launch_.kernel().code, launch_.tally.blocks, probes_.blocks);
   if (probes_.is_uneven || (may_hide_slow_groups_ && !is_estimate_)) {

@@ -30,6 +30,7 @@ class GroupSampler final : public GroupSource {
   // Another launch's groups would be taken for part of the sample.
   bool needs_whole_chip() const override { return is_sampling_; }
   std::uint64_t next_group(Tick now, bool is_alone) override;
+  std::optional<std::uint64_t> sure_to_follow(std::uint64_t group) const override;
   void note_ended_wave(std::uint64_t group, Tick lifetime) override {
     spread_.add_wave(group, lifetime);
   }

@@ -78,6 +78,7 @@ enum class Reach : u8 { all_lanes, active_lanes, fault };
 template <bool Writes, bool Quick = false>
 CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, Wave* wave,
                             Mask active, Lanes& lanes) {
+  if (Quick && wave->log != nullptr) return Reach::fault;
   const auto& pattern = *reinterpret_cast<const IndexPattern*>(registers + step.pattern);
   const i64 biased =
       static_cast<u32>(pattern.reference + read<u32>(registers + step.inner) + step.bias);
@@ -87,8 +88,7 @@ CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, 
   const u64 address = static_cast<i64>(sum << step.spare_address_bits) >> step.spare_address_bits;
   if (pattern.shape == Shape::far_apart) return Reach::fault;
   const bool is_undone = Writes && wave->undo != nullptr && step.spare_address_bits == 0;
-  if (Quick && (step.region == program::kNone || wave->log != nullptr || is_undone))
-    return Reach::fault;
+  if (Quick && (step.region == program::kNone || is_undone)) return Reach::fault;
 
   const Region& region =
       step.region != program::kNone
