@@ -71,6 +71,8 @@ void Chip::run_events(Tick until, bool more_launches_wait) {
   while (!dispatcher_.has_ended_launch() && turns.threads_wanted() == 1) {
     Event* event = events_.pop(until);
     if (event == nullptr) return;
+    if (const Event* next = events_.peek(); next != nullptr && next != &dispatcher_)
+      static_cast<const Wave*>(next)->prefetch();
     if (event == &dispatcher_) {
       dispatcher_.dispatch(more_launches_wait);
     } else if (Wave& wave = static_cast<Wave&>(*event); wave.has_finished()) {

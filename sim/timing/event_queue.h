@@ -43,10 +43,15 @@ class EventQueue {
     const std::uint64_t at = clock_ % kBuckets;
     Event* event = buckets_[at].first;
     buckets_[at].first = event->next_event;
-    __builtin_prefetch(event->next_event);
     if (event->next_event == nullptr) occupied_[at / 64] &= ~(1ULL << at % 64);
     --on_wheel_;
     return event;
+  }
+
+  // The event that is likely to be taken next, if that is soon.
+  const Event* peek() const {
+    const std::uint64_t ahead = occupied_[clock_ % kBuckets / 64] >> clock_ % 64;
+    return ahead != 0 ? buckets_[clock_ % kBuckets + std::countr_zero(ahead)].first : nullptr;
   }
 
   // Forgets all events, and sets the clock.

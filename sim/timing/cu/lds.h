@@ -37,7 +37,7 @@ class Lds {
       const Tick stall = service - std::min<Tick>(service, op.vector_busy);
       if (stall == 0) return {};
       wave.simd->vector_alu.take(wave.time, stall, wave.alu_claim);
-      return {wave.alu_claim.end, launch.index_of(op), conflicts};
+      return {wave.simd->vector_alu.end_of(wave.alu_claim), launch.index_of(op), conflicts};
     }
     const Tick served = (in_gds ? gds_ : lds_).take(wave.time, service);
     const Tick done = served + (in_gds ? gds_latency_ : lds_latency_);

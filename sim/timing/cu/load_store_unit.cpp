@@ -23,11 +23,20 @@ PendingAccess LoadStoreUnit::execute(Wave& wave, const TimedOp& op, TraceReader&
   if (requests.is_cached_from_host) batch.host_link = &memory_.host_link;
   if (op.memory->kind == AccessKind::store) memory_.store_bus.carry(batch, requests.lane_sets);
   const std::uint64_t shift = requests.is_from_slot_0 ? wave.slot * launch.scratch_stride : 0;
-  for (unsigned left = requests.count; left > 0; --left) {
-    auto request = trace.take<Request>();
-    request.address += shift;
-    send(batch, *op.memory, requests, request);
+  if (op.memory->kind == AccessKind::load && op.memory->path == MemoryPath::cached &&
+      (!requests.in_host_memory || requests.is_cached_from_host)) {
+    memory_.caches.read(batch, trace, requests.count, shift, op.memory->bypasses_first_cache);
+    trace.next += requests.count * kWordsOf<Request>;
+  } else {
+    for (unsigned left = requests.count; left > 0; --left) {
+      auto request = trace.take<Request>();
+      request.address += shift;
+      send(batch, *op.memory, requests, request);
+    }
   }
+  // The wave's next access is unlikely to be in the host's caches.
+  __builtin_prefetch(trace.next + 4);
+  __builtin_prefetch(trace.next + 12);
   if (requests.lookup_ticks > service) {
     const Tick looked_up = pipeline_.take(wave.time, requests.lookup_ticks - service);
     batch.add_request(looked_up, looked_up + hit_latency_);
@@ -58,19 +67,18 @@ PendingAccess LoadStoreUnit::take_other_route(Wave& wave, const TimedOp& op, Tra
   return pending_access(batch, launch.index_of(op));
 }
 
+// All but reads through the caches.
 inline void LoadStoreUnit::send(RequestBatch& batch, const program::MemoryOperation& operation,
                                 const TracedRequests& requests, const Request& request) {
   const bool writes = operation.kind != AccessKind::load;
   if (operation.kind == AccessKind::atomic) {
     send_atomic(batch, request, requests.in_host_memory);
-  } else if (requests.in_host_memory && !requests.is_cached_from_host) {
+  } else if (requests.in_host_memory) {
     memory_.host_link.access(batch, request, writes);
   } else if (operation.path != MemoryPath::cached) {
     memory_.uncached_paths.access(batch, request, writes, operation.path == MemoryPath::complete);
-  } else if (writes) {
-    memory_.caches.write(batch, request, requests.segment_bytes);
   } else {
-    memory_.caches.read(batch, request, operation.bypasses_first_cache);
+    memory_.caches.write(batch, request, requests.segment_bytes);
   }
 }
 

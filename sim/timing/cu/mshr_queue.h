@@ -4,7 +4,6 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <vector>
 
 #include "sim/timing/cu/wave.h"
@@ -21,8 +20,12 @@ class MshrQueue {
   }
   // The wave is due again when it has been called.
   void join(Wave& wave, EventQueue& events) {
-    waiting_.push_back(&wave);
-    std::ranges::push_heap(waiting_, std::greater{}, &Wave::start_order);
+    // It is mostly the oldest, which has just had its turn.
+    waiting_.emplace_back();
+    auto place = waiting_.end() - 1;
+    for (; place != waiting_.begin() && place[-1].start_order < wave.start_order; --place)
+      *place = place[-1];
+    *place = {wave.start_order, &wave};
     if (called_ == nullptr) call_next(events);
   }
 
@@ -30,7 +33,7 @@ class MshrQueue {
   bool has_called(const Wave& wave) const { return called_ == &wave; }
   // An older wave may have joined since the call, and then takes the turn.
   bool gives_way(Wave& called, EventQueue& events) {
-    if (waiting_.empty() || waiting_.front()->start_order > called.start_order) return false;
+    if (waiting_.empty() || waiting_.back().start_order > called.start_order) return false;
     called_ = nullptr;
     join(called, events);
     return true;
@@ -38,8 +41,7 @@ class MshrQueue {
   void call_next(EventQueue& events) {
     called_ = nullptr;
     if (waiting_.empty()) return;
-    std::ranges::pop_heap(waiting_, std::greater{}, &Wave::start_order);
-    called_ = waiting_.back();
+    called_ = waiting_.back().wave;
     waiting_.pop_back();
     const Tick has_room = pipeline_.free - std::min(pipeline_.free, kPipelineSlack);
     events.push(*called_, std::max({called_->time, mshrs_.next_free(), has_room}));
@@ -53,10 +55,15 @@ class MshrQueue {
  private:
   static constexpr Tick kPipelineSlack = 16 * kClock;  // The work that may wait in front of it.
 
+  struct Waiting {
+    std::uint64_t start_order = 0;
+    Wave* wave = nullptr;
+  };
+
   const Mshrs& mshrs_;
   const Server& pipeline_;
   Wave* called_ = nullptr;
-  std::vector<Wave*> waiting_;  // A heap, with the oldest on top.
+  std::vector<Waiting> waiting_;  // The oldest is last.
 };
 
 }  // namespace clscope::sim::timing

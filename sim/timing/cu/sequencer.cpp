@@ -32,7 +32,7 @@ Sequencer::Sequencer(const arch::Device& device, EventQueue& events)
       skips_idle_half_(device.rules().issue.skips_idle_half_wave && device.wave_size == 64),
       stores_count_as_loads_(device.rules().memory.stores_count_as_loads) {}
 
-void Sequencer::run(Wave& wave) {
+[[gnu::flatten]] void Sequencer::run(Wave& wave) {
   const Tick horizon = events_.now() + kRunAhead;
   const TimedOp* const ops = wave.launch->code->ops.data();
   OpTally* const tallies = wave.launch->tally.ops.data();
@@ -97,7 +97,7 @@ inline bool Sequencer::issue_alu(Wave& wave, const TimedOp& op, OpTally& tally) 
     }
     if (op.scalar_busy != 0) end = std::max(end, simd.scalar_alu->take(wave.time, op.scalar_busy));
   }
-  if (op.vector_busy != 0) end = std::max(end, wave.alu_claim.end);
+  if (op.vector_busy != 0) end = std::max(end, simd.vector_alu.end_of(wave.alu_claim));
   wave.is_waiting_for_alu = is_contended && end > events_.now() + kRunAhead;
   if (wave.is_waiting_for_alu) {
     events_.push(wave, end);
@@ -180,7 +180,7 @@ inline bool Sequencer::end_block(Wave& wave, const TimedOp& op, OpTally& tally) 
 }
 
 // A wave keeps its slot until its stores have landed, but a barrier does not wait for that.
-void Sequencer::end_wave(Wave& wave, OpTally& tally) {
+[[gnu::noinline]] void Sequencer::end_wave(Wave& wave, OpTally& tally) {
   const Tick from = wave.time;
   wave.wait_for(program::WaitCounts{.vector_loads = 0, .vector_stores = 0, .lds_and_scalar = 0});
   ++tally.runs;
@@ -201,6 +201,7 @@ inline void Sequencer::enter_next_block(Wave& wave) {
   ActiveLaunch& launch = *wave.launch;
   if (wave.trace.next == wave.trace_end) launch.traces->refill(wave);
   const auto traced = wave.trace.take<TracedBlock>();
+  __builtin_prefetch(wave.trace.next + 8);
   const TimedBlock& block = launch.code->blocks[wave.next_block];
   BlockCount& count = launch.tally.blocks[wave.next_block];
   ++count.waves;

@@ -8,7 +8,7 @@ namespace clscope::sim::timing {
 
 struct ComputeUnit;
 
-struct Simd {
+struct alignas(64) Simd {
   VectorAlu vector_alu;
   Server transcendental_unit;    // Unused where the vector ALU does transcendentals itself.
   Server* scalar_alu = nullptr;  // One of its compute unit's, which other SIMDs may share.

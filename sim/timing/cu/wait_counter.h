@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 
 #include "sim/timing/memory/request.h"
 
@@ -22,11 +23,11 @@ inline PendingAccess pending_access(const RequestBatch& batch, std::uint32_t op)
 }
 
 template <unsigned kCapacity>
-class WaitCounter {
+class alignas(64) WaitCounter {
  public:
   // The access that must complete so that at most `count` are left.
   PendingAccess all_but(unsigned count) const {
-    return count < std::min(added_, kCapacity) ? pending_[(added_ - 1 - count) % kCapacity]
+    return count < std::min(added_, kCapacity) ? at((added_ - 1 - count) % kCapacity)
                                                : PendingAccess{};
   }
   // The access that must complete before the counter can take another.
@@ -37,13 +38,25 @@ class WaitCounter {
     const PendingAccess last = all_but(0);
     if (last.done <= now) added_ = 0;
     if (merges_with_last && added_ > 0) --added_;
-    pending_[added_++ % kCapacity] = last.done > access.done ? last : access;
+    const unsigned place = added_++ % kCapacity;
+    if (place >= kNear && !far_) [[unlikely]]
+      allocate();
+    (place < kNear ? near_[place] : far_[place - kNear]) = last.done > access.done ? last : access;
   }
   void clear() { added_ = 0; }
 
  private:
+  static constexpr unsigned kNear = 3;
+
+  const PendingAccess& at(unsigned place) const {
+    return place < kNear ? near_[place] : far_[place - kNear];
+  }
+  [[gnu::noinline]] void allocate() { far_ = std::make_unique<PendingAccess[]>(kCapacity - kNear); }
+
   unsigned added_ = 0;
-  std::array<PendingAccess, kCapacity> pending_;  // A ring.
+  // A ring. Most waves have few accesses in flight, so only its start is kept in the wave.
+  std::unique_ptr<PendingAccess[]> far_;
+  std::array<PendingAccess, kNear> near_;
 };
 
 }  // namespace clscope::sim::timing

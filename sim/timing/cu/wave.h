@@ -48,6 +48,13 @@ struct alignas(64) Wave : Event {
     store_counter.clear();
   }
 
+  // Has the host fetch it into its caches.
+  [[gnu::always_inline]] void prefetch() const {
+    for (const void* part : std::initializer_list<const void*>{this, &alu_op_end, &start_order,
+                                                               &lds_counter, &load_counter})
+      __builtin_prefetch(part);
+  }
+
   bool has_finished() const { return op == nullptr; }
 
   // Moves its clock on. The cause and the site are for traces.
@@ -100,14 +107,14 @@ struct alignas(64) Wave : Event {
   Tick alu_op_end = 0;  // When its ALU op ends, as far as is known.
   AluClaim alu_claim;
   ResidentGroup* group = nullptr;
+  // Scalar loads return in any order, so a wave can only wait for all of them.
+  PendingAccess last_scalar_load;
+
   std::uint64_t start_order = 0;  // Lower is older.
   std::uint32_t index_in_group = 0;
   std::uint32_t slot = 0;  // No other wave on the chip has the same. It picks the wave's scratch.
   std::uint32_t traced_as = program::kNone;  // Its number in the launch's DetailRecorder.
   std::uint32_t batched_loads = 0;           // Issued since it last waited for loads.
-
-  // Scalar loads return in any order, so a wave can only wait for all of them.
-  PendingAccess last_scalar_load;
   WaitCounter<16> lds_counter;
   WaitCounter<64> load_counter;
   WaitCounter<64> store_counter;

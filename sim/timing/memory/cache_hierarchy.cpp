@@ -9,6 +9,7 @@ namespace {
 
 // Device addresses that no buffer has, for the arguments and constants of a launch.
 constexpr AddressRange kConstants{1ULL << 61, 1ULL << 32};
+constexpr unsigned kDeepest = 2;  // For fetch_line(). Only a first cache has the depth 0.
 
 }  // namespace
 
@@ -52,13 +53,12 @@ CacheHierarchy::Node* CacheHierarchy::add_cache(const arch::Cache& cache, Level 
 }
 
 // Takes the cache's latency and bandwidth, whether the request then hits or not.
-inline CacheHierarchy::Progress CacheHierarchy::pass_through(Node& cache, RequestBatch& batch,
-                                                             std::uint64_t address,
-                                                             std::uint32_t bytes, Progress so_far) {
+[[gnu::always_inline]] inline CacheHierarchy::Progress CacheHierarchy::pass_through(
+    Node& cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes, Progress so_far) {
   batch.tally.passed[cache.level] += bytes;
   so_far.latency += cache.latency;
   if (cache.slices.empty()) return so_far;
-  const auto service = static_cast<Tick>(bytes * cache.ticks_per_byte);
+  const Tick service = static_cast<std::int64_t>(bytes * cache.ticks_per_byte);
   Server& slice =
       cache.slices[cache.slices.size() == 1 ? 0 : cache.interleave.target_of(address).index];
   batch.tally.busy[cache.component] += service;
@@ -67,7 +67,9 @@ inline CacheHierarchy::Progress CacheHierarchy::pass_through(Node& cache, Reques
 }
 
 // Looks a line up. L2 and the Infinity Cache also count what sampling needs to know of them.
-inline Cache::Lookup CacheHierarchy::touch(Node& cache, std::uint64_t address, MemoryTally& tally) {
+[[gnu::always_inline]] inline Cache::Lookup CacheHierarchy::touch(Node& cache,
+                                                                  std::uint64_t address,
+                                                                  MemoryTally& tally) {
   const Cache::Lookup found = cache.tags.touch(address);
   if (cache.level < Level::l2 || found.line.last_launch == launch_number_) return found;
   found.line.last_launch = launch_number_;
@@ -79,28 +81,40 @@ inline Cache::Lookup CacheHierarchy::touch(Node& cache, std::uint64_t address, M
 }
 
 // Reads bytes that lie within one line of the cache.
-CacheHierarchy::Reply CacheHierarchy::fetch_line(Node& cache, RequestBatch& batch,
-                                                 std::uint64_t address, std::uint32_t bytes,
-                                                 Progress so_far) {
-  so_far = pass_through(cache, batch, address, bytes, so_far);
-  if (&cache == l2_) so_far.latency += tlb_.translate(address);
-  const auto [line, is_present, victim] = touch(cache, address, batch.tally);
-  const bool hit =
-      is_present && !(cache.passes_pending_reads && line.ready > so_far.served + so_far.latency);
+template <unsigned Depth>
+[[gnu::always_inline]] inline CacheHierarchy::Reply CacheHierarchy::fetch_line(
+    Node& cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes, Progress so_far) {
+  constexpr bool kIsFirstCache = Depth == 0;
+  if constexpr (kIsFirstCache) {
+    batch.tally.passed[cache.level] += bytes;
+    so_far.latency += cache.latency;
+  } else {
+    so_far = pass_through(cache, batch, address, bytes, so_far);
+    if (&cache == l2_) so_far.latency += tlb_.translate(address);
+  }
+  const auto [line, is_present, victim] =
+      kIsFirstCache ? cache.tags.touch(address) : touch(cache, address, batch.tally);
+  const bool hit = is_present && !(!kIsFirstCache && cache.passes_pending_reads &&
+                                   line.ready > so_far.served + so_far.latency);
   ++batch.tally.counters[hit ? cache.hits : cache.misses];
   if (hit) {
     batch.served = std::max(batch.served, so_far.served);
     return {std::max(so_far.served + so_far.latency, line.ready), cache.level};
   }
   const std::uint32_t line_bytes = cache.tags.line_bytes();
-  const bool is_first_cache = cache.slices.empty();
-  Tick* mshr_free = is_first_cache ? &ports_[batch.cu].mshrs.allocate() : nullptr;
-  if (mshr_free != nullptr) so_far.served = std::max(so_far.served, *mshr_free);
-  const Reply reply =
-      batch.host_link != nullptr && &cache == l2_
-          ? Reply{batch.host_link->fill(batch, line_bytes, so_far.served), Level::host_memory}
-          : fetch(cache.next, batch, address & ~std::uint64_t{line_bytes - 1}, line_bytes, so_far);
-  if (mshr_free != nullptr) *mshr_free = reply.done - so_far.latency;
+  Tick* mshr_free = kIsFirstCache ? &ports_[batch.cu].mshrs.allocate() : nullptr;
+  if (kIsFirstCache) so_far.served = std::max(so_far.served, *mshr_free);
+  const std::uint64_t start = address & ~std::uint64_t{line_bytes - 1};
+  const Reply reply = [&]() __attribute__((always_inline)) -> Reply {
+    if (!kIsFirstCache && batch.host_link != nullptr && &cache == l2_)
+      return {batch.host_link->fill(batch, line_bytes, so_far.served), Level::host_memory};
+    if constexpr (Depth < kDeepest) {
+      if (cache.next != nullptr && cache.next->tags.line_bytes() >= line_bytes)
+        return fetch_line<Depth + 1>(*cache.next, batch, start, line_bytes, so_far);
+    }
+    return fetch(cache.next, batch, start, line_bytes, so_far);
+  }();
+  if (kIsFirstCache) *mshr_free = reply.done - so_far.latency;
   if (!is_present) line.ready = reply.done;
   if (victim != Cache::kNoVictim)
     video_memory_.write_back(batch.issued, victim, address, line_bytes, batch.tally);
@@ -121,7 +135,7 @@ CacheHierarchy::Reply CacheHierarchy::fetch(Node* cache, RequestBatch& batch, st
   while (bytes > 0) {
     const std::uint32_t taken =
         std::min<std::uint32_t>(bytes, line_bytes - (address & (line_bytes - 1)));
-    const Reply reply = fetch_line(*cache, batch, address, taken, so_far);
+    const Reply reply = fetch_line<kDeepest>(*cache, batch, address, taken, so_far);
     latest = {std::max(latest.done, reply.done), std::max(latest.level, reply.level)};
     address += taken;
     bytes -= taken;
@@ -129,14 +143,21 @@ CacheHierarchy::Reply CacheHierarchy::fetch(Node* cache, RequestBatch& batch, st
   return latest;
 }
 
-void CacheHierarchy::read(RequestBatch& batch, const Request& request, bool starts_at_l2) {
+void CacheHierarchy::read(RequestBatch& batch, TraceReader requests, unsigned count,
+                          std::uint64_t shift, bool starts_at_l2) {
   Node& first = *ports_[batch.cu].first_cache;
   const std::uint32_t bytes = first.tags.line_bytes();
-  const Reply reply =
-      starts_at_l2 ? fetch(l2_, batch, request.address, bytes, {batch.sent, latency_before_l2_})
-                   : fetch_line(first, batch, request.address, bytes, {batch.sent, 0});
-  batch.tally.served[reply.level] += request.bytes;
-  batch.add_request(batch.sent, reply.done);
+  Tick done = 0;
+  for (; count > 0; --count) {
+    const auto request = requests.take<Request>();
+    const std::uint64_t address = request.address + shift;
+    const Reply reply = starts_at_l2
+                            ? fetch(l2_, batch, address, bytes, {batch.sent, latency_before_l2_})
+                            : fetch_line<0>(first, batch, address, bytes, {batch.sent, 0});
+    batch.tally.served[reply.level] += request.bytes;
+    done = std::max(done, reply.done);
+  }
+  batch.add_request(batch.sent, done);
 }
 
 void CacheHierarchy::read_scalar(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes) {
@@ -221,8 +242,8 @@ void CacheHierarchy::write(RequestBatch& batch, const Request& request,
 }
 
 void CacheHierarchy::read_and_write(RequestBatch& batch, const Request& request, Tick served) {
-  const Reply reply = fetch_line(*l2_, batch, request.address, atomic_segment_bytes(device_),
-                                 {std::max(served, batch.sent), latency_before_l2_});
+  const Reply reply = fetch(l2_, batch, request.address, atomic_segment_bytes(device_),
+                            {std::max(served, batch.sent), latency_before_l2_});
   const Tick written =
       write_back(batch, l2_->tags.touch(request.address).line, request.address, request.sectors);
   batch.add_request(written, std::max(written, reply.done));

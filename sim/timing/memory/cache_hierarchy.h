@@ -17,6 +17,7 @@
 #include "sim/timing/memory/request.h"
 #include "sim/timing/memory/tlb.h"
 #include "sim/timing/memory/video_memory.h"
+#include "sim/timing/trace/trace.h"
 
 namespace clscope::sim::timing {
 
@@ -24,8 +25,10 @@ class CacheHierarchy {
  public:
   CacheHierarchy(const arch::Device& device, VideoMemory& video_memory);
 
-  // A request for one line of the first cache.
-  void read(RequestBatch& batch, const Request& request, bool starts_at_l2);
+  // Takes so many requests from the trace, each for one line of the first cache, and moves them by
+  // `shift` bytes.
+  void read(RequestBatch& batch, TraceReader requests, unsigned count, std::uint64_t shift,
+            bool starts_at_l2);
   void read_scalar(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes);
   // For an instruction cache's miss, which L2 always serves. Gives the time at which the bytes
   // arrive.
@@ -88,6 +91,8 @@ class CacheHierarchy {
   Cache::Lookup touch(Node& cache, std::uint64_t address, MemoryTally& tally);
   Reply fetch(Node* cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes,
               Progress so_far);
+  // The first few levels of a read, by `Depth`, are inlined into each other.
+  template <unsigned Depth>
   Reply fetch_line(Node& cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes,
                    Progress so_far);
   Tick write_back(RequestBatch& batch, Cache::Line& line, std::uint64_t address, unsigned sectors);

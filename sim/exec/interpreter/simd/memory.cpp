@@ -114,8 +114,10 @@ CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, 
     if (!holds(lowest, highest)) return Reach::fault;
     reach = Reach::active_lanes;
   }
-  if (wave->log != nullptr) [[unlikely]]
+  if (wave->log != nullptr) [[unlikely]] {
+    leave_vector_code();
     log_access(step, *wave, active, region, address);
+  }
   if (is_undone) [[unlikely]] {
     leave_vector_code();
     save_for_undo(step, *wave, active, address);
@@ -274,8 +276,10 @@ void load_uniform(const Step* step, std::byte* registers, Wave* wave, Mask activ
     take_slow_path(memory, *wave, active, true);
     CLSCOPE_NEXT;
   }
-  if (wave->log != nullptr) [[unlikely]]
+  if (wave->log != nullptr) [[unlikely]] {
+    leave_vector_code();
     log_access(memory, *wave, active, region, address);
+  }
   const std::byte* from = place_of(memory, *wave, address);
 #pragma clang loop vectorize(disable) unroll(disable)
   for (unsigned index = 0; index < memory.access.count; ++index) {

@@ -12,18 +12,18 @@ TEST_CASE("The vector ALU goes on with a running wave, and puts a later one off"
   AluClaim second;
   CHECK(!alu.take(0, 40, first));  // From 0 to 40.
   CHECK(alu.take(10, 40, second));
-  CHECK(second.end == 80);
+  CHECK(alu.end_of(second) == 80);
 
   SECTION("while the first keeps its priority") {
     alu.take(40, 30, first);
-    CHECK(first.end == 70);
-    CHECK(second.end == 110);
+    CHECK(alu.end_of(first) == 70);
+    CHECK(alu.end_of(second) == 110);
   }
   SECTION("but not once the first has had to wait") {
     first.give_up_priority();
     alu.take(40, 30, first);
-    CHECK(second.end == 80);
-    CHECK(first.end == 110);
+    CHECK(alu.end_of(second) == 80);
+    CHECK(alu.end_of(first) == 110);
   }
 }
 
@@ -34,8 +34,8 @@ TEST_CASE("A wave loses its priority after 512 clocks of work") {
   alu.take(0, 512 * kClock, first);
   alu.take(kClock, 8 * kClock, second);
   alu.take(512 * kClock, 4 * kClock, first);
-  CHECK(second.end == 520 * kClock);
-  CHECK(first.end == 524 * kClock);
+  CHECK(alu.end_of(second) == 520 * kClock);
+  CHECK(alu.end_of(first) == 524 * kClock);
 }
 
 TEST_CASE("The accesses behind a wait counter complete in order") {
