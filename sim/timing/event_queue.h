@@ -10,6 +10,7 @@
 #include <bit>
 #include <queue>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "sim/timing/ticks.h"
@@ -32,18 +33,25 @@ class EventQueue {
     if (clock - clock_ < kBuckets) {
       add_to_wheel(event, clock);
     } else {
-      overflow_.emplace(clock, ++arrivals_, &event);
+      add_to_overflow(event, clock);
     }
   }
 
   // Takes the next event, and moves the clock to it. Null when none comes by `until`.
   Event* pop(Tick until) {
-    if (buckets_[clock_ % kBuckets].first == nullptr && !advance_clock(until / kClock))
+    const std::uint64_t ahead = occupied_[clock_ % kBuckets / 64] >> clock_ % 64;
+    if (ahead != 0 && overflow_.empty() && clock_ + 64 <= until / kClock) [[likely]] {
+      clock_ += std::countr_zero(ahead);
+    } else if ((ahead & 1) == 0 && !advance_clock(until / kClock)) {
       return nullptr;
+    }
     const std::uint64_t at = clock_ % kBuckets;
     Event* event = buckets_[at].first;
     buckets_[at].first = event->next_event;
-    if (event->next_event == nullptr) occupied_[at / 64] &= ~(1ULL << at % 64);
+    // A branch on this would be mispredicted half of the time.
+    const bool is_empty = __builtin_unpredictable(event->next_event == nullptr);
+    buckets_[at].end = is_empty ? &buckets_[at].first : buckets_[at].end;
+    occupied_[at / 64] &= ~(std::uint64_t{is_empty} << at % 64);
     --on_wheel_;
     return event;
   }
@@ -57,7 +65,11 @@ class EventQueue {
   // Forgets all events, and sets the clock.
   void restart(Tick time) {
     for (std::uint64_t word = 0; word < occupied_.size(); ++word) {
-      if (occupied_[word] != 0) std::fill_n(&buckets_[word * 64], 64, Bucket{});
+      for (std::uint64_t left = occupied_[word]; left != 0; left &= left - 1) {
+        Bucket& bucket = buckets_[word * 64 + std::countr_zero(left)];
+        bucket.first = nullptr;
+        bucket.end = &bucket.first;
+      }
     }
     occupied_.fill(0);
     overflow_ = {};
@@ -70,7 +82,7 @@ class EventQueue {
 
   struct Bucket {
     Event* first = nullptr;
-    Event* last = nullptr;
+    Event** end = &first;  // The link that the next event goes into.
   };
   // Its clock, its number in the order of arrival, and the event.
   using LateEvent = std::tuple<std::uint64_t, std::uint64_t, Event*>;
@@ -79,15 +91,18 @@ class EventQueue {
     const std::uint64_t at = clock % kBuckets;
     Bucket& bucket = buckets_[at];
     event.next_event = nullptr;
-    (bucket.first == nullptr ? bucket.first : bucket.last->next_event) = &event;
-    bucket.last = &event;
+    *std::exchange(bucket.end, &event.next_event) = &event;
     occupied_[at / 64] |= 1ULL << at % 64;
     ++on_wheel_;
   }
 
+  [[gnu::noinline]] void add_to_overflow(Event& event, std::uint64_t clock) {
+    overflow_.emplace(clock, ++arrivals_, &event);
+  }
+
   // Moves on to the next clock that has an event. Gives false, and stays, if that is after
   // `last_clock`.
-  bool advance_clock(std::uint64_t last_clock) {
+  [[gnu::noinline]] bool advance_clock(std::uint64_t last_clock) {
     if (on_wheel_ == 0 && overflow_.empty()) return false;
     std::uint64_t clock = on_wheel_ == 0 ? std::get<0>(overflow_.top()) : clock_;
     while (on_wheel_ != 0) {

@@ -6,49 +6,57 @@
 namespace clscope::sim::timing {
 namespace {
 
-unsigned hash_of(std::uint64_t segment) { return segment * 0x9e3779b97f4a7c15 >> 54; }
+unsigned hash_of(std::uint64_t segment) { return segment * 0x9e3779b97f4a7c15 >> 52; }
 
 }  // namespace
 
-void Coalescer::add(std::uint64_t address, std::uint32_t bytes, unsigned group) {
-  while (bytes > 0) {
-    const std::uint32_t offset = address & (segment_bytes_ - 1);
-    const std::uint32_t taken = std::min(bytes, segment_bytes_ - offset);
-    const std::uint64_t segment = address - offset;
-    std::uint16_t& index = by_hash_[hash_of(segment)];
-    if (index >= requests_.size() || hash_of(requests_[index].address) != hash_of(segment)) {
-      index = requests_.size();
-    } else if (requests_[index].address != segment) {
-      index = std::ranges::find(requests_, segment, &Request::address) - requests_.begin();
-    }
-    if (index == requests_.size()) requests_.push_back({segment});
-    Request& request = requests_[index];
-    request.bytes += taken;
-    request.sectors |= (2U << (offset + taken - 1) / kSectorBytes) - (1U << offset / kSectorBytes);
-    request.copies += request.last_group != group ? 1 : 0;
-    request.last_group = group;
-    address += taken;
-    bytes -= taken;
+// Whether a lane's segment is new is anyone's guess in a gather, so this has no branch on it.
+inline void Coalescer::add(std::uint64_t segment, std::uint32_t offset, std::uint32_t bytes,
+                           unsigned group, unsigned& count) {
+  Request* const requests = requests_.data();
+  requests[count] = {segment};
+  std::uint16_t& last = by_hash_[hash_of(segment)];
+  unsigned index = std::min<unsigned>(last, count);
+  const std::uint64_t found = requests[index].address;
+  if ((found != segment) & (hash_of(found) == hash_of(segment))) [[unlikely]] {
+    index = 0;
+    while (requests[index].address != segment) ++index;
+  } else {
+    index = __builtin_unpredictable(found == segment) ? index : count;
   }
+  last = index;
+  count += index == count ? 1 : 0;
+  Request& request = requests[index];
+  request.bytes += bytes;
+  request.sectors |= (2U << (offset + bytes - 1) / kSectorBytes) - (1U << offset / kSectorBytes);
+  request.copies += request.last_group != group ? 1 : 0;
+  request.last_group = group;
 }
 
 std::span<const Request> Coalescer::merge(const AccessRecord& access, std::uint32_t segment_bytes,
                                           unsigned group_lanes) {
-  requests_.clear();
-  segment_bytes_ = segment_bytes;
+  const std::size_t most = 64 * (access.bytes / kSectorBytes + 2) + 1;
+  if (requests_.size() < most) requests_.resize(most);
   const bool is_dense = access.addresses == nullptr && access.stride == access.bytes;
-  // Neighbouring lanes of one group whose bytes follow each other are added in one go.
+  unsigned count = 0;
   for (std::uint64_t lanes = access.lanes; lanes != 0;) {
     const unsigned first = std::countr_zero(lanes);
-    const std::uint64_t address = access.address(first);
-    const unsigned most = std::min<unsigned>(std::countr_one(lanes >> first),
-                                             group_lanes - (first & (group_lanes - 1)));
-    unsigned count = is_dense ? most : 1;
-    while (count < most && access.address(first + count) == address + count * access.bytes) ++count;
-    add(address, count * access.bytes, first & ~(group_lanes - 1));
-    lanes &= ~1ULL << (first + count - 1);
+    // Neighbouring lanes of one group whose bytes follow each other are added in one go.
+    const unsigned together = is_dense
+                                  ? std::min<unsigned>(std::countr_one(lanes >> first),
+                                                       group_lanes - (first & (group_lanes - 1)))
+                                  : 1;
+    lanes = is_dense ? lanes & ~1ULL << (first + together - 1) : lanes & (lanes - 1);
+    std::uint64_t address = access.address(first);
+    for (std::uint32_t bytes = together * access.bytes; bytes > 0;) {
+      const std::uint32_t offset = address & (segment_bytes - 1);
+      const std::uint32_t taken = std::min(bytes, segment_bytes - offset);
+      add(address - offset, offset, taken, first & ~(group_lanes - 1), count);
+      address += taken;
+      bytes -= taken;
+    }
   }
-  return requests_;
+  return {requests_.data(), count};
 }
 
 bool has_regular_quads(const AccessRecord& access) {

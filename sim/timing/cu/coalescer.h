@@ -19,13 +19,14 @@ class Coalescer {
                                  unsigned group_lanes);
 
  private:
-  void add(std::uint64_t address, std::uint32_t bytes, unsigned group);
+  // Adds bytes of one segment to the first `count` of `requests_`.
+  void add(std::uint64_t segment, std::uint32_t offset, std::uint32_t bytes, unsigned group,
+           unsigned& count);
 
   std::vector<Request> requests_;
-  std::uint32_t segment_bytes_ = 0;
   // By the hash of a segment's address, the index of the last request that had this hash. It is
   // never cleared, so an entry counts only if the request that it names has that hash.
-  std::array<std::uint16_t, 1024> by_hash_{};
+  std::array<std::uint16_t, 4096> by_hash_{};
 };
 
 // Whether the lanes of each quad access consecutive elements, or all the same one.

@@ -21,28 +21,32 @@ unsigned fullest_bank(std::span<const std::uint32_t> first_dwords, unsigned widt
     high = std::max(high, dword);
   }
   if (shares && high - low + width <= banks) return 1;
-  // `wanted` holds the dwords seen so far. Those of one bank form a linked list, which starts at
-  // the bank's `newest` and goes on through `before`.
+  // Each bank has a bit for each hash of the dwords that it has been asked for. Only a dword whose
+  // bit is set needs looking for among those.
   std::array<std::uint8_t, kMostBanks> counts{};
-  std::array<std::uint8_t, kMostBanks> newest;
-  std::array<std::uint8_t, kMostBanks> before;
+  std::array<std::uint64_t, kMostBanks> seen;
+  std::fill_n(seen.begin(), banks, 0);
   std::array<std::uint32_t, kMostBanks> wanted;
+  const unsigned bank_bits = std::countr_zero(banks);
+  // Then no two dwords of a bank have the same bit.
+  const bool are_bits_exact =
+      (high - low + width) >> bank_bits < 64 && high - low < UINT32_MAX - width;
   unsigned size = 0;
-  unsigned most = 1;
   for (const std::uint32_t first : first_dwords) {
     for (std::uint32_t dword = first; dword != first + width; ++dword) {
       const unsigned bank = dword & (banks - 1);
-      unsigned left = shares ? counts[bank] : 0;
-      for (unsigned at = left != 0 ? newest[bank] : 0; left != 0 && wanted[at] != dword; --left) {
-        at = before[at];
-      }
-      if (left != 0) continue;
-      wanted[size] = dword;
-      before[size] = counts[bank] != 0 ? newest[bank] : 0;
-      newest[bank] = size++;
-      most = std::max<unsigned>(most, ++counts[bank]);
+      const std::uint64_t bit = 1ULL << (dword >> bank_bits) % 64;
+      bool is_shared = shares && (seen[bank] & bit) != 0;
+      if (!are_bits_exact && is_shared)
+        is_shared =
+            std::find(wanted.begin(), wanted.begin() + size, dword) != wanted.begin() + size;
+      seen[bank] |= bit;
+      wanted[size++] = dword;
+      counts[bank] += is_shared ? 0 : 1;
     }
   }
+  std::uint8_t most = 1;
+  for (const std::uint8_t count : counts) most = std::max(most, count);
   return most;
 }
 

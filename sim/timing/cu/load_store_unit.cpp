@@ -34,9 +34,6 @@ PendingAccess LoadStoreUnit::execute(Wave& wave, const TimedOp& op, TraceReader&
       send(batch, *op.memory, requests, request);
     }
   }
-  // The wave's next access is unlikely to be in the host's caches.
-  __builtin_prefetch(trace.next + 4);
-  __builtin_prefetch(trace.next + 12);
   if (requests.lookup_ticks > service) {
     const Tick looked_up = pipeline_.take(wave.time, requests.lookup_ticks - service);
     batch.add_request(looked_up, looked_up + hit_latency_);

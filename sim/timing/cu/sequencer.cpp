@@ -34,6 +34,7 @@ Sequencer::Sequencer(const arch::Device& device, EventQueue& events)
 
 [[gnu::flatten]] void Sequencer::run(Wave& wave) {
   const Tick horizon = events_.now() + kRunAhead;
+  __builtin_prefetch(wave.trace.next);
   const TimedOp* const ops = wave.launch->code->ops.data();
   OpTally* const tallies = wave.launch->tally.ops.data();
   for (;;) {
@@ -201,7 +202,6 @@ inline void Sequencer::enter_next_block(Wave& wave) {
   ActiveLaunch& launch = *wave.launch;
   if (wave.trace.next == wave.trace_end) launch.traces->refill(wave);
   const auto traced = wave.trace.take<TracedBlock>();
-  __builtin_prefetch(wave.trace.next + 8);
   const TimedBlock& block = launch.code->blocks[wave.next_block];
   BlockCount& count = launch.tally.blocks[wave.next_block];
   ++count.waves;

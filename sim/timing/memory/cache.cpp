@@ -50,6 +50,13 @@ void Cache::add_stand_ins(std::size_t set, std::uint32_t count) {
   Block* const blocks = &blocks_[set * set_blocks_];
   Way* const ways = &ways_[set * set_ways_];
   const auto renew = [&](unsigned way) { make_latest(blocks, set_blocks_, age_of(blocks, way)); };
+  if (count >= set_ways_ && spared_.empty()) {
+    for (unsigned way = 0; way < set_ways_; ++way) {
+      ways[way] = {kStandIn};
+      age_of(blocks, way) = set_ways_ - 1 - way;
+    }
+    return;
+  }
   std::array<std::uint8_t, kMostWays> chosen;
   unsigned kept = 0;
   for (unsigned way = 0; way < set_ways_ && !spared_.empty(); ++way) {

@@ -39,6 +39,9 @@ class Cache {
   std::uint64_t bytes() const { return sets_ * set_ways_ << line_shift_; }
 
   // Looks an address up, and makes its line the most recently used. A miss allocates the line.
+  // A cache that is never dirty need not read the line that it replaces, and so has no use for
+  // `TellsOfVictim`, which gives `dirty_victim` and `replaced_stand_in`.
+  template <bool TellsOfVictim = true>
   [[gnu::always_inline]] Lookup touch(std::uint64_t address) {
     const std::uint64_t tag = (address >> line_shift_) + 1;
     if (tag == last_tag_) return {ways_[last_way_].line, true};
@@ -47,13 +50,22 @@ class Cache {
         [[unlikely]]
       catch_up(set);
     last_tag_ = tag;
-    if (set_blocks_ == 1) return touch_set<1>(set, tag);
-    return set_blocks_ == 2 ? touch_set<2>(set, tag) : touch_set<0>(set, tag);
+    if (set_blocks_ == 1) return touch_set<1, TellsOfVictim>(set, tag);
+    return set_blocks_ == 2 ? touch_set<2, TellsOfVictim>(set, tag)
+                            : touch_set<0, TellsOfVictim>(set, tag);
   }
-  // Has the host fetch what a touch() of the address will need.
-  void prefetch(std::uint64_t address) const {
-    __builtin_prefetch(blocks_.data() +
-                       (blocks_.empty() ? 0 : set_of(address >> line_shift_) * set_blocks_));
+  // These have the host fetch what a touch() of the address will need: first its set, and a while
+  // later its line.
+  [[gnu::always_inline]] void prefetch_set(std::uint64_t address) const {
+    if (!blocks_.empty())
+      __builtin_prefetch(&blocks_[set_of(address >> line_shift_) * set_blocks_]);
+  }
+  [[gnu::always_inline]] void prefetch_line(std::uint64_t address) const {
+    if (blocks_.empty()) return;
+    const std::uint64_t number = address >> line_shift_;
+    const std::size_t set = set_of(number);
+    const unsigned candidates = bits_of(blocks_[set * set_blocks_].hashes == hash_of(number + 1));
+    __builtin_prefetch(ways_.data() + set * set_ways_ + std::countr_zero(candidates) % kBlockWays);
   }
   void invalidate(AddressRange range);
   // Pushes old lines out as if so many other bytes had passed through. Lines that nothing will ask
@@ -104,7 +116,7 @@ class Cache {
   }
 
   // `Blocks` is `set_blocks_`, or 0 to leave it open.
-  template <unsigned Blocks>
+  template <unsigned Blocks, bool TellsOfVictim>
   [[gnu::always_inline]] Lookup touch_set(std::size_t set, std::uint64_t tag) {
     constexpr unsigned kTogether = Blocks == 2 ? 2 : 1;
     const unsigned count = Blocks != 0 ? Blocks : set_blocks_;
@@ -135,6 +147,10 @@ class Cache {
         hash;
     last_way_ = set * set_ways_ + oldest;
     Way& way = ways[oldest];
+    if constexpr (!TellsOfVictim) {
+      way = {tag};
+      return {way.line, false};
+    }
     const std::uint64_t victim = way.line.is_dirty ? (way.tag - 1) << line_shift_ : kNoVictim;
     way.line = {.replaced_stand_in = way.tag == kStandIn};
     way.tag = tag;

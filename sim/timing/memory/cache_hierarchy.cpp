@@ -9,6 +9,7 @@ namespace {
 
 // Device addresses that no buffer has, for the arguments and constants of a launch.
 constexpr AddressRange kConstants{1ULL << 61, 1ULL << 32};
+constexpr unsigned kManyRequests = 4;
 constexpr unsigned kDeepest = 2;  // For fetch_line(). Only a first cache has the depth 0.
 
 }  // namespace
@@ -66,11 +67,16 @@ CacheHierarchy::Node* CacheHierarchy::add_cache(const arch::Cache& cache, Level 
   return so_far;
 }
 
+Cache::Lookup CacheHierarchy::touch_infinity_cache(std::uint64_t address) {
+  return infinity_cache_->tags.touch(address);
+}
+
 // Looks a line up. L2 and the Infinity Cache also count what sampling needs to know of them.
 [[gnu::always_inline]] inline Cache::Lookup CacheHierarchy::touch(Node& cache,
                                                                   std::uint64_t address,
                                                                   MemoryTally& tally) {
-  const Cache::Lookup found = cache.tags.touch(address);
+  const Cache::Lookup found =
+      &cache == infinity_cache_ ? touch_infinity_cache(address) : cache.tags.touch<false>(address);
   if (cache.level < Level::l2 || found.line.last_launch == launch_number_) return found;
   found.line.last_launch = launch_number_;
   found.line.written_sectors = 0;
@@ -93,7 +99,7 @@ template <unsigned Depth>
     if (&cache == l2_) so_far.latency += tlb_.translate(address);
   }
   const auto [line, is_present, victim] =
-      kIsFirstCache ? cache.tags.touch(address) : touch(cache, address, batch.tally);
+      kIsFirstCache ? cache.tags.touch<false>(address) : touch(cache, address, batch.tally);
   const bool hit = is_present && !(!kIsFirstCache && cache.passes_pending_reads &&
                                    line.ready > so_far.served + so_far.latency);
   ++batch.tally.counters[hit ? cache.hits : cache.misses];
@@ -147,6 +153,17 @@ void CacheHierarchy::read(RequestBatch& batch, TraceReader requests, unsigned co
                           std::uint64_t shift, bool starts_at_l2) {
   Node& first = *ports_[batch.cu].first_cache;
   const std::uint32_t bytes = first.tags.line_bytes();
+  // The tags of L2 are too many for the host's own nearest caches.
+  const bool is_likely_to_reach_l2 =
+      batch.tally.passed[Level::l2] * 4 >= batch.tally.passed[first.level];
+  if (is_likely_to_reach_l2) {
+    TraceReader each = requests;
+    for (unsigned i = 0; i < count; ++i)
+      l2_->tags.prefetch_set(each.take<Request>().address + shift);
+    each = requests;
+    for (unsigned i = 0; i < count && count >= kManyRequests; ++i)
+      l2_->tags.prefetch_line(each.take<Request>().address + shift);
+  }
   Tick done = 0;
   for (; count > 0; --count) {
     const auto request = requests.take<Request>();
@@ -176,7 +193,7 @@ void CacheHierarchy::read_constants(RequestBatch& batch, std::uint64_t offset,
                                     std::uint32_t bytes) {
   Node& cache = *ports_[batch.cu].scalar_cache;
   const Progress so_far = pass_through(cache, batch, offset, bytes, {batch.sent, 0});
-  const auto [line, hit, victim] = cache.tags.touch(kConstants.first + offset);
+  const auto [line, hit, victim] = cache.tags.touch<false>(kConstants.first + offset);
   ++batch.tally.counters[hit ? cache.hits : cache.misses];
   if (!hit) line.ready = so_far.served + so_far.latency + l2_->latency;
   batch.add_request(so_far.served, std::max(so_far.served + so_far.latency, line.ready));

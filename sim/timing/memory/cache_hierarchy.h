@@ -88,6 +88,7 @@ class CacheHierarchy {
                   Counter misses, Node* next);
   static Progress pass_through(Node& cache, RequestBatch& batch, std::uint64_t address,
                                std::uint32_t bytes, Progress so_far);
+  [[gnu::noinline]] Cache::Lookup touch_infinity_cache(std::uint64_t address);
   Cache::Lookup touch(Node& cache, std::uint64_t address, MemoryTally& tally);
   Reply fetch(Node* cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes,
               Progress so_far);

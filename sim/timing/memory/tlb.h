@@ -13,8 +13,8 @@ class Tlb {
         miss_latency_(nanoseconds(device, device.memory.translation_miss_ns)) {}
 
   // Gives what the translation adds to the read's latency.
-  Tick translate(std::uint64_t address) {
-    return miss_latency_ == 0 || pages_.touch(address).hit ? 0 : miss_latency_;
+  [[gnu::always_inline]] Tick translate(std::uint64_t address) {
+    return miss_latency_ == 0 || pages_.touch<false>(address).hit ? 0 : miss_latency_;
   }
 
  private:

@@ -130,12 +130,14 @@ void LaunchTraces::ask_for_turn(GroupTrace& group) {
 void LaunchTraces::collect_turn(GroupTrace& group) {
   turns_.complete(group);
   group.turn.store(Turn::none, std::memory_order_relaxed);
+  for (unsigned wave = 0; wave < group.wave_count; ++wave)
+    __builtin_prefetch(&group.outputs[wave], 1);
   if (group.failure) std::rethrow_exception(group.failure);
   for (unsigned wave = 0; wave < group.wave_count; ++wave) {
     Trace& written = group.outputs[wave].trace;
     Trace& next = group.inputs[wave].next;
     if (written.empty()) continue;
-    __builtin_prefetch(written.begin());
+    written.prefetch();
     if (next.empty()) {
       std::swap(next, written);
     } else {

@@ -70,6 +70,12 @@ class Trace {
   bool empty() const { return size_ == 0; }
   std::size_t capacity() const { return capacity_; }
   void clear() { size_ = 0; }
+  // Another core may have written it. Its lines come far sooner together than one at a time.
+  [[gnu::always_inline]] void prefetch() const {
+    for (std::size_t word = 0; word < size_; word += kWordsInLine)
+      __builtin_prefetch(begin() + word, 0, 2);
+    __builtin_prefetch(end() - 1, 0, 2);
+  }
 
   template <class T>
   void add(const T& item) {
@@ -93,6 +99,8 @@ class Trace {
   }
 
  private:
+  static constexpr std::size_t kWordsInLine = 8;
+
   std::unique_ptr<Word[]> words_;
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
