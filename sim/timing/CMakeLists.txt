@@ -9,7 +9,8 @@ clscope_library(timing_model
     memory/host_link.cpp memory/uncached_paths.cpp memory/video_memory.cpp
     sampling/cache_warming.cpp sampling/demand.cpp sampling/estimate_cache.cpp
     sampling/extrapolation.cpp sampling/group_sampler.cpp sampling/loop_bounds.cpp
-    sampling/probes.cpp sampling/sample_windows.cpp sampling/slow_groups.cpp
+    sampling/probes.cpp sampling/rehearsal.cpp sampling/repeat_cache.cpp
+    sampling/sample_windows.cpp sampling/slow_groups.cpp
     trace/access_planner.cpp trace/launch_traces.cpp trace/tracer.cpp trace/turn_queue.cpp
   USES clscope_arch clscope_exec clscope_results)
 

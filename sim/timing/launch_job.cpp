@@ -5,12 +5,14 @@
 namespace clscope::sim::timing {
 
 LaunchJob::LaunchJob(const arch::Device& device, Chip& chip, EstimateCache& estimates,
-                     const KernelCache::Entry& kernel, const Launch& launch,
+                     RepeatCache& repeats, const KernelCache::Entry& kernel, const Launch& launch,
                      const TimingOptions& options)
     : device_(device),
       chip_(chip),
       estimates_(estimates),
+      repeats_(repeats),
       is_estimate_(options.estimate),
+      may_reuse_repeats_(!options.estimate && options.sampling),
       hash_(EstimateCache::hash_of(kernel.code->serial, launch, options)),
       launch_(device, launch, kernel.code, options.details),
       sampler_(device, chip, launch_, options) {}
@@ -26,6 +28,14 @@ bool LaunchJob::start(Tick time, bool is_alone, bool was_queued) {
       return false;
     }
   }
+  if (may_reuse_repeats_ && is_alone) {
+    reused_ = repeats_.reuse(ticket_.emplace(key.with_history), launch_, execution_);
+    if (reused_) {
+      cycles_ = reused_->cycles;
+      return false;
+    }
+  }
+  repeats_.update_caches();
   chip_.start(launch_, sampler_, time, was_queued);
   return true;
 }
@@ -46,6 +56,11 @@ void LaunchJob::take_results(bool is_alone, ExecutionResult& execution, LaunchTi
   timing = reused_ ? std::move(*reused_) : analysis::explain(device_, launch_, totals_, cycles_);
   if (key_ && is_alone && execution_.completed && execution_.errors.empty())
     estimates_.store(*key_, timing);
+  if (ticket_ && has_overlapped_) {
+    repeats_.forget(ticket_->key);
+  } else if (ticket_ && !reused_ && execution_.completed) {
+    repeats_.store(std::move(*ticket_), launch_, timing);
+  }
   execution = std::move(execution_);
 }
 

@@ -31,7 +31,8 @@ struct Machine::State {
         copy_engines(device, chip.memory(), partner != nullptr ? &partner->copy_engines : nullptr),
         queues(device),
         kernels(device),
-        estimates(device) {}
+        estimates(device),
+        repeats(device, chip.memory().caches) {}
 
   // Rounded up to a whole clock.
   Tick ticks_of(std::uint64_t ns) const {
@@ -67,6 +68,7 @@ struct Machine::State {
   void start_transfer(Job& job) {
     const TransferTimes times = copy_engines.carry_out(job.transfer, job.ready_ns, job.queue);
     estimates.note_transfer(job.transfer);
+    repeats.note_transfer(job.transfer);
     job.phase = Job::Phase::timed;
     job.result.start_ns = times.start_ns;
     job.result.end_ns = times.end_ns;
@@ -75,7 +77,9 @@ struct Machine::State {
     transfers.insert({times.end_ns, job.result.id});
   }
 
-  void start_launch(Job& job, std::uint64_t start_ns) {
+  void start_launch(Job& job, std::uint64_t start_ns, const Focus& focus) {
+    if (focus) focus(job.result.id);
+    for (Job* other : started_launches) other->launch->note_overlap();
     const bool was_queued = queues.has_just_ended_launch(job.queue, start_ns);
     queues.start_launch(job.queue);
     started_launches.push_back(&job);
@@ -135,7 +139,7 @@ struct Machine::State {
       if (!next || next->time_ns > until_ns) break;
       Job& job = jobs.at(next->job);
       if (job.phase == Job::Phase::timed) return finish(job);
-      job.launch ? start_launch(job, next->time_ns) : start_transfer(job);
+      job.launch ? start_launch(job, next->time_ns, focus) : start_transfer(job);
     }
     return std::nullopt;
   }
@@ -156,6 +160,7 @@ struct Machine::State {
   HardwareQueues queues;
   KernelCache kernels;
   EstimateCache estimates;
+  RepeatCache repeats;
   std::uint64_t simulated_ns = 0;  // How far the chip has been simulated. No launch starts earlier.
   JobId last_id = 0;
 };
@@ -169,8 +174,9 @@ Machine::~Machine() = default;
 JobId Machine::submit(const Launch& launch, const TimingOptions& options, std::uint64_t ready_ns,
                       std::uint32_t queue) {
   State& state = *state_;
-  auto launch_job = std::make_unique<LaunchJob>(state.device, state.chip, state.estimates,
-                                                state.kernels.kernel_of(launch), launch, options);
+  auto launch_job =
+      std::make_unique<LaunchJob>(state.device, state.chip, state.estimates, state.repeats,
+                                  state.kernels.kernel_of(launch), launch, options);
   Job& job = state.add_job(ready_ns, state.queues.queue_for(queue));
   job.launch = std::move(launch_job);
   state.queues.add_launch(job.queue, job.result.id, ready_ns);

@@ -8,6 +8,8 @@ namespace clscope::sim::timing {
 struct AddressRange {
   std::uint64_t first = 0;
   std::uint64_t bytes = 0;
+
+  bool operator==(const AddressRange&) const = default;
 };
 
 // Device addresses that no buffer has, for the scratch of all waves.

@@ -36,9 +36,9 @@ std::size_t hash_of_argument(const Argument& argument) {
 
 std::size_t EstimateCache::hash_of(std::uint64_t kernel, const Launch& launch,
                                    const TimingOptions& options) {
-  std::size_t hash =
-      boost::hash_value(std::tuple(kernel, launch.global_size, launch.group_size,
-                                   launch.global_offset, options.sampling, options.details));
+  std::size_t hash = boost::hash_value(std::tuple(kernel, launch.global_size, launch.group_size,
+                                                  launch.global_offset, options.sampling,
+                                                  options.estimate && options.details));
   for (const Argument& argument : launch.arguments)
     boost::hash_combine(hash, hash_of_argument(argument));
   return hash;

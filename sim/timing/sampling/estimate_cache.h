@@ -22,7 +22,8 @@ class EstimateCache {
     std::size_t alone = 0;
     std::size_t with_history = 0;
   };
-  // `kernel` is a number that no other kernel has had.
+  // `kernel` is a number that no other kernel has had. The keys of timed mode serve RepeatCache,
+  // which sees to details itself.
   static std::size_t hash_of(std::uint64_t kernel, const Launch& launch,
                              const TimingOptions& options);
 

@@ -3,8 +3,6 @@
 #include <bit>
 #include <numeric>
 
-#include "sim/timing/sampling/demand.h"
-
 namespace clscope::sim::timing {
 namespace {
 
@@ -63,6 +61,22 @@ Probes probe_groups(const arch::Device& device, ActiveLaunch& launch,
   }
   probes.is_uneven = are_uneven(demands, tolerated_spread);
   return probes;
+}
+
+Demand demand_of(const arch::Device& device, Execution& execution, const TimedKernel& code,
+                 std::span<const std::uint64_t> groups) {
+  DemandMeter meter(device);
+  Demand sum;
+  for (const std::uint64_t group : groups) {
+    execute_group(execution, group, [&](const BlockVisit& visit) {
+      meter.add(execution.kernel().code, visit, code.blocks[visit.block].instructions);
+    });
+    const Demand demand = meter.take();
+    for (const auto part : {&Demand::instructions, &Demand::requests, &Demand::fresh_requests,
+                            &Demand::fullest_channel, &Demand::scatter, &Demand::serial_clocks})
+      sum.*part += demand.*part;
+  }
+  return sum;
 }
 
 }  // namespace clscope::sim::timing

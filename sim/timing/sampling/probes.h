@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/timing/active_launch.h"
+#include "sim/timing/sampling/demand.h"
 #include "sim/timing/sampling/sample_windows.h"
 
 namespace clscope::sim::timing {
@@ -23,5 +24,9 @@ struct Probes {
 Probes probe_groups(const arch::Device& device, ActiveLaunch& launch,
                     std::span<const SampleWindow> windows, std::uint64_t count,
                     std::span<const std::uint64_t> block_costs, double tolerated_spread);
+
+// Executes the groups, and gives the sum of their demands.
+Demand demand_of(const arch::Device& device, Execution& execution, const TimedKernel& code,
+                 std::span<const std::uint64_t> groups);
 
 }  // namespace clscope::sim::timing
