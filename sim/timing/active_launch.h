@@ -45,14 +45,17 @@ struct ActiveLaunch {
   bool is_abandoned = false;       // As `execution` says, but quicker to ask.
   std::uint64_t scratch_stride;    // In bytes, from one wave slot's scratch to the next's.
 
-  Tick start = 0;
+  std::unique_ptr<DetailRecorder> details;  // Null unless they were asked for.
+
+  // The rest changes all the time, so it shares no line of the host's caches with what other
+  // threads read.
+  alignas(128) Tick start = 0;
   Tick first_dispatch = 0;  // When its first group may start.
   Tick end = 0;             // Of the last wave that has ended.
 
   std::optional<Barrier> global_sync;  // Where the first wave of each group meets the others.
 
   LaunchTally tally;
-  std::unique_ptr<DetailRecorder> details;  // Null unless they were asked for.
 };
 
 }  // namespace clscope::sim::timing

@@ -56,7 +56,7 @@ ActiveLaunch* Chip::advance(Tick until, bool more_launches_wait) {
   if (dispatcher_.is_idle()) return nullptr;
   turns_->begin_alone();
   run_events(until, more_launches_wait);
-  if (turns_->threads_wanted() > 1)
+  if (turns_->wants_helpers() && !dispatcher_.has_ended_launch())
     turns_->with_helpers([&] { run_events(until, more_launches_wait); });
   if (!dispatcher_.has_ended_launch()) return nullptr;
   ActiveLaunch& ended = dispatcher_.take_ended();
@@ -67,18 +67,13 @@ ActiveLaunch* Chip::advance(Tick until, bool more_launches_wait) {
 
 // It also returns when helpers are wanted.
 void Chip::run_events(Tick until, bool more_launches_wait) {
-  const TurnQueue& turns = *turns_;
-  while (!dispatcher_.has_ended_launch() && turns.threads_wanted() == 1) {
-    Event* event = events_.pop(until);
+  while (!dispatcher_.has_ended_launch()) {
+    Event* event = sequencer_.run_waves(until, dispatcher_, turns_->wants_helpers());
     if (event == nullptr) return;
-    if (const Event* next = events_.peek(); next != nullptr && next != &dispatcher_)
-      static_cast<const Wave*>(next)->prefetch();
     if (event == &dispatcher_) {
       dispatcher_.dispatch(more_launches_wait);
-    } else if (Wave& wave = static_cast<Wave&>(*event); wave.has_finished()) {
-      dispatcher_.retire(wave);
     } else {
-      sequencer_.run(wave);
+      dispatcher_.retire(static_cast<Wave&>(*event));
     }
   }
 }

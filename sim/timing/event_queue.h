@@ -28,7 +28,7 @@ class EventQueue {
   Tick now() const { return clock_ * kClock; }
 
   // An event in the past happens now.
-  void push(Event& event, Tick time) {
+  [[gnu::always_inline]] void push(Event& event, Tick time) {
     const std::uint64_t clock = std::max(time / kClock, clock_);
     if (clock - clock_ < kBuckets) {
       add_to_wheel(event, clock);
@@ -38,7 +38,7 @@ class EventQueue {
   }
 
   // Takes the next event, and moves the clock to it. Null when none comes by `until`.
-  Event* pop(Tick until) {
+  [[gnu::always_inline]] Event* pop(Tick until) {
     const std::uint64_t ahead = occupied_[clock_ % kBuckets / 64] >> clock_ % 64;
     if (ahead != 0 && overflow_.empty() && clock_ + 64 <= until / kClock) [[likely]] {
       clock_ += std::countr_zero(ahead);

@@ -19,6 +19,10 @@ inline Tick nanoseconds(const arch::Device& device, double ns) {
   return clocks(ns * device.running_mhz() / 1000);
 }
 
+// A length of time is far below 2^63, and the host converts signed numbers in one instruction.
+inline float to_float(Tick length) { return static_cast<std::int64_t>(length); }
+inline Tick to_ticks(auto length) { return static_cast<std::int64_t>(length); }
+
 // A server as in queueing theory: it does one thing at a time, first come, first served.
 struct Server {
   Tick free = 0;  // When it has done all that it was given.

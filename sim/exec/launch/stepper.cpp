@@ -24,21 +24,6 @@ void Stepper::recycle(std::unique_ptr<SteppedGroup> group) noexcept {
   if (spare_groups_.size() < spare_groups_.capacity()) spare_groups_.push_back(std::move(group));
 }
 
-const BlockVisit& Stepper::step(SteppedGroup& group, unsigned index) {
-  Wave& wave = group.group_.waves()[index];
-  wave.log = &log_;
-  wave.tallies = tallies_.data();
-  visit_.block = block_of_step_[wave.waiting[wave.waiting_count].step];
-  visit_.lanes = wave.waiting[wave.waiting_count].lanes;
-  log_.clear();
-  group.group_.step(index);
-  visit_.next = wave.waiting_count != 0 ? block_of_step_[wave.waiting[wave.waiting_count].step]
-                                        : program::kNone;
-  visit_.accesses = log_.records();
-  visit_.index_counts = log_.index_counts;
-  return visit_;
-}
-
 void Stepper::watch(SteppedGroup& group) {
   state_.deadlocks.add(group.entry_);
   group.is_watched_ = true;

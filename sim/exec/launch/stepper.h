@@ -41,7 +41,20 @@ class Stepper {
   void recycle(std::unique_ptr<SteppedGroup> group) noexcept;
 
   // The caller must hold a DefaultFloatMode, made with flushes_subnormals().
-  const BlockVisit& step(SteppedGroup& group, unsigned wave);
+  [[gnu::always_inline]] const BlockVisit& step(SteppedGroup& group, unsigned index) {
+    Wave& wave = group.group_.waves()[index];
+    wave.log = &log_;
+    wave.tallies = tallies_.data();
+    visit_.block = block_of_step_[wave.waiting[wave.waiting_count].step];
+    visit_.lanes = wave.waiting[wave.waiting_count].lanes;
+    log_.clear();
+    group.group_.step(index);
+    visit_.next = wave.waiting_count != 0 ? block_of_step_[wave.waiting[wave.waiting_count].step]
+                                          : program::kNone;
+    visit_.accesses = log_.records();
+    visit_.index_counts = log_.index_counts;
+    return visit_;
+  }
   bool flushes_subnormals() const { return state_.launch.kernel.flushes_subnormals; }
   bool is_stopped() const { return state_.launch.is_stopped(); }
 

@@ -10,33 +10,62 @@ unsigned hash_of(std::uint64_t segment) { return segment * 0x9e3779b97f4a7c15 >>
 
 }  // namespace
 
-// Whether a lane's segment is new is anyone's guess in a gather, so this has no branch on it.
-inline void Coalescer::add(std::uint64_t segment, std::uint32_t offset, std::uint32_t bytes,
-                           unsigned group, unsigned& count) {
-  Request* const requests = requests_.data();
-  requests[count] = {segment};
-  std::uint16_t& last = by_hash_[hash_of(segment)];
-  unsigned index = std::min<unsigned>(last, count);
-  const std::uint64_t found = requests[index].address;
-  if ((found != segment) & (hash_of(found) == hash_of(segment))) [[unlikely]] {
-    index = 0;
-    while (requests[index].address != segment) ++index;
-  } else {
-    index = __builtin_unpredictable(found == segment) ? index : count;
+void Coalescer::add(std::uint64_t segment, std::uint32_t offset, std::uint32_t bytes,
+                    unsigned group, unsigned& count) {
+  std::uint16_t& index = by_hash_[hash_of(segment)];
+  if (index >= count || hash_of(requests_[index].address) != hash_of(segment)) {
+    index = count;
+  } else if (requests_[index].address != segment) {
+    index = std::ranges::find(requests_.data(), &requests_[count], segment, &Request::address) -
+            requests_.data();
   }
-  last = index;
-  count += index == count ? 1 : 0;
-  Request& request = requests[index];
+  if (index == count) requests_[count++] = {segment};
+  Request& request = requests_[index];
   request.bytes += bytes;
   request.sectors |= (2U << (offset + bytes - 1) / kSectorBytes) - (1U << offset / kSectorBytes);
   request.copies += request.last_group != group ? 1 : 0;
   request.last_group = group;
 }
 
+// Whether a lane's segment is new is anyone's guess, so this has no branch on it.
+std::optional<unsigned> Coalescer::gather(const AccessRecord& access, std::uint32_t segment_bytes) {
+  const std::uint64_t base = access.base;
+  const std::uint64_t* const addresses = access.addresses;
+  const std::uint64_t mask = segment_bytes - 1;
+  const std::uint32_t bytes = access.bytes;
+  std::array<std::uint64_t, 65> segments;
+  std::array<std::uint32_t, 65> uses{};  // The lanes in the high half, and the sectors in the low.
+  std::uint64_t crossings = 0;
+  unsigned count = 0;
+  for (std::uint64_t lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
+    const std::uint64_t address = base + addresses[__builtin_ctzll(lanes)];
+    const std::uint64_t segment = address & ~mask;
+    crossings |= address ^ (address + bytes - 1);
+    std::uint8_t& last = places_[hash_of(segment)];
+    unsigned index = std::min(last - 1U, count);
+    segments[count] = segment;
+    if (segments[index] != segment) [[unlikely]]
+      index = std::ranges::find(segments, segment) - segments.begin();
+    last = index + 1;
+    count += index == count ? 1 : 0;
+    uses[index] = (uses[index] + (1 << 16)) | 1U << (address & mask) / kSectorBytes;
+  }
+  for (unsigned i = 0; i < count; ++i) {
+    places_[hash_of(segments[i])] = 0;
+    requests_[i] = {segments[i], static_cast<std::uint16_t>((uses[i] >> 16) * bytes),
+                    static_cast<std::uint16_t>(uses[i]), 1, 0};
+  }
+  return crossings < kSectorBytes ? std::optional(count) : std::nullopt;
+}
+
 std::span<const Request> Coalescer::merge(const AccessRecord& access, std::uint32_t segment_bytes,
                                           unsigned group_lanes) {
   const std::size_t most = 64 * (access.bytes / kSectorBytes + 2) + 1;
   if (requests_.size() < most) requests_.resize(most);
+  if (access.addresses != nullptr && (access.lanes >> 1 >> (group_lanes - 1)) == 0) {
+    if (const std::optional<unsigned> count = gather(access, segment_bytes))
+      return {requests_.data(), *count};
+  }
   const bool is_dense = access.addresses == nullptr && access.stride == access.bytes;
   unsigned count = 0;
   for (std::uint64_t lanes = access.lanes; lanes != 0;) {

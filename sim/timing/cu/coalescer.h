@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -23,10 +24,16 @@ class Coalescer {
   void add(std::uint64_t segment, std::uint32_t offset, std::uint32_t bytes, unsigned group,
            unsigned& count);
 
+  // The quick way for lanes of one coalescing group, which gives the number of requests. It gives
+  // up if a lane's bytes lie in several sectors.
+  std::optional<unsigned> gather(const AccessRecord& access, std::uint32_t segment_bytes);
+
   std::vector<Request> requests_;
   // By the hash of a segment's address, the index of the last request that had this hash. It is
   // never cleared, so an entry counts only if the request that it names has that hash.
   std::array<std::uint16_t, 4096> by_hash_{};
+  // The same for gather(), but plus 1, and all 0 between its calls.
+  std::array<std::uint8_t, 4096> places_{};
 };
 
 // Whether the lanes of each quad access consecutive elements, or all the same one.

@@ -19,7 +19,7 @@ class Lds {
   }
 
   // Also for an instruction of another unit whose addresses turn out to be local.
-  PendingAccess access(Wave& wave, const TimedOp& op, TracedAccess traced) {
+  [[gnu::always_inline]] PendingAccess access(Wave& wave, const TimedOp& op, TracedAccess traced) {
     ActiveLaunch& launch = *wave.launch;
     const Tick service = std::max(traced.cost * kClock, least_service_);
     const Tick ideal_service = std::max(traced.ideal_cost * kClock, least_service_);
@@ -32,7 +32,7 @@ class Lds {
     if (!in_gds) tally.busy[Component::lds] += service;
 
     const float conflicts =
-        ideal_service == service ? 0 : 1 - static_cast<float>(ideal_service) / service;
+        ideal_service == service ? 0 : 1 - to_float(ideal_service) / to_float(service);
     if (is_in_alu_pipeline_ && !in_gds) {
       const Tick stall = service - std::min<Tick>(service, op.vector_busy);
       if (stall == 0) return {};
@@ -41,8 +41,9 @@ class Lds {
     }
     const Tick served = (in_gds ? gds_ : lds_).take(wave.time, service);
     const Tick done = served + (in_gds ? gds_latency_ : lds_latency_);
-    return {done, launch.index_of(op),
-            conflicts == 0 ? 0 : conflicts * (served - wave.time) / (done - wave.time)};
+    return {
+        done, launch.index_of(op),
+        conflicts == 0 ? 0 : conflicts * to_float(served - wave.time) / to_float(done - wave.time)};
   }
 
  private:

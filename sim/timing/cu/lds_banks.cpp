@@ -10,40 +10,32 @@ namespace {
 
 constexpr unsigned kMostBanks = 128;
 
-// The most dwords that any one bank has to give. Each lane wants `width` dwords, from its entry in
-// `first_dwords` on. With `shares`, a dword that several lanes want counts once.
-unsigned fullest_bank(std::span<const std::uint32_t> first_dwords, unsigned width, unsigned banks,
-                      bool shares) {
-  std::uint32_t low = UINT32_MAX;
-  std::uint32_t high = 0;
-  for (const std::uint32_t dword : first_dwords) {
-    low = std::min(low, dword);
-    high = std::max(high, dword);
+// The most dwords that any one bank has to give. With `shares`, a dword that several lanes want
+// counts once.
+unsigned fullest_bank(std::span<const std::uint32_t> dwords, unsigned banks, bool shares) {
+  std::int32_t low = 0;
+  std::int32_t high = 0;
+  for (const std::uint32_t dword : dwords) {
+    low = std::min<std::int32_t>(low, dword - dwords[0]);
+    high = std::max<std::int32_t>(high, dword - dwords[0]);
   }
-  if (shares && high - low + width <= banks) return 1;
-  // Each bank has a bit for each hash of the dwords that it has been asked for. Only a dword whose
-  // bit is set needs looking for among those.
+  const std::uint32_t span = static_cast<std::uint32_t>(high) - low;
+  if (shares && span < banks) return 1;
   std::array<std::uint8_t, kMostBanks> counts{};
-  std::array<std::uint64_t, kMostBanks> seen;
-  std::fill_n(seen.begin(), banks, 0);
-  std::array<std::uint32_t, kMostBanks> wanted;
-  const unsigned bank_bits = std::countr_zero(banks);
-  // Then no two dwords of a bank have the same bit.
-  const bool are_bits_exact =
-      (high - low + width) >> bank_bits < 64 && high - low < UINT32_MAX - width;
-  unsigned size = 0;
-  for (const std::uint32_t first : first_dwords) {
-    for (std::uint32_t dword = first; dword != first + width; ++dword) {
-      const unsigned bank = dword & (banks - 1);
-      const std::uint64_t bit = 1ULL << (dword >> bank_bits) % 64;
-      bool is_shared = shares && (seen[bank] & bit) != 0;
-      if (!are_bits_exact && is_shared)
-        is_shared =
-            std::find(wanted.begin(), wanted.begin() + size, dword) != wanted.begin() + size;
-      seen[bank] |= bit;
-      wanted[size++] = dword;
-      counts[bank] += is_shared ? 0 : 1;
+  if (shares) {
+    // A bit for each hash of a dword. Only one whose bit is set needs looking for among the others.
+    constexpr std::uint32_t kBits = 4096;
+    std::array<std::uint32_t, kBits / 32> seen{};
+    for (const std::uint32_t& dword : dwords) {
+      std::uint32_t& word = seen[dword % kBits / 32];
+      unsigned is_shared = word >> dword % 32 & 1;
+      if (span >= kBits && is_shared != 0)
+        is_shared = std::find(dwords.data(), &dword, dword) != &dword;
+      word |= 1U << dword % 32;
+      counts[dword & (banks - 1)] += 1 - is_shared;
     }
+  } else {
+    for (const std::uint32_t dword : dwords) ++counts[dword & (banks - 1)];
   }
   std::uint8_t most = 1;
   for (const std::uint8_t count : counts) most = std::max(most, count);
@@ -73,16 +65,18 @@ LdsCost LdsBanks::cost_of(const AccessRecord& access, program::AccessKind kind,
     const std::uint64_t lanes = access.lanes >> first & all;
     unsigned clocks = lanes == all ? of_full_pass : lanes == 0 ? 1 : 0;
     if (clocks == 0) {
-      std::array<std::uint32_t, 64> dwords;
+      std::array<std::uint32_t, kMostBanks> dwords;
       unsigned count = 0;
       if (lanes == all && access.addresses != nullptr) {
-        for (; count < pass_lanes; ++count) dwords[count] = access.address(first + count) / 4;
+        for (; count < pass_lanes; ++count)
+          dwords[count] = (access.base + access.addresses[first + count]) / 4;
       } else {
         for (std::uint64_t left = lanes; left != 0; left &= left - 1) {
           dwords[count++] = access.address(first + std::countr_zero(left)) / 4;
         }
       }
-      clocks = fullest_bank({dwords.data(), count}, width, banks, shares);
+      for (unsigned i = count; i < count * width; ++i) dwords[i] = dwords[i - count] + 1;
+      clocks = fullest_bank({dwords.data(), count * width}, banks, shares);
       if (is_linear && lanes == all) of_full_pass = clocks;
     }
     cost.clocks += clocks;

@@ -32,7 +32,18 @@ Sequencer::Sequencer(const arch::Device& device, EventQueue& events)
       skips_idle_half_(device.rules().issue.skips_idle_half_wave && device.wave_size == 64),
       stores_count_as_loads_(device.rules().memory.stores_count_as_loads) {}
 
-[[gnu::flatten]] void Sequencer::run(Wave& wave) {
+Event* Sequencer::run_waves(Tick until, const Event& other, const bool& must_pause) {
+  while (!must_pause) {
+    Event* const event = events_.pop(until);
+    if (event == nullptr || event == &other || static_cast<Wave*>(event)->has_finished())
+      return event;
+    if (const Event* next = events_.peek(); next != nullptr) Wave::prefetch(next);
+    run(static_cast<Wave&>(*event));
+  }
+  return nullptr;
+}
+
+[[gnu::always_inline]] inline void Sequencer::run(Wave& wave) {
   const Tick horizon = events_.now() + kRunAhead;
   __builtin_prefetch(wave.trace.next);
   const TimedOp* const ops = wave.launch->code->ops.data();
@@ -81,7 +92,8 @@ Sequencer::Sequencer(const arch::Device& device, EventQueue& events)
 
 // The op ends when it has had its own length, and every ALU that it needs has done its work. While
 // other waves are at the vector ALU that end can still move, so the wave comes back to look.
-inline bool Sequencer::issue_alu(Wave& wave, const TimedOp& op, OpTally& tally) {
+[[gnu::always_inline]] inline bool Sequencer::issue_alu(Wave& wave, const TimedOp& op,
+                                                        OpTally& tally) {
   Simd& simd = *wave.simd;
   const Tick end_if_alone = wave.time + op.length;
   Tick& end = wave.alu_op_end;
@@ -109,7 +121,7 @@ inline bool Sequencer::issue_alu(Wave& wave, const TimedOp& op, OpTally& tally) 
   return true;
 }
 
-inline bool Sequencer::issue_load(Wave& wave, const TimedOp& op) {
+[[gnu::always_inline]] inline bool Sequencer::issue_load(Wave& wave, const TimedOp& op) {
   MshrQueue& queue = wave.simd->cu->mshr_queue;
   if (queue.has_called(wave)) {
     if (queue.gives_way(wave, events_)) return false;
@@ -139,7 +151,7 @@ void Sequencer::issue_vector_memory(Wave& wave, const TimedOp& op) const {
   counter.add(issued, access);
 }
 
-inline void Sequencer::issue_lds(Wave& wave, const TimedOp& op) {
+[[gnu::always_inline]] inline void Sequencer::issue_lds(Wave& wave, const TimedOp& op) {
   take_issue_slot(wave, op);
   const Tick issued = wave.time;
   const PendingAccess access = wave.simd->cu->lds.execute(wave, op);
@@ -149,7 +161,7 @@ inline void Sequencer::issue_lds(Wave& wave, const TimedOp& op) {
   wave.lds_counter.add(issued, access, op.continues_instruction);
 }
 
-inline void Sequencer::issue_scalar_memory(Wave& wave, const TimedOp& op) {
+[[gnu::always_inline]] inline void Sequencer::issue_scalar_memory(Wave& wave, const TimedOp& op) {
   take_issue_slot(wave, op);
   ScalarMemoryUnit& unit = wave.simd->cu->scalar_memory;
   if (op.kind == Kind::constants) return wave.wait_for(unit.lock_constants(wave, op));
@@ -157,7 +169,8 @@ inline void Sequencer::issue_scalar_memory(Wave& wave, const TimedOp& op) {
   if (access.done > wave.last_scalar_load.done) wave.last_scalar_load = access;
 }
 
-inline bool Sequencer::end_block(Wave& wave, const TimedOp& op, OpTally& tally) {
+[[gnu::always_inline]] inline bool Sequencer::end_block(Wave& wave, const TimedOp& op,
+                                                        OpTally& tally) {
   if (wave.next_block == program::kNone || wave.launch->is_abandoned) {
     end_wave(wave, tally);
     return false;
@@ -198,7 +211,7 @@ inline bool Sequencer::end_block(Wave& wave, const TimedOp& op, OpTally& tally) 
   }
 }
 
-inline void Sequencer::enter_next_block(Wave& wave) {
+[[gnu::always_inline]] inline void Sequencer::enter_next_block(Wave& wave) {
   ActiveLaunch& launch = *wave.launch;
   if (wave.trace.next == wave.trace_end) launch.traces->refill(wave);
   const auto traced = wave.trace.take<TracedBlock>();

@@ -16,11 +16,14 @@ class Sequencer {
  public:
   Sequencer(const arch::Device& device, EventQueue& events);
 
+  // Runs the waves that are due, and gives the first event that is not for it: `other`, or a wave
+  // that has finished. Null when no event comes by `until`, or once `must_pause` is set.
+  Event* run_waves(Tick until, const Event& other, const bool& must_pause);
+
+ private:
   // The wave is left in the event queue, at a barrier, or waiting for an MSHR. One that has
   // finished is due once more, when its slot can be freed.
   void run(Wave& wave);
-
- private:
   // Those that give a bool give whether the wave can go on at once.
   bool issue_alu(Wave& wave, const TimedOp& op, OpTally& tally);
   bool issue_load(Wave& wave, const TimedOp& op);

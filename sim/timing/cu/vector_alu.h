@@ -24,7 +24,7 @@ struct AluClaim {
 class VectorAlu {
  public:
   // Queues a wave's work. Gives whether other waves have work here too.
-  bool take(Tick now, Tick work, AluClaim& claim) {
+  [[gnu::always_inline]] bool take(Tick now, Tick work, AluClaim& claim) {
     if (claim.used == 0 || claim.used >= kLongestRun) claim = {now};
     claim.used += work;
     for (; first_ != end_ && at(first_).end + delay_ <= now; ++first_) {
@@ -36,10 +36,12 @@ class VectorAlu {
     if (end_ - first_ == capacity_) [[unlikely]]
       grow();
     const bool is_shared = first_ != end_;
-    const std::uint32_t place = make_room(claim.ready_since, work);
-    claim.end = (place == first_ ? now - delay_ : at(place - 1).end) + work;
+    const Tick ready_since = claim.ready_since;
+    const std::uint32_t place = is_shared ? make_room(ready_since, work) : end_++;
+    const Tick end = (place == first_ ? now - delay_ : at(place - 1).end) + work;
+    at(place) = {ready_since, end, &claim};
+    claim.end = end;
     claim.is_queued = true;
-    at(place) = {claim.ready_since, claim.end, &claim};
     return is_shared;
   }
 
@@ -67,10 +69,11 @@ class VectorAlu {
     at(to) = {work.ready_since, work.end + later_by, work.claim};
   }
 
-  // Gives the place for work of this priority, and makes the work behind that end later by its
-  // length. Where that is most of the queue, all is delayed and the rest is brought forward again.
-  std::uint32_t make_room(Tick ready_since, Tick length) {
-    if (first_ != end_ && at(first_ + (end_ - first_) / 2).ready_since > ready_since) {
+  // Gives the place for work of this priority in a queue that is not empty, and makes the work
+  // behind that end later by its length. Where that is most of the queue, all is delayed and the
+  // rest is brought forward again.
+  [[gnu::always_inline]] std::uint32_t make_room(Tick ready_since, Tick length) {
+    if (at(first_ + (end_ - first_) / 2).ready_since > ready_since) {
       delay_ += length;
       std::uint32_t place = --first_;
       for (; at(place + 1).ready_since <= ready_since; ++place) move(place + 1, place, -length);

@@ -19,7 +19,7 @@ struct PendingAccess {
 inline PendingAccess pending_access(const RequestBatch& batch, std::uint32_t op) {
   const Tick queued = std::min(batch.served, batch.done) - batch.issued;
   return {batch.done, op,
-          static_cast<float>(queued) / std::max<Tick>(batch.done - batch.issued, 1)};
+          to_float(queued) / to_float(std::max<Tick>(batch.done - batch.issued, 1))};
 }
 
 template <unsigned kCapacity>

@@ -48,11 +48,11 @@ struct alignas(64) Wave : Event {
     store_counter.clear();
   }
 
-  // Has the host fetch it into its caches.
-  [[gnu::always_inline]] void prefetch() const {
-    for (const void* part : std::initializer_list<const void*>{this, &alu_op_end, &start_order,
-                                                               &lds_counter, &load_counter})
-      __builtin_prefetch(part);
+  // Has the host fetch what most ops need of a wave. For another event it does no harm.
+  [[gnu::always_inline]] static void prefetch(const Event* event) {
+    for (unsigned line = 0; line < 5; ++line)
+      __builtin_prefetch(
+          reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(event) + 64 * line));
   }
 
   bool has_finished() const { return op == nullptr; }
@@ -65,24 +65,26 @@ struct alignas(64) Wave : Event {
   }
 
   // Stalls until the access is done, and charges the stall to the op that issued it.
-  void wait_for(const PendingAccess& access) {
+  [[gnu::always_inline]] void wait_for(const PendingAccess& access) {
     if (access.done <= time) return;
     const Tick stall = access.done - time;
-    const Tick contended = std::min(stall, static_cast<Tick>(stall * access.contended));
+    const Tick contended = std::min(stall, to_ticks(to_float(stall) * access.contended));
     OpTally& tally = launch->tally.ops[access.op];
     tally.waited += stall - contended;
     tally.contended += contended;
     alu_claim.give_up_priority();
-    if (is_recorded) [[unlikely]] {
-      const TimedOp& issuer = launch->code->ops[access.op];
-      launch->details->add_span(traced_as, time, access.done,
-                                cause_of(issuer, access.contended > 0.5), issuer.site);
-    }
+    if (is_recorded) [[unlikely]]
+      record_stall(access);
     time = access.done;
+  }
+  [[gnu::noinline]] void record_stall(PendingAccess access) const {
+    const TimedOp& issuer = launch->code->ops[access.op];
+    launch->details->add_span(traced_as, time, access.done,
+                              cause_of(issuer, access.contended > 0.5), issuer.site);
   }
 
   // Stalls until each of its counters is down to the given count.
-  void wait_for(program::WaitCounts counts) {
+  [[gnu::always_inline]] void wait_for(program::WaitCounts counts) {
     constexpr std::uint8_t kAny = program::WaitCounts::kAny;
     if (counts.vector_loads != kAny) wait_for(load_counter.all_but(counts.vector_loads));
     if (counts.vector_stores != kAny) wait_for(store_counter.all_but(counts.vector_stores));

@@ -12,7 +12,9 @@ struct AddressRange {
   bool operator==(const AddressRange&) const = default;
 };
 
-// Device addresses that no buffer has, for the scratch of all waves.
+// Device addresses that no buffer has, for the arguments and constants of a launch.
+inline constexpr AddressRange kConstants{1ULL << 61, 1ULL << 32};
+// The same, for the scratch of all waves.
 inline constexpr AddressRange kScratch{1ULL << 60, 1ULL << 59};
 
 }  // namespace clscope::sim::timing

@@ -12,12 +12,15 @@ constexpr unsigned kMostWays = 256;
 }  // namespace
 
 Cache::Cache(std::uint64_t bytes, std::uint32_t line_bytes, std::uint32_t ways)
-    : line_shift_(std::countr_zero(line_bytes)),
+    : line_bytes_(line_bytes),
+      line_shift_(std::countr_zero(line_bytes)),
       set_ways_(std::clamp<std::uint64_t>(bytes / line_bytes, 1, ways)),
       set_blocks_((set_ways_ + kBlockWays - 1) / kBlockWays),
       sets_(std::max<std::uint64_t>(bytes / line_bytes / set_ways_, 1)),
       set_shift_(std::countr_zero(sets_)),
-      set_step_(sets_ >= kLargeCacheSets ? 4 : 1) {}
+      set_step_(sets_ >= kLargeCacheSets ? 4 : 1) {
+  greatest_age_ = static_cast<std::uint8_t>(set_ways_ - 1);
+}
 
 void Cache::age(double bytes, std::vector<AddressRange> spared) {
   spared_ = std::move(spared);

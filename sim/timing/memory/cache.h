@@ -34,8 +34,9 @@ class Cache {
   };
 
   Cache(std::uint64_t bytes, std::uint32_t line_bytes, std::uint32_t ways);
+  Cache(Cache&&) = default;  // A copy would point to the original's last line.
 
-  std::uint32_t line_bytes() const { return 1U << line_shift_; }
+  std::uint32_t line_bytes() const { return line_bytes_; }
   std::uint64_t bytes() const { return sets_ * set_ways_ << line_shift_; }
 
   // Looks an address up, and makes its line the most recently used. A miss allocates the line.
@@ -44,7 +45,7 @@ class Cache {
   template <bool TellsOfVictim = true>
   [[gnu::always_inline]] Lookup touch(std::uint64_t address) {
     const std::uint64_t tag = (address >> line_shift_) + 1;
-    if (tag == last_tag_) return {ways_[last_way_].line, true};
+    if (tag == last_tag_) return {*last_line_, true};
     const std::size_t set = set_of(tag - 1);
     if (is_behind_ && (blocks_.empty() || blocks_[set * set_blocks_].ageings != ageings_))
         [[unlikely]]
@@ -107,7 +108,7 @@ class Cache {
     return (line + set_step_ * scramble(line / sets_)) % sets_;
   }
 
-  static void make_latest(Block* blocks, unsigned count, std::uint8_t age) {
+  static void make_latest(Block* blocks, unsigned count, ByWay<std::uint8_t> age) {
     for (unsigned i = 0; i < count; ++i) {
       const ByWay<std::uint8_t> ages = blocks[i].ages;
       blocks[i].ages = (ages - __builtin_bit_cast(ByWay<std::uint8_t>, ages < age)) &
@@ -123,30 +124,36 @@ class Cache {
     Block* const blocks = &blocks_[set * count];
     Way* const ways = &ways_[set * set_ways_];
     const std::uint16_t hash = hash_of(tag);
-    const std::uint8_t greatest_age = set_ways_ - 1;
-    unsigned oldest = 0;
+    const ByWay<std::uint8_t> greatest_age = greatest_age_;
+    const auto ways_where = [&](unsigned first, const auto& holds) __attribute__((always_inline)) {
+      unsigned bits = 0;
+      for (unsigned i = 0; i < kTogether; ++i) bits |= holds(blocks[first + i]) << i * kBlockWays;
+      return bits;
+    };
     for (unsigned first = 0; first < count; first += kTogether) {
-      unsigned candidates = 0;
-      unsigned of_greatest_age = 0;
-      for (unsigned i = 0; i < kTogether; ++i) {
-        candidates |= bits_of(blocks[first + i].hashes == hash) << i * kBlockWays;
-        of_greatest_age |= bits_of(blocks[first + i].ages == greatest_age) << i * kBlockWays;
-      }
+      unsigned candidates =
+          ways_where(first, [&](const Block& block) { return bits_of(block.hashes == hash); });
       for (; candidates != 0; candidates &= candidates - 1) {
-        const unsigned way = first * kBlockWays + std::countr_zero(candidates);
+        const unsigned way = first * kBlockWays + __builtin_ctz(candidates);
         if (way >= set_ways_ || ways[way].tag != tag) continue;
         make_latest(blocks, count, age_of(blocks, way));
-        last_way_ = set * set_ways_ + way;
+        last_line_ = &ways[way].line;
         return {ways[way].line, true};
       }
-      if (Blocks != 0 || of_greatest_age != 0)
-        oldest = first * kBlockWays + __builtin_ctz(of_greatest_age);
+    }
+    unsigned oldest = 0;
+    for (unsigned first = 0;; first += kTogether) {
+      const unsigned found = ways_where(
+          first, [&](const Block& block) { return bits_of(block.ages == greatest_age); });
+      if (Blocks == 0 && found == 0) continue;
+      oldest = first * kBlockWays + __builtin_ctz(found);
+      break;
     }
     make_latest(blocks, count, greatest_age);
     reinterpret_cast<std::uint16_t*>(&blocks[oldest / kBlockWays].hashes)[oldest % kBlockWays] =
         hash;
-    last_way_ = set * set_ways_ + oldest;
     Way& way = ways[oldest];
+    last_line_ = &way.line;
     if constexpr (!TellsOfVictim) {
       way = {tag};
       return {way.line, false};
@@ -165,7 +172,9 @@ class Cache {
   void empty_ways(std::size_t set, std::uint64_t first_tag, std::uint64_t tags);
 
   std::uint64_t last_tag_ = 0;  // That was touched, or 0. Touching it again changes nothing.
-  std::size_t last_way_ = 0;
+  Line* last_line_ = nullptr;
+  ByWay<std::uint8_t> greatest_age_;
+  std::uint32_t line_bytes_;
   unsigned line_shift_;
   std::uint32_t set_ways_;
   std::uint32_t set_blocks_;

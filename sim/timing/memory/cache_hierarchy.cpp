@@ -7,8 +7,6 @@
 namespace clscope::sim::timing {
 namespace {
 
-// Device addresses that no buffer has, for the arguments and constants of a launch.
-constexpr AddressRange kConstants{1ULL << 61, 1ULL << 32};
 constexpr unsigned kManyRequests = 4;
 constexpr unsigned kDeepest = 2;  // For fetch_line(). Only a first cache has the depth 0.
 
@@ -36,7 +34,6 @@ CacheHierarchy::CacheHierarchy(const arch::Device& device, VideoMemory& video_me
     Node* first =
         has_l0 ? add_cache(device.l0, Level::l0, Component::load_store, l0_hits, l0_misses, second)
                : add_cache(device.l1, Level::l1, Component::load_store, l1_hits, l1_misses, second);
-    first->slices.clear();
     ports_.push_back({first, scalar, Mshrs(device.load_store.misses_in_flight)});
   }
   latency_before_l2_ = ports_[0].first_cache->latency + (second != l2_ ? second->latency : 0);
@@ -47,24 +44,11 @@ CacheHierarchy::Node* CacheHierarchy::add_cache(const arch::Cache& cache, Level 
                                                 Component component, Counter hits, Counter misses,
                                                 Node* next) {
   if (cache.size_kib == 0) return next;
-  return &caches_.emplace_back(
-      Node{Cache(cache.size_kib * 1024ULL, cache.line_bytes, cache.ways), level, component, hits,
-           misses, clocks(cache.latency_clocks), 1.0 * kClock / cache.bytes_per_clock,
-           Interleave(device_.memory, cache.slices), std::vector<Server>(cache.slices), next});
-}
-
-// Takes the cache's latency and bandwidth, whether the request then hits or not.
-[[gnu::always_inline]] inline CacheHierarchy::Progress CacheHierarchy::pass_through(
-    Node& cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes, Progress so_far) {
-  batch.tally.passed[cache.level] += bytes;
-  so_far.latency += cache.latency;
-  if (cache.slices.empty()) return so_far;
-  const Tick service = static_cast<std::int64_t>(bytes * cache.ticks_per_byte);
-  Server& slice =
-      cache.slices[cache.slices.size() == 1 ? 0 : cache.interleave.target_of(address).index];
-  batch.tally.busy[cache.component] += service;
-  so_far.served = std::max(so_far.served, slice.take(batch.issued, service));
-  return so_far;
+  return &caches_.emplace_back(Node{Cache(cache.size_kib * 1024ULL, cache.line_bytes, cache.ways),
+                                    level, component, hits, misses, clocks(cache.latency_clocks),
+                                    1.0 * kClock / cache.bytes_per_clock,
+                                    Interleave(device_.memory, cache.slices),
+                                    std::vector<Server>(cache.slices), cache.slices > 1, next});
 }
 
 Cache::Lookup CacheHierarchy::touch_infinity_cache(std::uint64_t address) {
@@ -149,7 +133,7 @@ CacheHierarchy::Reply CacheHierarchy::fetch(Node* cache, RequestBatch& batch, st
   return latest;
 }
 
-void CacheHierarchy::read(RequestBatch& batch, TraceReader requests, unsigned count,
+void CacheHierarchy::read(RequestBatch& __restrict batch, TraceReader requests, unsigned count,
                           std::uint64_t shift, bool starts_at_l2) {
   Node& first = *ports_[batch.cu].first_cache;
   const std::uint32_t bytes = first.tags.line_bytes();
@@ -187,16 +171,6 @@ Tick CacheHierarchy::read_code(RequestBatch& batch, std::uint64_t address, std::
   const Progress so_far =
       pass_through(*l2_, batch, address, bytes, {batch.sent, ports_[0].scalar_cache->latency});
   return so_far.served + so_far.latency;
-}
-
-void CacheHierarchy::read_constants(RequestBatch& batch, std::uint64_t offset,
-                                    std::uint32_t bytes) {
-  Node& cache = *ports_[batch.cu].scalar_cache;
-  const Progress so_far = pass_through(cache, batch, offset, bytes, {batch.sent, 0});
-  const auto [line, hit, victim] = cache.tags.touch<false>(kConstants.first + offset);
-  ++batch.tally.counters[hit ? cache.hits : cache.misses];
-  if (!hit) line.ready = so_far.served + so_far.latency + l2_->latency;
-  batch.add_request(so_far.served, std::max(so_far.served + so_far.latency, line.ready));
 }
 
 // Passes written sectors of a line of L2 on, and gives the time at which that has been served.

@@ -34,7 +34,15 @@ class CacheHierarchy {
   // arrive.
   Tick read_code(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes);
   // Reads a kernel's arguments, or TeraScale's constant buffers. The driver leaves these in L2.
-  void read_constants(RequestBatch& batch, std::uint64_t offset, std::uint32_t bytes);
+  [[gnu::always_inline]] void read_constants(RequestBatch& batch, std::uint64_t offset,
+                                             std::uint32_t bytes) {
+    Node& cache = *ports_[batch.cu].scalar_cache;
+    const Progress so_far = pass_through(cache, batch, offset, bytes, {batch.sent, 0});
+    const auto [line, hit, victim] = cache.tags.touch<false>(kConstants.first + offset);
+    ++batch.tally.counters[hit ? cache.hits : cache.misses];
+    if (!hit) line.ready = so_far.served + so_far.latency + l2_->latency;
+    batch.add_request(so_far.served, std::max(so_far.served + so_far.latency, line.ready));
+  }
   void write(RequestBatch& batch, const Request& request, std::uint32_t segment_bytes);
   // L2's part in an atomic, which an atomic unit has carried out by `served`.
   void read_and_write(RequestBatch& batch, const Request& request, Tick served);
@@ -64,7 +72,8 @@ class CacheHierarchy {
     Tick latency;
     double ticks_per_byte;
     Interleave interleave;
-    std::vector<Server> slices;  // None in a first cache, whose pace the load/store unit sets.
+    std::vector<Server> slices;  // Unused in a first cache, whose pace the load/store unit sets.
+    bool has_slices;             // More than one.
     Node* next;                  // Null for video memory.
     bool passes_pending_reads = false;
   };
@@ -86,8 +95,17 @@ class CacheHierarchy {
 
   Node* add_cache(const arch::Cache& cache, Level level, Component component, Counter hits,
                   Counter misses, Node* next);
-  static Progress pass_through(Node& cache, RequestBatch& batch, std::uint64_t address,
-                               std::uint32_t bytes, Progress so_far);
+  // Takes the latency and bandwidth of any but a first cache, whether the request then hits or not.
+  [[gnu::always_inline]] static Progress pass_through(Node& cache, RequestBatch& batch,
+                                                      std::uint64_t address, std::uint32_t bytes,
+                                                      Progress so_far) {
+    batch.tally.passed[cache.level] += bytes;
+    const Tick service = to_ticks(bytes * cache.ticks_per_byte);
+    Server& slice = cache.slices[cache.has_slices ? cache.interleave.target_of(address).index : 0];
+    batch.tally.busy[cache.component] += service;
+    return {std::max(so_far.served, slice.take(batch.issued, service)),
+            so_far.latency + cache.latency};
+  }
   [[gnu::noinline]] Cache::Lookup touch_infinity_cache(std::uint64_t address);
   Cache::Lookup touch(Node& cache, std::uint64_t address, MemoryTally& tally);
   Reply fetch(Node* cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes,

@@ -50,7 +50,7 @@ inline const DramChannel::Row& DramChannel::open_row(Tick entered, Bank& bank,
   bank.free = opened + timings_.row_cycle;
   // The row before stays open until this request's turn.
   bank.rows[0].joinable_until = std::max(opened, bus_.free);
-  std::shift_right(bank.rows.begin(), bank.rows.end(), 1);
+  for (std::size_t i = bank.rows.size() - 1; i > 0; --i) bank.rows[i] = bank.rows[i - 1];
   return bank.rows[0] = {number, opened, UINT64_MAX};
 }
 
@@ -79,10 +79,14 @@ DramChannel::Outcome DramChannel::access(Tick now, std::uint32_t bank_number, st
   if (&open == bank.rows.data())
     bank.free = std::max(bank.free, done + timings_.row_cycle * (writes ? 3 : 2) / 3);
   if (!writes) reading_until_ = done + timings_.write_batch;
+  Tick* const queue = queue_.data();
+  const std::size_t places = queue_.size();
+  std::size_t place = next_place_;
   for (std::uint32_t i = 0; i < bursts; ++i) {
-    queue_[next_place_] = done;
-    if (++next_place_ == queue_.size()) next_place_ = 0;
+    queue[place] = done;
+    if (++place == places) place = 0;
   }
+  next_place_ = place;
   return {done, on_bus, is_miss};
 }
 

@@ -17,12 +17,13 @@ class Interleave {
   Interleave(const arch::Memory& memory, std::uint32_t count)
       : shift_(std::countr_zero(memory.interleave_bytes)),
         count_(count),
+        count_shift_(std::countr_zero(count)),
         is_hashed_(memory.hashed_channels) {}
 
-  Target target_of(std::uint64_t address) const {
+  [[gnu::always_inline]] Target target_of(std::uint64_t address) const {
     const std::uint64_t chunk = address >> shift_;
-    if (std::has_single_bit(count_)) {
-      const std::uint64_t round = chunk >> std::countr_zero(count_);
+    if ((count_ & (count_ - 1)) == 0) {
+      const std::uint64_t round = chunk >> count_shift_;
       return {static_cast<std::uint32_t>(chunk + rotation(round)) & (count_ - 1), round};
     }
     const std::uint64_t round = chunk / count_;
@@ -41,6 +42,7 @@ class Interleave {
 
   unsigned shift_;
   std::uint32_t count_;
+  unsigned count_shift_;
   bool is_hashed_;
 };
 

@@ -203,8 +203,9 @@ void RepeatCache::bring_in(const std::vector<Footprint>& footprints, unsigned in
         return static_cast<std::uint64_t>(std::ceil(offset / cache.line_bytes()));
       };
       for (std::uint64_t line = line_at(slice); line < line_at(slice + 1); ++line) {
-        cache.touch(each.range.first + line * cache.line_bytes()).line.is_dirty |=
-            each.is_written && index == kInfinityCache;
+        const std::uint64_t address = each.range.first + line * cache.line_bytes();
+        cache.touch(address).line.is_dirty |= each.is_written && index == kInfinityCache;
+        if (index == kL2) caches_.tlb().translate(address);
       }
     }
   }

@@ -19,7 +19,7 @@ namespace clscope::sim::timing {
 
 class LaunchTraces;
 
-struct GroupTrace
+struct alignas(64) GroupTrace
     : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>> {
   enum class Turn : std::uint8_t { none, queued, running, done };
   // Both are by wave.

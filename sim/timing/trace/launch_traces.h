@@ -60,7 +60,7 @@ class LaunchTraces {
   std::size_t most_ahead_;
   std::size_t batch_;                             // For TurnQueue::add().
   std::vector<std::unique_ptr<Tracer>> tracers_;  // By thread. Each makes its own.
-  std::vector<std::unique_ptr<GroupTrace>> groups_;
+  alignas(128) std::vector<std::unique_ptr<GroupTrace>> groups_;
   std::vector<GroupTrace*> spare_groups_;
   std::deque<GroupTrace*> ahead_;  // Those that the dispatcher has yet to start, in its order.
 };

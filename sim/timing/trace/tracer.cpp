@@ -24,7 +24,8 @@ std::uint64_t local_memory_of(const Wave& wave) {
 
 // The portable instruction set has no instruction for this, and most waves have all their lanes.
 unsigned count_lanes(std::uint64_t lanes) {
-  return (lanes & (lanes + 1)) == 0 ? std::countr_one(lanes) : std::popcount(lanes);
+  if (lanes == UINT32_MAX) return 32;
+  return lanes == UINT64_MAX ? 64 : std::popcount(lanes);
 }
 
 // Null if the block did not make the access, or made it with no lanes.
@@ -66,14 +67,15 @@ void Tracer::take_turn(GroupTrace& group, std::size_t words) {
   SteppedGroup& execution = *group.execution;
   std::uint32_t steps = 0;
   // A launch that has been stopped still takes one step, so that the error has a line to name.
-  const auto may_go_on = [&] { return steps == 0 || !stepper_.is_stopped(); };
+  const std::uint32_t most_steps = stepper_.is_stopped() ? 1 : UINT32_MAX;
   for (std::uint32_t before = ~0U; steps != before;) {
     before = steps;
     for (unsigned index = 0; index < group.wave_count; ++index) {
       GroupTrace::Output& output = group.outputs[index];
       if (!output.is_wanted) continue;
       rank_ = {group.number, index, group.turns};
-      for (; output.trace.size() < words && execution.can_step(index) && may_go_on(); ++steps)
+      for (; output.trace.size() < words && execution.can_step(index) && steps < most_steps;
+           ++steps)
         add_block(stepper_.step(execution, index), output.trace);
     }
   }
@@ -89,10 +91,15 @@ void Tracer::trace_block(GroupTrace& group, unsigned wave, Trace& trace) {
   add_block(stepper_.step(*group.execution, wave), trace);
 }
 
-// It goes through the block's ops as the sequencer will.
-void Tracer::add_block(const BlockVisit& visit, Trace& trace) {
+[[gnu::always_inline]] inline void Tracer::add_block(const BlockVisit& visit, Trace& trace) {
   trace.add(TracedBlock{visit.next, static_cast<std::uint16_t>(count_lanes(visit.lanes)),
                         visit.lanes >> 32 == 0 || visit.lanes << 32 == 0});
+  const TimedBlock& block = code_.blocks[visit.block];
+  if (block.has_traced_ops || !visit.accesses.empty()) add_ops(block, visit, trace);
+}
+
+// It goes through the block's ops as the sequencer will.
+void Tracer::add_ops(const TimedBlock& block, const BlockVisit& visit, Trace& trace) {
   // For sim/analysis/audit.h, which holds them against the bytes that were timed.
   for (const AccessRecord& record : visit.accesses) {
     // The record of an image has the bytes of a texel, which may be fewer than its access has.
@@ -100,8 +107,6 @@ void Tracer::add_block(const BlockVisit& visit, Trace& trace) {
     executed_bytes_[std::min<std::size_t>(record.object, executed_bytes_.size() - 1)] +=
         count_lanes(record.lanes) * (record.bytes - omitted);
   }
-  const TimedBlock& block = code_.blocks[visit.block];
-  if (!block.has_traced_ops) return;
   unsigned trips = 0;  // Of the loop of register indexing, which has one for each distinct index.
   for (const TimedOp* op = &code_.ops[block.first_op]; op->kind != Kind::block_end; ++op) {
     if (op->kind == Kind::index_loop) {
@@ -116,7 +121,8 @@ void Tracer::add_block(const BlockVisit& visit, Trace& trace) {
 }
 
 // The record has no lanes when the executor knows of no such access.
-inline AccessRecord Tracer::count_access(const TimedOp& op, const BlockVisit& visit) {
+[[gnu::always_inline]] inline AccessRecord Tracer::count_access(const TimedOp& op,
+                                                                const BlockVisit& visit) {
   OpCounts& counts = counts_[op.memory_index];
   AccessRecord access;
   unsigned lanes = 0;
@@ -159,7 +165,8 @@ inline AccessRecord Tracer::count_access(const TimedOp& op, const BlockVisit& vi
   return access;
 }
 
-inline void Tracer::add_access(const TimedOp& op, const BlockVisit& visit, Trace& trace) {
+[[gnu::always_inline]] inline void Tracer::add_access(const TimedOp& op, const BlockVisit& visit,
+                                                      Trace& trace) {
   const AccessRecord access = count_access(op, visit);
   if (access.lanes == 0) return trace.add(TracedAccess{});
   if (op.kind == Kind::scalar_memory) return planner_.plan_scalar(access, trace);
@@ -171,8 +178,9 @@ inline void Tracer::add_access(const TimedOp& op, const BlockVisit& visit, Trace
   plan(op, access, in_lds, std::nullopt, trace);
 }
 
-inline void Tracer::plan(const TimedOp& op, const AccessRecord& access, bool in_lds,
-                         std::optional<std::uint32_t> slot, Trace& trace) {
+[[gnu::always_inline]] inline void Tracer::plan(const TimedOp& op, const AccessRecord& access,
+                                                bool in_lds, std::optional<std::uint32_t> slot,
+                                                Trace& trace) {
   const TracedAccess traced =
       in_lds ? planner_.plan_lds(op, access, trace) : planner_.plan_memory(op, access, slot, trace);
   if (samples_ && (in_lds || access.space != Space::private_))

@@ -13,7 +13,7 @@
 
 namespace clscope::sim::timing {
 
-class Tracer {
+class alignas(128) Tracer {
  public:
   Tracer(const arch::Device& device, ActiveLaunch& launch);
 
@@ -39,6 +39,7 @@ class Tracer {
   };
 
   void add_block(const BlockVisit& visit, Trace& trace);
+  void add_ops(const TimedBlock& block, const BlockVisit& visit, Trace& trace);
   void add_access(const TimedOp& op, const BlockVisit& visit, Trace& trace);
   AccessRecord count_access(const TimedOp& op, const BlockVisit& visit);
   void defer(const AccessRecord& access, Trace& trace) const;

@@ -57,8 +57,9 @@ void TurnQueue::complete(GroupTrace& group) {
   if (group.turn == Turn::running) wait_for(group, lock);
   if (is_open_ || queue_.empty() || words_alone_ >= kWordsAlone) return;
   for (const GroupTrace::Output& output : group.outputs) words_alone_ += output.trace.size();
-  if (words_alone_ >= kWordsAlone)
-    threads_wanted_ = std::min(group.launch->host_threads(), kMostThreads);
+  if (words_alone_ < kWordsAlone) return;
+  threads_ = std::min(group.launch->host_threads(), kMostThreads);
+  wants_helpers_ = threads_ > 1;
 }
 
 void TurnQueue::cancel(GroupTrace& group) {
@@ -71,7 +72,7 @@ void TurnQueue::cancel(GroupTrace& group) {
 
 void TurnQueue::begin_alone() {
   words_alone_ = 0;
-  threads_wanted_ = 1;
+  wants_helpers_ = false;
 }
 
 void TurnQueue::help(unsigned thread) {
@@ -97,7 +98,8 @@ void TurnQueue::with_helpers(const std::function<void()>& work) {
   const std::thread::id own = std::this_thread::get_id();
   std::atomic<unsigned> helpers = 0;
   is_open_ = true;
-  run_on_threads(std::exchange(threads_wanted_, 1), [&] {
+  wants_helpers_ = false;
+  run_on_threads(threads_, [&] {
     if (std::this_thread::get_id() != own) return help(++helpers);
     try {
       work();

@@ -24,9 +24,9 @@ class TurnQueue {
   // Returns once the group has no turn. One that has not begun never will.
   void cancel(GroupTrace& group);
 
-  // Helpers are not worth waking for a short launch. This says how many threads to work with, once
-  // the chip's thread has done enough alone since begin_alone(), and is 1 until then.
-  unsigned threads_wanted() const { return threads_wanted_; }
+  // Helpers are not worth waking for a short launch. This turns true once the chip's thread has
+  // done enough alone since begin_alone(), and false again in with_helpers().
+  const bool& wants_helpers() const { return wants_helpers_; }
   void begin_alone();
   // Calls `work` on this thread, while others take turns. None of them outlives the call.
   void with_helpers(const std::function<void()>& work);
@@ -37,9 +37,12 @@ class TurnQueue {
   void wait_for(const GroupTrace& group, std::unique_lock<std::mutex>& lock);
 
   std::size_t words_alone_ = 0;
-  unsigned threads_wanted_ = 1;
+  bool wants_helpers_ = false;
+  unsigned threads_ = 1;
 
-  std::mutex mutex_;  // Guards the rest, and changes of GroupTrace::turn to and from `running`.
+  // It starts a line of the host's caches, since the sequencer asks for the above at every event.
+  alignas(128)
+      std::mutex mutex_;  // Guards the rest, and changes of GroupTrace::turn to and from `running`.
   std::condition_variable has_work_;
   std::condition_variable turn_is_done_;
   boost::intrusive::list<GroupTrace> queue_;

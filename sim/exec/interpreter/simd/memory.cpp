@@ -163,8 +163,11 @@ CLSCOPE_INLINE void load_element(std::byte* result, const Lanes& lanes, unsigned
   using R = Register<T>;
   const auto each_row = [&](auto rule) {
 #pragma unroll
-    for (unsigned lane = 0; lane < kLanes; lane += 8)
+    for (unsigned lane = 0; lane < kLanes; lane += 8) {
+      // A wave of 32 lanes that is stepped has no upper half.
+      if (lane == kLanes / 2 && active >> lane == 0) break;
       write<Vector<R, 8>>(result + lane * sizeof(R), rule(lane));
+    }
   };
   if (lanes.shape == Shape::scattered ||
       (lanes.stride_bytes != sizeof(T) && lanes.stride_bytes != 0)) {
