@@ -70,6 +70,14 @@ Cache::Lookup CacheHierarchy::touch_infinity_cache(std::uint64_t address) {
   return found;
 }
 
+[[gnu::always_inline]] inline CacheHierarchy::Reply CacheHierarchy::read_video_memory(
+    RequestBatch& batch, std::uint64_t address, std::uint32_t bytes, Progress so_far) {
+  const Tick served = std::max(
+      so_far.served, video_memory_.access(batch.issued, address, bytes, false, batch.tally));
+  batch.served = std::max(batch.served, served);
+  return {served + so_far.latency + video_memory_.latency(), Level::vram};
+}
+
 // Reads bytes that lie within one line of the cache.
 template <unsigned Depth>
 [[gnu::always_inline]] inline CacheHierarchy::Reply CacheHierarchy::fetch_line(
@@ -98,8 +106,9 @@ template <unsigned Depth>
   const Reply reply = [&]() __attribute__((always_inline)) -> Reply {
     if (!kIsFirstCache && batch.host_link != nullptr && &cache == l2_)
       return {batch.host_link->fill(batch, line_bytes, so_far.served), Level::host_memory};
+    if (cache.next == nullptr) return read_video_memory(batch, start, line_bytes, so_far);
     if constexpr (Depth < kDeepest) {
-      if (cache.next != nullptr && cache.next->tags.line_bytes() >= line_bytes)
+      if (cache.next->tags.line_bytes() >= line_bytes)
         return fetch_line<Depth + 1>(*cache.next, batch, start, line_bytes, so_far);
     }
     return fetch(cache.next, batch, start, line_bytes, so_far);
@@ -111,15 +120,9 @@ template <unsigned Depth>
   return reply;
 }
 
-// Reads any bytes through a cache, or from video memory when `cache` is null.
+// Reads any bytes through a cache.
 CacheHierarchy::Reply CacheHierarchy::fetch(Node* cache, RequestBatch& batch, std::uint64_t address,
                                             std::uint32_t bytes, Progress so_far) {
-  if (cache == nullptr) {
-    const Tick served = std::max(
-        so_far.served, video_memory_.access(batch.issued, address, bytes, false, batch.tally));
-    batch.served = std::max(batch.served, served);
-    return {served + so_far.latency + video_memory_.latency(), Level::vram};
-  }
   const std::uint32_t line_bytes = cache->tags.line_bytes();
   Reply latest{0, cache->level};
   while (bytes > 0) {
@@ -256,6 +259,15 @@ void CacheHierarchy::invalidate_incoherent(AddressRange range) {
 
 void CacheHierarchy::invalidate_all(AddressRange range) {
   for (Node& cache : caches_) cache.tags.invalidate(range);
+}
+
+void CacheHierarchy::flood_small_caches(std::uint64_t bytes) {
+  LevelBytes capacity;
+  for (const Node& cache : caches_) capacity[cache.level] += cache.tags.bytes();
+  for (Node& cache : caches_) {
+    if ((cache.level == Level::l0 || cache.level == Level::l1) && bytes >= capacity[cache.level])
+      cache.tags.invalidate({0, kConstants.first});
+  }
 }
 
 Cache* CacheHierarchy::chip_cache(unsigned index) {

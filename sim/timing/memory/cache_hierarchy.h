@@ -51,6 +51,8 @@ class CacheHierarchy {
   // Drops a range that a kernel wrote from the caches that did not see the writes.
   void invalidate_incoherent(AddressRange range);
   void invalidate_all(AddressRange range);
+  // Empties each level before L2 that so many bytes of a launch which was not timed would fill.
+  void flood_small_caches(std::uint64_t bytes);
 
   Mshrs& mshrs_of(std::uint32_t cu) { return ports_[cu].mshrs; }
   Tlb& tlb() { return tlb_; }
@@ -114,6 +116,8 @@ class CacheHierarchy {
   template <unsigned Depth>
   Reply fetch_line(Node& cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes,
                    Progress so_far);
+  Reply read_video_memory(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes,
+                          Progress so_far);
   Tick write_back(RequestBatch& batch, Cache::Line& line, std::uint64_t address, unsigned sectors);
   Tick write_infinity_cache(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes);
 

@@ -24,7 +24,7 @@ class DramAddressMap {
         row_shift_(std::countr_zero(memory.row_bytes)),
         is_hashed_(memory.hashed_channels || memory.hashed_banks) {}
 
-  DramLocation locate(std::uint64_t address) const {
+  [[gnu::always_inline]] DramLocation locate(std::uint64_t address) const {
     const auto [channel, round] = channels_.target_of(address);
     const std::uint64_t turn = round << chunk_shift_ >> turn_shift_;
     const std::uint64_t row = turn >> bank_shift_ << turn_shift_ >> row_shift_;

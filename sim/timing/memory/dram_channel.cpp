@@ -1,5 +1,7 @@
 #include "sim/timing/memory/dram_channel.h"
 
+#include <bit>
+
 namespace clscope::sim::timing {
 
 DramChannel::DramChannel(const DramTimings& timings, const DramShape& shape)
@@ -60,11 +62,14 @@ DramChannel::Outcome DramChannel::access(Tick now, std::uint32_t bank_number, st
   if (entered >= next_refresh_) refresh_until(entered);
 
   Bank& bank = banks_[bank_number];
-  const auto found = std::ranges::find_if(bank.rows, [&](const Row& each) {
-    return each.number == row && entered < each.joinable_until;
-  });
-  const bool is_miss = found == bank.rows.end();
-  const Row& open = is_miss ? open_row(entered, bank, row) : *found;
+  // Which row it finds is hard to predict, so all are looked at without a branch.
+  unsigned joinable = 0;
+  for (unsigned i = 0; i < bank.rows.size(); ++i) {
+    const Row& each = bank.rows[i];
+    joinable |= (unsigned{each.number == row} & unsigned{entered < each.joinable_until}) << i;
+  }
+  const bool is_miss = joinable == 0;
+  const Row& open = is_miss ? open_row(entered, bank, row) : bank.rows[std::countr_zero(joinable)];
 
   const bool turns_bus = writes && reading_until_ > entered;
   const Tick on_bus = bursts * (timings_.burst + (turns_bus ? timings_.turnaround : 0));

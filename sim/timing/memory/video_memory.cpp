@@ -68,8 +68,9 @@ Tick VideoMemory::write_back(Tick now, std::uint64_t victim, std::uint64_t repla
   return access(now, at, bytes, true, tally);
 }
 
-Tick VideoMemory::access(Tick now, const DramLocation& at, std::uint32_t bytes, bool writes,
-                         MemoryTally& tally) {
+[[gnu::always_inline]] inline Tick VideoMemory::access(Tick now, const DramLocation& at,
+                                                       std::uint32_t bytes, bool writes,
+                                                       MemoryTally& tally) {
   const std::uint32_t bursts = std::max(1U, bytes >> burst_shift_);
   const auto [done, on_bus, row_miss] =
       channels_[at.channel].access(now, at.bank, at.row, bursts, writes);

@@ -222,9 +222,12 @@ void RepeatCache::update_caches() {
     const std::vector<Footprint>& footprints = found->second.footprints;
     for (unsigned index = 0; index < kChipCaches && caches_.chip_cache(index) != nullptr; ++index)
       bring_in(footprints, index);
+    std::uint64_t bytes = 0;
     for (const Footprint& each : footprints) {
       if (each.is_written) caches_.invalidate_incoherent(each.range);
+      bytes += each.met_bytes[kL2];
     }
+    caches_.flood_small_caches(bytes);
   }
 }
 

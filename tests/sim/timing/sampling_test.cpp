@@ -103,6 +103,77 @@ TEST_CASE("An estimate executes only its sample, and reuses the timing of an equ
   CHECK(!card.time(launch, {}).reused);
 }
 
+// Launches it again and again, and gives an R for each launch that was reused and a T for the
+// others.
+std::string repeat(Card& card, const sim::Launch& launch, unsigned times,
+                   const sim::TimingOptions& options = {}) {
+  std::string outcomes;
+  while (outcomes.size() < times) outcomes += card.time(launch, options).reused ? 'R' : 'T';
+  return outcomes;
+}
+
+constexpr const char* kRepeated = R"(
+kernel void k(global uint* out, global const uint* table) {
+  const uint i = get_global_id(0);
+  uint x = i;
+  for (uint trip = 0; trip < TRIPS; ++trip) x = x * x + STEP;
+  out[i] += 1 + (x == 12345);
+})";
+constexpr unsigned kFewItems = 1 << 14;
+
+TEST_CASE("A repeated launch is executed once each time, and timed only until it has settled") {
+  const std::string options = GENERATE("-DTRIPS=16 -DSTEP=table[i]", "-DTRIPS=table[i] -DSTEP=1");
+  Card card("hd7970", {"compute_units=4"});
+  std::vector<std::uint32_t> out(kFewItems);
+  const sim::Launch launch =
+      card.compile(kRepeated, options)
+          .launch(kFewItems, 256, {buffer(out), card.words(std::vector(kFewItems, 16U))});
+  // The first two follow different launches, and the next three agree. Then it is checked.
+  CHECK(repeat(card, launch, 23) == "TTTTT" + std::string(16, 'R') + "TR");
+  const sim::LaunchTiming reused = card.time(launch, {});
+  CHECK(repeat(card, launch, 6, {.sampling = false}) == "TTTTTT");
+  CHECK(reused.cycles == Approx(card.time(launch).cycles).epsilon(0.02));
+  CHECK(std::ranges::count(out, 31) == kFewItems);
+}
+
+TEST_CASE("A repeated launch is timed again as soon as its data makes it other work") {
+  const bool changes_trips = GENERATE(true, false);
+  Card card("rx5700xt", {"compute_units=4"});
+  std::vector<std::uint32_t> out(kFewItems);
+  std::vector<std::uint32_t> table(kFewItems, 16);
+  const sim::Launch launch =
+      card.compile(kRepeated, changes_trips ? "-DTRIPS=table[i] -DSTEP=1"
+                                            : "-DTRIPS=16 -DSTEP=table[(table[i]+trip)%16384]")
+          .launch(kFewItems, 256, {buffer(out), buffer(table)});
+  REQUIRE(repeat(card, launch, 8).back() == 'R');
+  const double before = card.time(launch, {}).cycles;
+  const std::vector<std::uint32_t> first_table = table;
+  for (std::uint32_t i = 0; i < kFewItems; ++i) table[i] = changes_trips ? 64 : i * 997;
+  const sim::LaunchTiming after = card.time(launch, {});
+  CHECK(!after.reused);
+  CHECK(after.cycles > 1.2 * before);
+  std::ranges::copy(first_table, table.begin());
+  CHECK(card.time(launch, {}).cycles == Approx(before).epsilon(0.03));
+  CHECK(std::ranges::count(out, 11) == kFewItems);
+}
+
+TEST_CASE("A launch finds the caches as the reused launches before it would have left them") {
+  Card card("hd7970", {"compute_units=4", "l2.size_kib=96"});
+  const Compiled& compiled = card.compile(kRepeated, "-DTRIPS=16 -DSTEP=table[i]");
+  const auto over_new_buffers = [&](unsigned items) {
+    return compiled.launch(items, 256, {card.words(items), card.words(items)});
+  };
+  const sim::Launch large = over_new_buffers(4 * kFewItems);
+  const sim::Launch small = over_new_buffers(kFewItems / 4);
+  for (int round = 0; round < 8; ++round) {
+    card.time(small, {.sampling = false});
+    card.time(large, {});
+  }
+  card.time(small, {.sampling = false});
+  REQUIRE(card.time(large, {}).reused);
+  CHECK(card.time(small, {.sampling = false}).counters[Counter::vram_read_bytes] == 2 * kFewItems);
+}
+
 TEST_CASE("A sampled launch leaves the Infinity Cache as the whole would") {
   const bool fits = GENERATE(true, false);
   Card card("rx6900xt", {"compute_units=8",

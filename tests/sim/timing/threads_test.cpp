@@ -1,4 +1,4 @@
-// A launch's cycles must not depend on how many host threads execute the groups that are not timed.
+// A launch's cycles must not depend on how many host threads execute its groups.
 #include <catch2/catch.hpp>
 #include <ctime>
 
@@ -68,6 +68,68 @@ kernel void k(global uint* out, global uint* total) {
   CHECK(!alone.used_other_threads);
   CHECK(parallel.used_other_threads);
   check_alike(alone, parallel);
+}
+
+TEST_CASE("Executing groups ahead of the chip, on any number of threads, changes no count") {
+  constexpr const char* kSource = R"(
+kernel void k(global uint* out, global const uint* table) {
+  local uint shared[192];
+  uint own[32], x = get_global_id(0), i = get_local_id(0);
+  for (uint j = 0; j < 32; ++j) own[j] = x * j;
+  for (uint trip = 0; trip < 6 + get_group_id(0) % 5; ++trip) {
+    for (uint j = 0; j < 1 + i / 8; ++j) x = x * 2654435761u + table[x >> 18] + own[x % 32];
+    shared[i] = x;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x += shared[(i * (trip + 1) + x % 2) % get_local_size(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  out[get_global_id(0)] = x;
+})";
+  const std::string name = GENERATE(from_range(kFamilies));
+  CAPTURE(name);
+  const auto time_with = [&](unsigned threads, bool in_lock_step) {
+    Card card(name, {"compute_units=2"});
+    Outcome outcome{.out = std::vector<std::uint32_t>(192 * 48)};
+    sim::Launch launch = card.compile(kSource).launch(outcome.out.size(), 192,
+                                                      {buffer(outcome.out), card.words(1 << 14)});
+    launch.host_threads = threads;
+    program::Program copy = launch.program->program();
+    copy.kernels.front().depends_on_group_order = in_lock_step;
+    launch.program =
+        std::make_shared<sim::LoadedProgram>(std::make_shared<program::Program>(copy), 1ULL << 40);
+    outcome.timing = card.time(launch, {.sampling = false, .details = true});
+    return outcome;
+  };
+  const Outcome expected = time_with(1, true);
+  for (const unsigned threads : {1, 3}) {
+    const Outcome ahead = time_with(threads, false);
+    check_alike(expected, ahead);
+    CHECK(std::ranges::equal(ahead.timing.traffic, expected.timing.traffic, [](auto& a, auto& b) {
+      return std::tie(a.name, a.reads, a.writes, a.served) ==
+             std::tie(b.name, b.reads, b.writes, b.served);
+    }));
+    CHECK(std::ranges::equal(
+        ahead.timing.details->accesses, expected.timing.details->accesses, [](auto& a, auto& b) {
+          return a.cost == b.cost && a.lanes.back().address == b.lanes.back().address;
+        }));
+  }
+}
+
+TEST_CASE("Waves draw from a counter in local memory in the order in which the card runs them") {
+  Card card("rx5700xt");
+  std::vector<std::uint32_t> out(64);
+  card.time(R"(
+kernel void k(global uint* out, int trips) {
+  local uint next;
+  uint x = get_local_id(0);
+  if (x == 0) next = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (x < 32) for (int i = 0; i < trips; ++i) x = x * x + 3;
+  out[get_local_id(0)] = atomic_add(&next, 1 + (x == 77777));
+})",
+            64, 64, {buffer(out), value(20)});
+  CHECK(out[0] >= 32);
+  CHECK(out[32] < 32);
 }
 
 TEST_CASE("Groups whose results depend on their order run on one host thread, however many exist") {

@@ -1,6 +1,7 @@
 #include "sim/timing/cu/coalescer.h"
 
 #include <catch2/catch.hpp>
+#include <random>
 
 namespace clscope::sim::timing {
 namespace {
@@ -25,6 +26,30 @@ TEST_CASE("Consecutive dwords make one request for each line that they touch") {
   // From 1124 on, 28 bytes lie in sectors 6 and 7 of the first line, and 100 in the third line.
   CHECK(merge({.bytes = 4, .lanes = kAll, .base = 1124, .stride = 4}, 128) ==
         Requests{{1024, 28, 0xc0, 1}, {1152, 128, 0xff, 1}, {1280, 100, 0x7f, 1}});
+}
+
+TEST_CASE("A gather makes the requests that its lanes would make one by one") {
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 2000; ++round) {
+    const std::uint16_t bytes = 1 << random() % 5;
+    const std::uint64_t alignment = round % 4 == 0 ? 1 : bytes;
+    const std::uint64_t span = 64ULL << random() % 20;
+    std::array<std::uint64_t, 64> addresses;
+    for (std::uint64_t& address : addresses) address = random() % span / alignment * alignment;
+    const AccessRecord access{.bytes = bytes, .lanes = random(), .addresses = addresses.data()};
+    Requests expected;
+    for (unsigned lane = 0; lane < 64; ++lane) {
+      for (unsigned byte = 0; byte < bytes && (access.lanes >> lane & 1) != 0; ++byte) {
+        const std::uint64_t at = addresses[lane] + byte;
+        auto found =
+            std::ranges::find_if(expected, [&](auto& each) { return each[0] == at / 64 * 64; });
+        if (found == expected.end()) found = expected.insert(found, {at / 64 * 64, 0, 0, 1});
+        ++(*found)[1];
+        (*found)[2] |= 1 << at % 64 / 16;
+      }
+    }
+    REQUIRE(merge(access, 64) == expected);
+  }
 }
 
 TEST_CASE("A stride multiplies the requests, until each lane has its own") {

@@ -71,18 +71,11 @@ TEST_CASE("The operand bus slows writes, and hides small conflicts") {
   CHECK(cost(strided(16), AccessKind::store, kGcn) == Clocks{8, 4});
 }
 
-TEST_CASE("A remembered read stands only for one with the same pattern") {
-  RecentLdsReads recent;
-  CHECK(recent.cost_of(kBanks, strided(128)).clocks == 64);
-  CHECK(recent.cost_of(kBanks, strided(4)).clocks == 2);
-  CHECK(recent.cost_of(kBanks, strided(128, 4, 0xf)).clocks == 4 + 1);
-
-  std::array<std::uint64_t, 64> addresses{};
-  const AccessRecord listed{.bytes = 4, .lanes = 0b11, .addresses = addresses.data()};
-  CHECK(recent.cost_of(kBanks, listed).clocks == 1 + 1);
-  addresses[1] = 128;
-  recent.clear();
-  CHECK(recent.cost_of(kBanks, listed).clocks == 2 + 1);
+TEST_CASE("Lanes share a clock only if they read the very same dword, however far apart they are") {
+  const std::uint64_t distance = GENERATE(128, 1 << 14, 1 << 20);
+  const std::array<std::uint64_t, 64> addresses = {0, distance, 0, 2 * distance, distance};
+  const AccessRecord listed{.bytes = 4, .lanes = 0b11111, .addresses = addresses.data()};
+  CHECK(kBanks.cost_of(listed, AccessKind::load, false).clocks == 3 + 1);
 }
 
 }  // namespace

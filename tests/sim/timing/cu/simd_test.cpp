@@ -27,6 +27,16 @@ TEST_CASE("The vector ALU goes on with a running wave, and puts a later one off"
   }
 }
 
+TEST_CASE("Work that is put into a long queue delays all that is behind it, and nothing else") {
+  const unsigned chosen = GENERATE(0, 3, 16);
+  VectorAlu alu;
+  std::array<AluClaim, 20> claims;
+  for (unsigned wave = 0; wave < claims.size(); ++wave) alu.take(wave, 100, claims[wave]);
+  alu.take(50, 7, claims[chosen]);
+  for (unsigned wave = 0; wave < claims.size(); ++wave)
+    CHECK(alu.end_of(claims[wave]) == 100 * (wave + 1) + (wave >= chosen ? 7 : 0));
+}
+
 TEST_CASE("A wave loses its priority after 512 clocks of work") {
   VectorAlu alu;
   AluClaim first;

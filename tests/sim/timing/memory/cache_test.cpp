@@ -1,6 +1,7 @@
 #include "sim/timing/memory/cache.h"
 
 #include <catch2/catch.hpp>
+#include <random>
 
 #include "sim/timing/memory/mshrs.h"
 
@@ -42,6 +43,24 @@ TEST_CASE("A miss replaces the line that was used longest ago") {
   CHECK(touch(cache, {1, 3}) == "HH");          // 4 5 1 3
   CHECK(touch(cache, {2, 4}) == "EE");          // 1 3 2 4
   CHECK(touch(cache, {1, 3, 2, 4, 5}) == "HHHHE");
+}
+
+TEST_CASE("A set of any number of ways hits as a list in the order of use does") {
+  const unsigned ways = GENERATE(1, 3, 16, 17, 32, 48, 256);
+  Cache cache(ways * 64, 64, ways);
+  std::vector<std::uint64_t> held;  // The oldest first.
+  std::mt19937 random(ways);
+  for (int step = 0; step < 5000; ++step) {
+    const std::uint64_t line = random() % (2 * ways);
+    const bool was_held = std::erase(held, line) != 0;
+    if (step % 16 == 0) {
+      cache.invalidate({line * 64, 1});
+      continue;
+    }
+    REQUIRE(cache.touch(line * 64).hit == was_held);
+    held.push_back(line);
+    if (held.size() > ways) held.erase(held.begin());
+  }
 }
 
 TEST_CASE("A loop over as many lines as a cache has always hits, and over twice as many never") {
