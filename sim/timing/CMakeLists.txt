@@ -1,7 +1,7 @@
 # The model of the card, with sampling. It counts, and cannot include sim/analysis.
 clscope_library(timing_model
   SOURCES
-    active_launch.cpp chip.cpp detail_recorder.cpp dispatcher.cpp timed_kernel.cpp
+    active_launch.cpp chip.cpp dependences.cpp detail_recorder.cpp dispatcher.cpp timed_kernel.cpp
     cu/barrier.cpp cu/coalescer.cpp cu/group_processor.cpp cu/instruction_cache.cpp
     cu/issue_cost.cpp
     cu/lds.cpp cu/lds_banks.cpp cu/load_store_unit.cpp cu/scalar_memory_unit.cpp cu/sequencer.cpp

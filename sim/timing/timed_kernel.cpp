@@ -23,40 +23,6 @@ constexpr Tick kMostLength = 8 * kMostVectorBusy;
 // A wave looks for its code in the instruction cache once in about so many bytes.
 constexpr std::uint32_t kFetchBytes = 512;
 
-std::vector<bool> used_values(const program::WaveCode& code) {
-  std::vector<bool> is_used(code.values.size());
-  const auto use = [&](program::ValueId value) {
-    if (value < is_used.size()) is_used[value] = true;
-  };
-  for (const program::Block& block : code.blocks) {
-    use(block.condition);
-    for (const program::Phi& phi : block.phis) {
-      for (const program::Incoming& incoming : phi.incoming) use(incoming.value);
-    }
-    for (const program::Instruction& each : block.instructions)
-      std::ranges::for_each(each.operands, use);
-  }
-  return is_used;
-}
-
-// Integer atomics whose results are not used give the same totals in any order.
-bool has_ordered_accesses(const program::WaveCode& code) {
-  using program::AtomicOp;
-  const std::vector<bool> is_used = used_values(code);
-  for (const program::Block& block : code.blocks) {
-    for (const program::Instruction& each : block.instructions) {
-      if (each.op == program::Op::atomic && each.result < is_used.size() && is_used[each.result])
-        return true;
-    }
-  }
-  return std::ranges::any_of(code.accesses, [](const program::Access& access) {
-    if (access.space == program::Space::private_) return false;
-    if (access.kind != program::AccessKind::atomic) return access.is_volatile;
-    return access.atomic == AtomicOp::exchange || access.atomic == AtomicOp::compare_exchange ||
-           access.atomic == AtomicOp::nand || access.atomic >= AtomicOp::fadd;
-  });
-}
-
 class Decoder {
  public:
   Decoder(const arch::Device& device, const program::Kernel& kernel, TimedKernel& out)
@@ -277,9 +243,7 @@ class Decoder {
 
 TimedKernel::TimedKernel(const arch::Device& device, const program::Kernel& kernel,
                          std::uint64_t serial)
-    : serial(serial),
-      depends_on_wave_order(kernel.depends_on_group_order || kernel.may_wait_for_other_groups ||
-                            kernel.syncs_all_groups || has_ordered_accesses(kernel.code)) {
+    : serial(serial), dependences(kernel) {
   Decoder(device, kernel, *this).run();
 }
 

@@ -11,6 +11,7 @@
 #include "program/program.h"
 #include "sim/timing/counts.h"
 #include "sim/timing/cu/issue_cost.h"
+#include "sim/timing/dependences.h"
 #include "sim/timing/relief.h"
 
 namespace clscope::sim::timing {
@@ -127,8 +128,7 @@ struct TimedKernel {
   std::uint32_t code_bytes = 0;
   std::uint64_t serial = 0;  // Among the kernels of its card. It gives the code its address.
   std::uint32_t memory_ops = 0;
-  // Whether what a wave does can depend on when other waves do theirs, even without a data race.
-  bool depends_on_wave_order = false;
+  Dependences dependences;
 };
 
 }  // namespace clscope::sim::timing

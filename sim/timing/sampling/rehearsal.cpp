@@ -9,7 +9,6 @@
 namespace clscope::sim::timing {
 namespace {
 
-using program::Op;
 using program::Space;
 
 // By how much two launches may differ, as a share of the whole.
@@ -19,49 +18,6 @@ constexpr double kToleratedDemand = 0.25;  // Chance moves that of a few groups 
 
 constexpr std::uint64_t kGroupsPerProbe = 128;
 constexpr std::uint64_t kMostProbes = 8;
-
-// A phi's choice needs no following, since a branch on data makes the kernel dependent in any case.
-std::vector<bool> find_loaded_values(const program::WaveCode& code) {
-  std::vector<bool> is_loaded(code.values.size());
-  const auto depends = [&](program::ValueId value) {
-    return value != program::kNone && is_loaded[value];
-  };
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (const program::Block& block : code.blocks) {
-      for (const program::Phi& phi : block.phis) {
-        if (is_loaded[phi.result] ||
-            std::ranges::none_of(phi.incoming, depends, &program::Incoming::value))
-          continue;
-        is_loaded[phi.result] = changed = true;
-      }
-      for (const program::Instruction& each : block.instructions) {
-        const bool loads = each.op == Op::load || each.op == Op::atomic ||
-                           each.op == Op::image_load || each.op == Op::image_sample;
-        if (each.result == program::kNone ||
-            !(loads || std::ranges::any_of(each.operands, depends)))
-          continue;
-        for (unsigned i = 0; i < each.result_count; ++i) is_loaded[each.result + i] = true;
-      }
-    }
-  }
-  return is_loaded;
-}
-
-// The operands that say where an instruction goes in memory, or in the registers.
-std::span<const program::ValueId> address_of(const program::Instruction& instruction) {
-  const std::span<const program::ValueId> operands = instruction.operands;
-  switch (instruction.op) {
-    case Op::load:
-    case Op::store:
-    case Op::atomic:
-    case Op::count_indices: return operands.first(1);
-    case Op::image_load:
-    case Op::image_sample:
-    case Op::image_store: return operands.first(4);
-    default: return {};
-  }
-}
 
 // All the memory that the launch may write and that outlasts it.
 std::vector<BufferBinding> written_memory(const ActiveLaunch& active) {
@@ -106,18 +62,6 @@ std::uint64_t bytes_of(const std::vector<BufferBinding>& memory) {
 
 }  // namespace
 
-DataDependence::DataDependence(const program::WaveCode& code) {
-  const std::vector<bool> is_loaded = find_loaded_values(code);
-  const auto depends = [&](program::ValueId value) {
-    return value != program::kNone && is_loaded[value];
-  };
-  for (const program::Block& block : code.blocks) {
-    of_control |= block.exit == program::Exit::branch && depends(block.condition);
-    for (const program::Instruction& each : block.instructions)
-      of_addresses |= std::ranges::any_of(address_of(each), depends);
-  }
-}
-
 bool Workload::is_like(const Workload& other, const TimedKernel& code) const {
   const auto has_like = [&](std::uint64_t BlockCount::* count, double tolerated) {
     double all = 0;
@@ -145,17 +89,19 @@ std::uint64_t Rehearsal::bytes_for(const ActiveLaunch& launch) {
   return bytes_of(written_memory(launch));
 }
 
-Rehearsal::Rehearsal(const arch::Device& device, const ActiveLaunch& launch,
-                     DataDependence dependence)
+Rehearsal::Rehearsal(const arch::Device& device, const ActiveLaunch& launch)
     : written_(written_memory(launch)),
       copies_(std::make_unique_for_overwrite<std::byte[]>(bytes_of(written_))) {
   std::byte* copy = copies_.get();
   for (const BufferBinding& memory : written_) copy = std::copy_n(memory.host, memory.size, copy);
 
-  Execution execution(launch.launch);
+  // A race between groups must not decide whether the launch is timed.
+  Launch rehearsed = launch.launch;
+  if (launch.code->dependences.on_own_writes) rehearsed.host_threads = 1;
+  Execution execution(rehearsed);
   const std::uint64_t groups = execution.group_count();
   std::vector<std::uint64_t> probes;
-  if (dependence.of_addresses) {
+  if (launch.code->dependences.on_data.addresses) {
     const std::uint64_t count = std::clamp<std::uint64_t>(groups / kGroupsPerProbe, 1, kMostProbes);
     for (std::uint64_t i = 0; i < count; ++i) probes.push_back(groups * i / count);
     workload.demand = demand_of(device, execution, *launch.code, probes);

@@ -9,16 +9,6 @@
 
 namespace clscope::sim::timing {
 
-// What the values that a kernel loads can change.
-struct DataDependence {
-  explicit DataDependence(const program::WaveCode& code);
-
-  bool any() const { return of_control || of_addresses; }
-
-  bool of_control = false;
-  bool of_addresses = false;
-};
-
 // It is empty where the kernel's arguments leave nothing open.
 struct Workload {
   // Whether two launches with these can be expected to take equally long.
@@ -33,7 +23,7 @@ class Rehearsal {
   // Of the copies that it would keep.
   static std::uint64_t bytes_for(const ActiveLaunch& launch);
 
-  Rehearsal(const arch::Device& device, const ActiveLaunch& launch, DataDependence dependence);
+  Rehearsal(const arch::Device& device, const ActiveLaunch& launch);
 
   // Puts memory back as it was before.
   void take_back();

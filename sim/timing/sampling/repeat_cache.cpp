@@ -7,7 +7,9 @@
 namespace clscope::sim::timing {
 namespace {
 
-// A launch of fewer instructions of waves is timed in about the time that it takes to enqueue.
+// A run of fewer instructions of waves is timed in full, since that takes only a moment.
+constexpr std::uint64_t kLeastInstructionsOfRun = 1'000'000;
+// A launch of fewer is timed in about the time that it takes to enqueue.
 // Among reused launches it costs more, since the caches must be updated for it.
 constexpr std::uint64_t kLeastInstructions = 4000;
 
@@ -97,14 +99,14 @@ const RepeatCache::Sample* RepeatCache::settled_sample(History& history, const W
 
 std::optional<LaunchTiming> RepeatCache::reuse(Ticket& ticket, ActiveLaunch& launch,
                                                ExecutionResult& result) {
+  if (timed_instructions_ < kLeastInstructionsOfRun) return std::nullopt;
   const auto found = histories_.find(ticket.key);
   if (found == histories_.end() || !can_be_repeated(launch)) return std::nullopt;
   History& history = found->second;
-  if (!history.dependence) history.dependence.emplace(launch.kernel().code);
   std::optional<Rehearsal> rehearsal;
-  if (history.dependence->any()) {
+  if (launch.code->dependences.on_data.any()) {
     if (!is_worth_rehearsing(history, launch)) return std::nullopt;
-    rehearsal.emplace(device_, launch, *history.dependence);
+    rehearsal.emplace(device_, launch);
   }
   Workload workload = rehearsal ? std::move(rehearsal->workload) : Workload{};
   const Sample* sample = settled_sample(history, workload, launch);
@@ -143,6 +145,7 @@ void RepeatCache::note_transfer(const Transfer& transfer) {
 }
 
 void RepeatCache::store(Ticket ticket, const ActiveLaunch& launch, const LaunchTiming& timing) {
+  timed_instructions_ += timing.timed_instructions;
   if (timing.timed_instructions < kLeastInstructions && !has_reused_ && !ticket.workload) return;
   if (held_bytes_ > kMostHeldBytes) {
     histories_.clear();

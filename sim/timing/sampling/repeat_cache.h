@@ -54,9 +54,8 @@ class RepeatCache {
     bool is_written = false;
   };
   struct History {
-    std::optional<DataDependence> dependence;  // Once the launch has been repeated.
-    LaunchTiming first;                        // Its caches were cold, so it is no sample.
-    std::deque<Sample> samples;                // The newest is first.
+    LaunchTiming first;          // Its caches were cold, so it is no sample.
+    std::deque<Sample> samples;  // The newest is first.
     std::vector<Footprint> footprints;
     std::uint64_t most_instructions = 0;  // That were timed in one launch.
     std::uint64_t reuses = 0;
@@ -78,6 +77,7 @@ class RepeatCache {
   std::map<std::size_t, History> histories_;
   std::vector<Postponed> postponed_;  // For update_caches(). Each stands once, at its latest.
   bool has_reused_ = false;
+  std::uint64_t timed_instructions_ = 0;
   std::size_t held_bytes_ = 0;  // Roughly, of all that has been stored since the last clearing.
 };
 

@@ -40,11 +40,12 @@ LaunchTraces::LaunchTraces(const arch::Device& device, ActiveLaunch& launch,
       launch_(launch),
       source_(source),
       turns_(turns),
-      is_in_lock_step_(launch.code->depends_on_wave_order || source.repeats_groups()),
+      is_in_lock_step_(launch.code->dependences.on_wave_order || source.repeats_groups()),
+      takes_turns_early_(!is_in_lock_step_ && !launch.code->dependences.on_own_writes),
       turn_words_(std::clamp<std::size_t>(
           kWordsOfAllTurns / (resident_groups(launch) * launch.occupancy.waves_per_group),
           kLeastTurnWords, kMostTurnWords)),
-      most_ahead_(is_in_lock_step_ ? 0 : most_groups_ahead(launch)),
+      most_ahead_(takes_turns_early_ ? most_groups_ahead(launch) : 0),
       batch_(std::clamp<std::size_t>(resident_groups(launch) / 8, 1, 32)),
       tracers_(TurnQueue::kMostThreads) {}
 
@@ -82,7 +83,7 @@ GroupTrace& LaunchTraces::make_group(std::uint64_t number) {
     Stepper& stepper = tracer_of(0).stepper();
     group.execution = stepper.start(group.number);
     stepper.watch(*group.execution);
-  } else {
+  } else if (takes_turns_early_) {
     ask_for_turn(group);
   }
   return group;
@@ -124,7 +125,9 @@ void LaunchTraces::ask_for_turn(GroupTrace& group) {
   for (unsigned wave = 0; wave < group.wave_count; ++wave)
     group.outputs[wave].is_wanted = group.inputs[wave].next.size() < turn_words_ * 3 / 2;
   ++group.turns;
-  turns_.add(group, batch_);
+  if (takes_turns_early_) return turns_.add(group, batch_);
+  take_turn(group, 0);
+  group.turn = Turn::done;
 }
 
 void LaunchTraces::collect_turn(GroupTrace& group) {
@@ -175,7 +178,7 @@ void LaunchTraces::refill(Wave& wave) {
       collect_turn(group);
     }
     std::swap(input.current, input.next);
-    if (group.turn == Turn::none && group.execution) ask_for_turn(group);
+    if (takes_turns_early_ && group.turn == Turn::none && group.execution) ask_for_turn(group);
   }
   wave.trace = {input.current.begin()};
   wave.trace_end = input.current.end();

@@ -6,7 +6,9 @@
 // before the dispatcher starts them.
 //
 // A kernel whose waves can tell their order, through an atomic's result for instance, is executed
-// in lock-step with the chip instead: each block at the moment when its wave enters it.
+// in lock-step with the chip instead: each block at the moment when its wave enters it. One
+// in which a race between groups could change the cycles takes each turn on the chip's thread, when
+// a wave needs it, so that they are the same from run to run.
 #pragma once
 
 #include <deque>
@@ -56,6 +58,7 @@ class LaunchTraces {
   const GroupSource& source_;
   TurnQueue& turns_;
   bool is_in_lock_step_;
+  bool takes_turns_early_;
   std::size_t turn_words_;  // That a turn adds to a wave's trace.
   std::size_t most_ahead_;
   std::size_t batch_;                             // For TurnQueue::add().

@@ -121,9 +121,24 @@ kernel void k(global uint* out, global const uint* table) {
 })";
 constexpr unsigned kFewItems = 1 << 14;
 
+void time_a_million_instructions(Card& card) {
+  card.time(card.compile(kRepeated, "-DTRIPS=4000 -DSTEP=1")
+                .launch(kFewItems, 256, {card.words(kFewItems), card.words(1)}),
+            {});
+}
+
+TEST_CASE("A short run is timed in full, however often it repeats a launch") {
+  Card card("hd7970", {"compute_units=4"});
+  const sim::Launch launch =
+      card.compile(kRepeated, "-DTRIPS=16 -DSTEP=table[i]")
+          .launch(kFewItems, 256, {card.words(kFewItems), card.words(kFewItems)});
+  CHECK(repeat(card, launch, 12) == std::string(12, 'T'));
+}
+
 TEST_CASE("A repeated launch is executed once each time, and timed only until it has settled") {
   const std::string options = GENERATE("-DTRIPS=16 -DSTEP=table[i]", "-DTRIPS=table[i] -DSTEP=1");
   Card card("hd7970", {"compute_units=4"});
+  time_a_million_instructions(card);
   std::vector<std::uint32_t> out(kFewItems);
   const sim::Launch launch =
       card.compile(kRepeated, options)
@@ -139,6 +154,7 @@ TEST_CASE("A repeated launch is executed once each time, and timed only until it
 TEST_CASE("A repeated launch is timed again as soon as its data makes it other work") {
   const bool changes_trips = GENERATE(true, false);
   Card card("rx5700xt", {"compute_units=4"});
+  time_a_million_instructions(card);
   std::vector<std::uint32_t> out(kFewItems);
   std::vector<std::uint32_t> table(kFewItems, 16);
   const sim::Launch launch =
@@ -159,6 +175,7 @@ TEST_CASE("A repeated launch is timed again as soon as its data makes it other w
 
 TEST_CASE("A launch finds the caches as the reused launches before it would have left them") {
   Card card("hd7970", {"compute_units=4", "l2.size_kib=96"});
+  time_a_million_instructions(card);
   const Compiled& compiled = card.compile(kRepeated, "-DTRIPS=16 -DSTEP=table[i]");
   const auto over_new_buffers = [&](unsigned items) {
     return compiled.launch(items, 256, {card.words(items), card.words(items)});

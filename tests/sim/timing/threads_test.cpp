@@ -115,6 +115,28 @@ kernel void k(global uint* out, global const uint* table) {
   }
 }
 
+TEST_CASE(
+    "Groups that race for what they branch on have the same cycles on any number of threads") {
+  constexpr const char* kSource = R"(
+kernel void k(global uint* seen, global uint* out) {
+  uint x = get_global_id(0);
+  for (int i = 0; i < 16; ++i) {
+    x = x * 2654435761u + 1;
+    if (seen[x >> 14] == 0) seen[x >> 14] = get_global_id(0);
+  }
+})";
+  const auto time_with = [&](unsigned threads) {
+    Card card("rx5700xt", {"compute_units=2"});
+    Outcome outcome{.out = std::vector<std::uint32_t>(1 << 18)};
+    sim::Launch launch =
+        card.compile(kSource).launch(1 << 15, 64, {buffer(outcome.out), card.words(1)});
+    launch.host_threads = threads;
+    outcome.timing = card.time(launch);
+    return outcome;
+  };
+  check_alike(time_with(1), time_with(3));
+}
+
 TEST_CASE("Waves draw from a counter in local memory in the order in which the card runs them") {
   Card card("rx5700xt");
   std::vector<std::uint32_t> out(64);
