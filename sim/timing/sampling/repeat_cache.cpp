@@ -20,7 +20,7 @@ constexpr std::size_t kManySamples = 6;
 constexpr double kToleratedErrorOfMean = 0.01;
 
 // Reuses between two timings: at first, and at most.
-constexpr std::uint64_t kShortestInterval = 16;
+constexpr std::uint64_t kShortestInterval = 32;
 constexpr std::uint64_t kLongestInterval = 256;
 
 // After so many rehearsals in vain, ever fewer launches are rehearsed.
@@ -93,7 +93,7 @@ const RepeatCache::Sample* RepeatCache::settled_sample(History& history, const W
   if (like.empty()) return nullptr;
   if (history.reuses < std::max(history.next_check, kShortestInterval))
     return like[history.reuses % like.size()];
-  history.next_check = history.reuses + std::min(history.reuses, kLongestInterval);
+  history.next_check = history.reuses + std::min(2 * history.reuses, kLongestInterval);
   return nullptr;
 }
 
@@ -159,6 +159,7 @@ void RepeatCache::store(Ticket ticket, const ActiveLaunch& launch, const LaunchT
     history.first.details.reset();
     held_bytes_ += bytes_of(history.first);
   }
+  if (!launch.code->dependences.on_data.any() && can_be_repeated(launch)) ticket.workload.emplace();
   if (!ticket.workload) return;
   const auto bytes_of_sample = [](const Sample& sample) {
     return bytes_of(sample.timing) + sample.workload.blocks.size() * sizeof(BlockCount);

@@ -54,7 +54,7 @@ class RepeatCache {
     bool is_written = false;
   };
   struct History {
-    LaunchTiming first;          // Its caches were cold, so it is no sample.
+    LaunchTiming first;          // For a repeat that does not complete, and so is like no sample.
     std::deque<Sample> samples;  // The newest is first.
     std::vector<Footprint> footprints;
     std::uint64_t most_instructions = 0;  // That were timed in one launch.

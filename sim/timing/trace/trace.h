@@ -18,6 +18,7 @@
 namespace clscope::sim::timing {
 
 using Word = std::uint64_t;
+inline constexpr std::size_t kWordBytes = 8;
 
 struct alignas(Word) TracedBlock {
   program::BlockId next = program::kNone;  // The wave's next block, or kNone after its last.
@@ -60,7 +61,7 @@ struct alignas(Word) TracedRequests {
 };
 
 template <class T>
-inline constexpr std::size_t kWordsOf = sizeof(T) / sizeof(Word);
+inline constexpr std::size_t kWordsOf = sizeof(T) / kWordBytes;
 
 class Trace {
  public:
@@ -79,7 +80,7 @@ class Trace {
 
   template <class T>
   void add(const T& item) {
-    static_assert(sizeof(T) % sizeof(Word) == 0 && std::is_trivially_copyable_v<T>);
+    static_assert(sizeof(T) % kWordBytes == 0 && std::is_trivially_copyable_v<T>);
     std::memcpy(extend(kWordsOf<T>), &item, sizeof item);
   }
   void add_all(std::span<const Word> words) { std::ranges::copy(words, extend(words.size())); }

@@ -143,12 +143,15 @@ TEST_CASE("A repeated launch is executed once each time, and timed only until it
   const sim::Launch launch =
       card.compile(kRepeated, options)
           .launch(kFewItems, 256, {buffer(out), card.words(std::vector(kFewItems, 16U))});
-  // The first two follow different launches, and the next three agree. Then it is checked.
-  CHECK(repeat(card, launch, 23) == "TTTTT" + std::string(16, 'R') + "TR");
+  // The first follows another launch than the rest do. Work that depends on data is known only
+  // from the first repeat on. Then three timings must agree, and later it is checked.
+  const std::string settling = options.ends_with("STEP=1") ? "TTTTT" : "TTTT";
+  const std::string expected = settling + std::string(32, 'R') + "TR";
+  CHECK(repeat(card, launch, expected.size()) == expected);
   const sim::LaunchTiming reused = card.time(launch, {});
   CHECK(repeat(card, launch, 6, {.sampling = false}) == "TTTTTT");
   CHECK(reused.cycles == Approx(card.time(launch).cycles).epsilon(0.02));
-  CHECK(std::ranges::count(out, 31) == kFewItems);
+  CHECK(std::ranges::count(out, expected.size() + 8) == kFewItems);
 }
 
 TEST_CASE("A repeated launch is timed again as soon as its data makes it other work") {

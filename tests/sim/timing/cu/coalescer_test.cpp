@@ -29,8 +29,8 @@ TEST_CASE("Consecutive dwords make one request for each line that they touch") {
 }
 
 TEST_CASE("A gather makes the requests that its lanes would make one by one") {
-  std::mt19937_64 random(1);
-  for (int round = 0; round < 2000; ++round) {
+  std::mt19937_64 random(GENERATE(1, 2));
+  for (int round = 0; round < 1000; ++round) {
     const std::uint16_t bytes = 1 << random() % 5;
     const std::uint64_t alignment = round % 4 == 0 ? 1 : bytes;
     const std::uint64_t span = 64ULL << random() % 20;
