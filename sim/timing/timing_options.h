@@ -5,7 +5,7 @@ namespace clscope::sim {
 
 struct TimingOptions {
   bool estimate = false;  // Execute only the groups that are timed: buffers are then not valid.
-  bool sampling = true;   // Time only a sample of a large launch's groups.
+  bool sampling = true;   // Time only a sample of a large launch's groups, and of repeats.
   bool details = false;   // Also record what only the HTML report and traces show.
 };
 

@@ -65,8 +65,11 @@ class Cache {
     if (blocks_.empty()) return;
     const std::uint64_t number = address >> line_shift_;
     const std::size_t set = set_of(number);
-    const unsigned candidates = bits_of(blocks_[set * set_blocks_].hashes == hash_of(number + 1));
-    __builtin_prefetch(ways_.data() + set * set_ways_ + std::countr_zero(candidates) % kBlockWays);
+    const Block& block = blocks_[set * set_blocks_];
+    // The way that has the line, or else the one that it will replace.
+    const unsigned ways = bits_of(block.hashes == hash_of(number + 1)) |
+                          bits_of(block.ages == greatest_age_) << kBlockWays;
+    __builtin_prefetch(ways_.data() + set * set_ways_ + std::countr_zero(ways) % kBlockWays);
   }
   void invalidate(AddressRange range);
   // Pushes old lines out as if so many other bytes had passed through. Lines that nothing will ask

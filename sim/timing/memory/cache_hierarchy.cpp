@@ -7,7 +7,7 @@
 namespace clscope::sim::timing {
 namespace {
 
-constexpr unsigned kManyRequests = 4;
+constexpr unsigned kManyRequests = 2;
 constexpr unsigned kDeepest = 2;  // For fetch_line(). Only a first cache has the depth 0.
 
 }  // namespace
@@ -61,9 +61,15 @@ Cache::Lookup CacheHierarchy::touch_infinity_cache(std::uint64_t address) {
                                                                   MemoryTally& tally) {
   const Cache::Lookup found =
       &cache == infinity_cache_ ? touch_infinity_cache(address) : cache.tags.touch<false>(address);
-  if (cache.level < Level::l2 || found.line.last_launch == launch_number_) return found;
-  found.line.last_launch = launch_number_;
-  found.line.written_sectors = 0;
+  if (cache.level < Level::l2 || (found.hit && found.line.last_launch == launch_number_))
+    return found;
+  if (found.hit || &cache == infinity_cache_) {
+    found.line.last_launch = launch_number_;
+    found.line.written_sectors = 0;
+  } else {
+    // Setting a field alone would read the line, which the host may not have yet.
+    found.line = {.last_launch = launch_number_};
+  }
   const unsigned index = &cache == l2_ ? kL2 : kInfinityCache;
   tally.met_bytes[index] += cache.tags.line_bytes();
   if (!found.hit) tally.filled_bytes[index] += cache.tags.line_bytes();

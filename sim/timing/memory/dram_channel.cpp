@@ -50,9 +50,9 @@ inline const DramChannel::Row& DramChannel::open_row(Tick entered, Bank& bank,
   const Tick opened =
       std::max(bank.free, activations_.take(entered, timings_.activation) - timings_.activation);
   bank.free = opened + timings_.row_cycle;
-  // The row before stays open until this request's turn.
-  bank.rows[0].joinable_until = std::max(opened, bus_.free);
   for (std::size_t i = bank.rows.size() - 1; i > 0; --i) bank.rows[i] = bank.rows[i - 1];
+  // The row before stays open until this request's turn.
+  bank.rows[1].joinable_until = std::max(opened, bus_.free);
   return bank.rows[0] = {number, opened, UINT64_MAX};
 }
 

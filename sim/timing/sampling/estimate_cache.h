@@ -1,5 +1,5 @@
 // In estimate mode, remembers the timing of launches, so that an equal launch need not be
-// simulated.
+// simulated. Its keys also serve timed mode's RepeatCache.
 //
 // Two launches are equal if they have the same kernel, sizes and arguments, and find the same data
 // in the caches. What the caches hold is taken to follow from the launch before and the transfers
@@ -22,8 +22,8 @@ class EstimateCache {
     std::size_t alone = 0;
     std::size_t with_history = 0;
   };
-  // `kernel` is a number that no other kernel has had. The keys of timed mode serve RepeatCache,
-  // which sees to details itself.
+  // `kernel` is a number that no other kernel has had. Only in estimate mode do details
+  // change the hash.
   static std::size_t hash_of(std::uint64_t kernel, const Launch& launch,
                              const TimingOptions& options);
 
