@@ -91,6 +91,9 @@ class Decoder {
         {static_cast<std::uint32_t>(out_.ops.size()), static_cast<std::uint32_t>(code.size())});
     for (std::size_t i = 0; i < code.size(); ++i) decode(code.subspan(i));
     end_fetch_clause();
+    out_.blocks.back().has_traced_ops = std::any_of(
+        out_.ops.begin() + out_.blocks.back().first_op, out_.ops.end(),
+        [](const TimedOp& op) { return op.has_addresses() || op.kind == Kind::index_loop; });
     TimedOp& end = add(Kind::block_end);
     end.exit = block.exit;
     end.site = block.exit_site;
@@ -240,7 +243,7 @@ class Decoder {
 
 TimedKernel::TimedKernel(const arch::Device& device, const program::Kernel& kernel,
                          std::uint64_t serial)
-    : serial(serial) {
+    : serial(serial), dependences(kernel) {
   Decoder(device, kernel, *this).run();
 }
 

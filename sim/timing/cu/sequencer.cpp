@@ -1,8 +1,7 @@
 #include "sim/timing/cu/sequencer.h"
 
-#include <bit>
-
 #include "sim/timing/cu/compute_unit.h"
+#include "sim/timing/trace/launch_traces.h"
 
 namespace clscope::sim::timing {
 namespace {
@@ -25,16 +24,6 @@ program::WaitCounts counts_to_wait_for(Wave& wave, const TimedOp& op) {
   return counts;
 }
 
-// For sim/analysis/audit.h, which holds them against the bytes that were timed.
-void count_executed_bytes(ActiveLaunch& launch, const BlockVisit& visit) {
-  for (const AccessRecord& record : visit.accesses) {
-    // The record of an image has the bytes of a texel, which may be fewer than its access has.
-    const unsigned omitted = std::min(record.bytes, launch.code->omitted_bytes[record.access]);
-    launch.tally.executed_bytes[launch.tally.entry_of(record.object)] +=
-        std::popcount(record.lanes) * (record.bytes - omitted);
-  }
-}
-
 }  // namespace
 
 Sequencer::Sequencer(const arch::Device& device, EventQueue& events)
@@ -43,8 +32,20 @@ Sequencer::Sequencer(const arch::Device& device, EventQueue& events)
       skips_idle_half_(device.rules().issue.skips_idle_half_wave && device.wave_size == 64),
       stores_count_as_loads_(device.rules().memory.stores_count_as_loads) {}
 
-void Sequencer::run(Wave& wave) {
+Event* Sequencer::run_waves(Tick until, const Event& other, const bool& must_pause) {
+  while (!must_pause) {
+    Event* const event = events_.pop(until);
+    if (event == nullptr || event == &other || static_cast<Wave*>(event)->has_finished())
+      return event;
+    if (const Event* next = events_.peek(); next != nullptr) Wave::prefetch(next);
+    run(static_cast<Wave&>(*event));
+  }
+  return nullptr;
+}
+
+[[gnu::always_inline]] inline void Sequencer::run(Wave& wave) {
   const Tick horizon = events_.now() + kRunAhead;
+  __builtin_prefetch(wave.trace.next);
   const TimedOp* const ops = wave.launch->code->ops.data();
   OpTally* const tallies = wave.launch->tally.ops.data();
   for (;;) {
@@ -91,7 +92,8 @@ void Sequencer::run(Wave& wave) {
 
 // The op ends when it has had its own length, and every ALU that it needs has done its work. While
 // other waves are at the vector ALU that end can still move, so the wave comes back to look.
-inline bool Sequencer::issue_alu(Wave& wave, const TimedOp& op, OpTally& tally) {
+[[gnu::always_inline]] inline bool Sequencer::issue_alu(Wave& wave, const TimedOp& op,
+                                                        OpTally& tally) {
   Simd& simd = *wave.simd;
   const Tick end_if_alone = wave.time + op.length;
   Tick& end = wave.alu_op_end;
@@ -99,8 +101,7 @@ inline bool Sequencer::issue_alu(Wave& wave, const TimedOp& op, OpTally& tally) 
   if (!wave.is_waiting_for_alu) {
     end = end_if_alone;
     if (op.vector_busy != 0) {
-      const std::uint64_t lanes = wave.visit->lanes;
-      const unsigned halvings = skips_idle_half_ && (lanes >> 32 == 0 || lanes << 32 == 0) ? 1 : 0;
+      const unsigned halvings = skips_idle_half_ && wave.has_idle_half ? 1 : 0;
       is_contended = simd.vector_alu.take(wave.time, op.vector_busy >> halvings, wave.alu_claim);
       if (op.transcendental_busy != 0) {
         end = std::max(
@@ -109,7 +110,7 @@ inline bool Sequencer::issue_alu(Wave& wave, const TimedOp& op, OpTally& tally) 
     }
     if (op.scalar_busy != 0) end = std::max(end, simd.scalar_alu->take(wave.time, op.scalar_busy));
   }
-  if (op.vector_busy != 0) end = std::max(end, wave.alu_claim.end);
+  if (op.vector_busy != 0) end = std::max(end, simd.vector_alu.end_of(wave.alu_claim));
   wave.is_waiting_for_alu = is_contended && end > events_.now() + kRunAhead;
   if (wave.is_waiting_for_alu) {
     events_.push(wave, end);
@@ -120,7 +121,7 @@ inline bool Sequencer::issue_alu(Wave& wave, const TimedOp& op, OpTally& tally) 
   return true;
 }
 
-inline bool Sequencer::issue_load(Wave& wave, const TimedOp& op) {
+[[gnu::always_inline]] inline bool Sequencer::issue_load(Wave& wave, const TimedOp& op) {
   MshrQueue& queue = wave.simd->cu->mshr_queue;
   if (queue.has_called(wave)) {
     if (queue.gives_way(wave, events_)) return false;
@@ -150,7 +151,7 @@ void Sequencer::issue_vector_memory(Wave& wave, const TimedOp& op) const {
   counter.add(issued, access);
 }
 
-inline void Sequencer::issue_lds(Wave& wave, const TimedOp& op) {
+[[gnu::always_inline]] inline void Sequencer::issue_lds(Wave& wave, const TimedOp& op) {
   take_issue_slot(wave, op);
   const Tick issued = wave.time;
   const PendingAccess access = wave.simd->cu->lds.execute(wave, op);
@@ -160,7 +161,7 @@ inline void Sequencer::issue_lds(Wave& wave, const TimedOp& op) {
   wave.lds_counter.add(issued, access, op.continues_instruction);
 }
 
-inline void Sequencer::issue_scalar_memory(Wave& wave, const TimedOp& op) {
+[[gnu::always_inline]] inline void Sequencer::issue_scalar_memory(Wave& wave, const TimedOp& op) {
   take_issue_slot(wave, op);
   ScalarMemoryUnit& unit = wave.simd->cu->scalar_memory;
   if (op.kind == Kind::constants) return wave.wait_for(unit.lock_constants(wave, op));
@@ -168,9 +169,9 @@ inline void Sequencer::issue_scalar_memory(Wave& wave, const TimedOp& op) {
   if (access.done > wave.last_scalar_load.done) wave.last_scalar_load = access;
 }
 
-inline bool Sequencer::end_block(Wave& wave, const TimedOp& op, OpTally& tally) {
-  const bool was_last = wave.visit != nullptr && wave.visit->next == program::kNone;
-  if (was_last || wave.launch->execution.abandoned()) {
+[[gnu::always_inline]] inline bool Sequencer::end_block(Wave& wave, const TimedOp& op,
+                                                        OpTally& tally) {
+  if (wave.next_block == program::kNone || wave.launch->is_abandoned) {
     end_wave(wave, tally);
     return false;
   }
@@ -187,13 +188,13 @@ inline bool Sequencer::end_block(Wave& wave, const TimedOp& op, OpTally& tally) 
   ++tally.runs;
   // A loop of no instructions must take some time, or no other wave would ever run.
   const bool is_empty_block = op.instruction == program::kNone && op.block != program::kNone;
-  if (is_empty_block && wave.visit->next <= op.block) wave.time += kClock;
+  if (is_empty_block && wave.next_block <= op.block) wave.time += kClock;
   enter_next_block(wave);
   return true;
 }
 
 // A wave keeps its slot until its stores have landed, but a barrier does not wait for that.
-void Sequencer::end_wave(Wave& wave, OpTally& tally) {
+[[gnu::noinline]] void Sequencer::end_wave(Wave& wave, OpTally& tally) {
   const Tick from = wave.time;
   wave.wait_for(program::WaitCounts{.vector_loads = 0, .vector_stores = 0, .lds_and_scalar = 0});
   ++tally.runs;
@@ -202,7 +203,7 @@ void Sequencer::end_wave(Wave& wave, OpTally& tally) {
   events_.push(wave, wave.time);
   wave.group->barrier.leave(from, events_);
   if (std::optional<Barrier>& sync = wave.launch->global_sync) {
-    if (wave.launch->execution.abandoned()) {
+    if (wave.launch->is_abandoned) {
       sync->give_up(from, events_);
     } else if (wave.index_in_group == 0) {
       sync->leave(from, events_);
@@ -210,19 +211,20 @@ void Sequencer::end_wave(Wave& wave, OpTally& tally) {
   }
 }
 
-inline void Sequencer::enter_next_block(Wave& wave) {
+[[gnu::always_inline]] inline void Sequencer::enter_next_block(Wave& wave) {
   ActiveLaunch& launch = *wave.launch;
-  const BlockVisit& visit = wave.group->execution->step(wave.index_in_group);
-  const TimedBlock& block = launch.code->blocks[visit.block];
-  ++launch.tally.blocks[visit.block].waves;
-  launch.tally.blocks[visit.block].lanes += std::popcount(visit.lanes);
+  if (wave.trace.next == wave.trace_end) launch.traces->refill(wave);
+  const auto traced = wave.trace.take<TracedBlock>();
+  const TimedBlock& block = launch.code->blocks[wave.next_block];
+  BlockCount& count = launch.tally.blocks[wave.next_block];
+  ++count.waves;
+  count.lanes += traced.active_lanes;
   launch.tally.instructions += block.instructions;
-  count_executed_bytes(launch, visit);
 
-  wave.visit = &visit;
   wave.op = &launch.code->ops[block.first_op];
+  wave.next_block = traced.next;
+  wave.has_idle_half = traced.has_idle_half != 0;
   wave.has_branched = false;
-  wave.recent_lds_reads.clear();
 }
 
 }  // namespace clscope::sim::timing

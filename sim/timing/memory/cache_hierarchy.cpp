@@ -7,8 +7,8 @@
 namespace clscope::sim::timing {
 namespace {
 
-// Device addresses that no buffer has, for the arguments and constants of a launch.
-constexpr AddressRange kConstants{1ULL << 61, 1ULL << 32};
+constexpr unsigned kManyRequests = 2;
+constexpr unsigned kDeepest = 2;  // For fetch_line(). Only a first cache has the depth 0.
 
 }  // namespace
 
@@ -34,7 +34,6 @@ CacheHierarchy::CacheHierarchy(const arch::Device& device, VideoMemory& video_me
     Node* first =
         has_l0 ? add_cache(device.l0, Level::l0, Component::load_store, l0_hits, l0_misses, second)
                : add_cache(device.l1, Level::l1, Component::load_store, l1_hits, l1_misses, second);
-    first->slices.clear();
     ports_.push_back({first, scalar, Mshrs(device.load_store.misses_in_flight)});
   }
   latency_before_l2_ = ports_[0].first_cache->latency + (second != l2_ ? second->latency : 0);
@@ -45,83 +44,97 @@ CacheHierarchy::Node* CacheHierarchy::add_cache(const arch::Cache& cache, Level 
                                                 Component component, Counter hits, Counter misses,
                                                 Node* next) {
   if (cache.size_kib == 0) return next;
-  return &caches_.emplace_back(
-      Node{Cache(cache.size_kib * 1024ULL, cache.line_bytes, cache.ways), level, component, hits,
-           misses, clocks(cache.latency_clocks), 1.0 * kClock / cache.bytes_per_clock,
-           Interleave(device_.memory, cache.slices), std::vector<Server>(cache.slices), next});
+  return &caches_.emplace_back(Node{Cache(cache.size_kib * 1024ULL, cache.line_bytes, cache.ways),
+                                    level, component, hits, misses, clocks(cache.latency_clocks),
+                                    1.0 * kClock / cache.bytes_per_clock,
+                                    Interleave(device_.memory, cache.slices),
+                                    std::vector<Server>(cache.slices), cache.slices > 1, next});
 }
 
-// Takes the cache's latency and bandwidth, whether the request then hits or not.
-inline CacheHierarchy::Progress CacheHierarchy::pass_through(Node& cache, RequestBatch& batch,
-                                                             std::uint64_t address,
-                                                             std::uint32_t bytes, Progress so_far) {
-  batch.tally.passed[cache.level] += bytes;
-  so_far.latency += cache.latency;
-  if (cache.slices.empty()) return so_far;
-  const auto service = static_cast<Tick>(bytes * cache.ticks_per_byte);
-  Server& slice =
-      cache.slices[cache.slices.size() == 1 ? 0 : cache.interleave.target_of(address).index];
-  batch.tally.busy[cache.component] += service;
-  so_far.served = std::max(so_far.served, slice.take(batch.issued, service));
-  return so_far;
+Cache::Lookup CacheHierarchy::touch_infinity_cache(std::uint64_t address) {
+  return infinity_cache_->tags.touch(address);
 }
 
 // Looks a line up. L2 and the Infinity Cache also count what sampling needs to know of them.
-inline Cache::Lookup CacheHierarchy::touch(Node& cache, std::uint64_t address, MemoryTally& tally) {
-  const Cache::Lookup found = cache.tags.touch(address);
-  if (cache.level < Level::l2 || found.line.last_launch == launch_number_) return found;
-  found.line.last_launch = launch_number_;
-  found.line.written_sectors = 0;
+[[gnu::always_inline]] inline Cache::Lookup CacheHierarchy::touch(Node& cache,
+                                                                  std::uint64_t address,
+                                                                  MemoryTally& tally) {
+  const Cache::Lookup found =
+      &cache == infinity_cache_ ? touch_infinity_cache(address) : cache.tags.touch<false>(address);
+  if (cache.level < Level::l2 || (found.hit && found.line.last_launch == launch_number_))
+    return found;
+  if (found.hit || &cache == infinity_cache_) {
+    found.line.last_launch = launch_number_;
+    found.line.written_sectors = 0;
+  } else {
+    // Setting a field alone would read the line, which the host may not have yet.
+    found.line = {.last_launch = launch_number_};
+  }
   const unsigned index = &cache == l2_ ? kL2 : kInfinityCache;
   tally.met_bytes[index] += cache.tags.line_bytes();
   if (!found.hit) tally.filled_bytes[index] += cache.tags.line_bytes();
   return found;
 }
 
+[[gnu::always_inline]] inline CacheHierarchy::Reply CacheHierarchy::read_video_memory(
+    RequestBatch& batch, std::uint64_t address, std::uint32_t bytes, Progress so_far) {
+  const Tick served = std::max(
+      so_far.served, video_memory_.access(batch.issued, address, bytes, false, batch.tally));
+  batch.served = std::max(batch.served, served);
+  return {served + so_far.latency + video_memory_.latency(), Level::vram};
+}
+
 // Reads bytes that lie within one line of the cache.
-CacheHierarchy::Reply CacheHierarchy::fetch_line(Node& cache, RequestBatch& batch,
-                                                 std::uint64_t address, std::uint32_t bytes,
-                                                 Progress so_far) {
-  so_far = pass_through(cache, batch, address, bytes, so_far);
-  if (&cache == l2_) so_far.latency += tlb_.translate(address);
-  const auto [line, is_present, victim] = touch(cache, address, batch.tally);
-  const bool hit =
-      is_present && !(cache.passes_pending_reads && line.ready > so_far.served + so_far.latency);
+template <unsigned Depth>
+[[gnu::always_inline]] inline CacheHierarchy::Reply CacheHierarchy::fetch_line(
+    Node& cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes, Progress so_far) {
+  constexpr bool kIsFirstCache = Depth == 0;
+  if constexpr (kIsFirstCache) {
+    batch.tally.passed[cache.level] += bytes;
+    so_far.latency += cache.latency;
+  } else {
+    so_far = pass_through(cache, batch, address, bytes, so_far);
+    if (&cache == l2_) so_far.latency += tlb_.translate(address);
+  }
+  const auto [line, is_present, victim] =
+      kIsFirstCache ? cache.tags.touch<false>(address) : touch(cache, address, batch.tally);
+  const bool hit = is_present && !(!kIsFirstCache && cache.passes_pending_reads &&
+                                   line.ready > so_far.served + so_far.latency);
   ++batch.tally.counters[hit ? cache.hits : cache.misses];
   if (hit) {
     batch.served = std::max(batch.served, so_far.served);
     return {std::max(so_far.served + so_far.latency, line.ready), cache.level};
   }
   const std::uint32_t line_bytes = cache.tags.line_bytes();
-  const bool is_first_cache = cache.slices.empty();
-  Tick* mshr_free = is_first_cache ? &ports_[batch.cu].mshrs.allocate() : nullptr;
-  if (mshr_free != nullptr) so_far.served = std::max(so_far.served, *mshr_free);
-  const Reply reply =
-      batch.host_link != nullptr && &cache == l2_
-          ? Reply{batch.host_link->fill(batch, line_bytes, so_far.served), Level::host_memory}
-          : fetch(cache.next, batch, address & ~std::uint64_t{line_bytes - 1}, line_bytes, so_far);
-  if (mshr_free != nullptr) *mshr_free = reply.done - so_far.latency;
+  Tick* mshr_free = kIsFirstCache ? &ports_[batch.cu].mshrs.allocate() : nullptr;
+  if (kIsFirstCache) so_far.served = std::max(so_far.served, *mshr_free);
+  const std::uint64_t start = address & ~std::uint64_t{line_bytes - 1};
+  const Reply reply = [&]() __attribute__((always_inline)) -> Reply {
+    if (!kIsFirstCache && batch.host_link != nullptr && &cache == l2_)
+      return {batch.host_link->fill(batch, line_bytes, so_far.served), Level::host_memory};
+    if (cache.next == nullptr) return read_video_memory(batch, start, line_bytes, so_far);
+    if constexpr (Depth < kDeepest) {
+      if (cache.next->tags.line_bytes() >= line_bytes)
+        return fetch_line<Depth + 1>(*cache.next, batch, start, line_bytes, so_far);
+    }
+    return fetch(cache.next, batch, start, line_bytes, so_far);
+  }();
+  if (kIsFirstCache) *mshr_free = reply.done - so_far.latency;
   if (!is_present) line.ready = reply.done;
   if (victim != Cache::kNoVictim)
     video_memory_.write_back(batch.issued, victim, address, line_bytes, batch.tally);
   return reply;
 }
 
-// Reads any bytes through a cache, or from video memory when `cache` is null.
+// Reads any bytes through a cache.
 CacheHierarchy::Reply CacheHierarchy::fetch(Node* cache, RequestBatch& batch, std::uint64_t address,
                                             std::uint32_t bytes, Progress so_far) {
-  if (cache == nullptr) {
-    const Tick served = std::max(
-        so_far.served, video_memory_.access(batch.issued, address, bytes, false, batch.tally));
-    batch.served = std::max(batch.served, served);
-    return {served + so_far.latency + video_memory_.latency(), Level::vram};
-  }
   const std::uint32_t line_bytes = cache->tags.line_bytes();
   Reply latest{0, cache->level};
   while (bytes > 0) {
     const std::uint32_t taken =
         std::min<std::uint32_t>(bytes, line_bytes - (address & (line_bytes - 1)));
-    const Reply reply = fetch_line(*cache, batch, address, taken, so_far);
+    const Reply reply = fetch_line<kDeepest>(*cache, batch, address, taken, so_far);
     latest = {std::max(latest.done, reply.done), std::max(latest.level, reply.level)};
     address += taken;
     bytes -= taken;
@@ -129,14 +142,32 @@ CacheHierarchy::Reply CacheHierarchy::fetch(Node* cache, RequestBatch& batch, st
   return latest;
 }
 
-void CacheHierarchy::read(RequestBatch& batch, const Request& request, bool starts_at_l2) {
+void CacheHierarchy::read(RequestBatch& __restrict batch, TraceReader requests, unsigned count,
+                          std::uint64_t shift, bool starts_at_l2) {
   Node& first = *ports_[batch.cu].first_cache;
   const std::uint32_t bytes = first.tags.line_bytes();
-  const Reply reply =
-      starts_at_l2 ? fetch(l2_, batch, request.address, bytes, {batch.sent, latency_before_l2_})
-                   : fetch_line(first, batch, request.address, bytes, {batch.sent, 0});
-  batch.tally.served[reply.level] += request.bytes;
-  batch.add_request(batch.sent, reply.done);
+  // The tags of L2 are too many for the host's own nearest caches.
+  const bool is_likely_to_reach_l2 =
+      batch.tally.passed[Level::l2] * 4 >= batch.tally.passed[first.level];
+  if (is_likely_to_reach_l2) {
+    TraceReader each = requests;
+    for (unsigned i = 0; i < count; ++i)
+      l2_->tags.prefetch_set(each.take<Request>().address + shift);
+    each = requests;
+    for (unsigned i = 0; i < count && count >= kManyRequests; ++i)
+      l2_->tags.prefetch_line(each.take<Request>().address + shift);
+  }
+  Tick done = 0;
+  for (; count > 0; --count) {
+    const auto request = requests.take<Request>();
+    const std::uint64_t address = request.address + shift;
+    const Reply reply = starts_at_l2
+                            ? fetch(l2_, batch, address, bytes, {batch.sent, latency_before_l2_})
+                            : fetch_line<0>(first, batch, address, bytes, {batch.sent, 0});
+    batch.tally.served[reply.level] += request.bytes;
+    done = std::max(done, reply.done);
+  }
+  batch.add_request(batch.sent, done);
 }
 
 void CacheHierarchy::read_scalar(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes) {
@@ -149,16 +180,6 @@ Tick CacheHierarchy::read_code(RequestBatch& batch, std::uint64_t address, std::
   const Progress so_far =
       pass_through(*l2_, batch, address, bytes, {batch.sent, ports_[0].scalar_cache->latency});
   return so_far.served + so_far.latency;
-}
-
-void CacheHierarchy::read_constants(RequestBatch& batch, std::uint64_t offset,
-                                    std::uint32_t bytes) {
-  Node& cache = *ports_[batch.cu].scalar_cache;
-  const Progress so_far = pass_through(cache, batch, offset, bytes, {batch.sent, 0});
-  const auto [line, hit, victim] = cache.tags.touch(kConstants.first + offset);
-  ++batch.tally.counters[hit ? cache.hits : cache.misses];
-  if (!hit) line.ready = so_far.served + so_far.latency + l2_->latency;
-  batch.add_request(so_far.served, std::max(so_far.served + so_far.latency, line.ready));
 }
 
 // Passes written sectors of a line of L2 on, and gives the time at which that has been served.
@@ -221,8 +242,8 @@ void CacheHierarchy::write(RequestBatch& batch, const Request& request,
 }
 
 void CacheHierarchy::read_and_write(RequestBatch& batch, const Request& request, Tick served) {
-  const Reply reply = fetch_line(*l2_, batch, request.address, atomic_segment_bytes(device_),
-                                 {std::max(served, batch.sent), latency_before_l2_});
+  const Reply reply = fetch(l2_, batch, request.address, atomic_segment_bytes(device_),
+                            {std::max(served, batch.sent), latency_before_l2_});
   const Tick written =
       write_back(batch, l2_->tags.touch(request.address).line, request.address, request.sectors);
   batch.add_request(written, std::max(written, reply.done));
@@ -244,6 +265,15 @@ void CacheHierarchy::invalidate_incoherent(AddressRange range) {
 
 void CacheHierarchy::invalidate_all(AddressRange range) {
   for (Node& cache : caches_) cache.tags.invalidate(range);
+}
+
+void CacheHierarchy::flood_small_caches(std::uint64_t bytes) {
+  LevelBytes capacity;
+  for (const Node& cache : caches_) capacity[cache.level] += cache.tags.bytes();
+  for (Node& cache : caches_) {
+    if ((cache.level == Level::l0 || cache.level == Level::l1) && bytes >= capacity[cache.level])
+      cache.tags.invalidate({0, kConstants.first});
+  }
 }
 
 Cache* CacheHierarchy::chip_cache(unsigned index) {

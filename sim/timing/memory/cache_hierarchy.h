@@ -17,6 +17,7 @@
 #include "sim/timing/memory/request.h"
 #include "sim/timing/memory/tlb.h"
 #include "sim/timing/memory/video_memory.h"
+#include "sim/timing/trace/trace.h"
 
 namespace clscope::sim::timing {
 
@@ -24,14 +25,24 @@ class CacheHierarchy {
  public:
   CacheHierarchy(const arch::Device& device, VideoMemory& video_memory);
 
-  // A request for one line of the first cache.
-  void read(RequestBatch& batch, const Request& request, bool starts_at_l2);
+  // Takes so many requests from the trace, each for one line of the first cache, and moves them by
+  // `shift` bytes.
+  void read(RequestBatch& batch, TraceReader requests, unsigned count, std::uint64_t shift,
+            bool starts_at_l2);
   void read_scalar(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes);
   // For an instruction cache's miss, which L2 always serves. Gives the time at which the bytes
   // arrive.
   Tick read_code(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes);
   // Reads a kernel's arguments, or TeraScale's constant buffers. The driver leaves these in L2.
-  void read_constants(RequestBatch& batch, std::uint64_t offset, std::uint32_t bytes);
+  [[gnu::always_inline]] void read_constants(RequestBatch& batch, std::uint64_t offset,
+                                             std::uint32_t bytes) {
+    Node& cache = *ports_[batch.cu].scalar_cache;
+    const Progress so_far = pass_through(cache, batch, offset, bytes, {batch.sent, 0});
+    const auto [line, hit, victim] = cache.tags.touch<false>(kConstants.first + offset);
+    ++batch.tally.counters[hit ? cache.hits : cache.misses];
+    if (!hit) line.ready = so_far.served + so_far.latency + l2_->latency;
+    batch.add_request(so_far.served, std::max(so_far.served + so_far.latency, line.ready));
+  }
   void write(RequestBatch& batch, const Request& request, std::uint32_t segment_bytes);
   // L2's part in an atomic, which an atomic unit has carried out by `served`.
   void read_and_write(RequestBatch& batch, const Request& request, Tick served);
@@ -40,6 +51,8 @@ class CacheHierarchy {
   // Drops a range that a kernel wrote from the caches that did not see the writes.
   void invalidate_incoherent(AddressRange range);
   void invalidate_all(AddressRange range);
+  // Empties each level before L2 that so many bytes of a launch which was not timed would fill.
+  void flood_small_caches(std::uint64_t bytes);
 
   Mshrs& mshrs_of(std::uint32_t cu) { return ports_[cu].mshrs; }
   Tlb& tlb() { return tlb_; }
@@ -61,7 +74,8 @@ class CacheHierarchy {
     Tick latency;
     double ticks_per_byte;
     Interleave interleave;
-    std::vector<Server> slices;  // None in a first cache, whose pace the load/store unit sets.
+    std::vector<Server> slices;  // Unused in a first cache, whose pace the load/store unit sets.
+    bool has_slices;             // More than one.
     Node* next;                  // Null for video memory.
     bool passes_pending_reads = false;
   };
@@ -83,13 +97,27 @@ class CacheHierarchy {
 
   Node* add_cache(const arch::Cache& cache, Level level, Component component, Counter hits,
                   Counter misses, Node* next);
-  static Progress pass_through(Node& cache, RequestBatch& batch, std::uint64_t address,
-                               std::uint32_t bytes, Progress so_far);
+  // Takes the latency and bandwidth of any but a first cache, whether the request then hits or not.
+  [[gnu::always_inline]] static Progress pass_through(Node& cache, RequestBatch& batch,
+                                                      std::uint64_t address, std::uint32_t bytes,
+                                                      Progress so_far) {
+    batch.tally.passed[cache.level] += bytes;
+    const Tick service = to_ticks(bytes * cache.ticks_per_byte);
+    Server& slice = cache.slices[cache.has_slices ? cache.interleave.target_of(address).index : 0];
+    batch.tally.busy[cache.component] += service;
+    return {std::max(so_far.served, slice.take(batch.issued, service)),
+            so_far.latency + cache.latency};
+  }
+  [[gnu::noinline]] Cache::Lookup touch_infinity_cache(std::uint64_t address);
   Cache::Lookup touch(Node& cache, std::uint64_t address, MemoryTally& tally);
   Reply fetch(Node* cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes,
               Progress so_far);
+  // The first few levels of a read, by `Depth`, are inlined into each other.
+  template <unsigned Depth>
   Reply fetch_line(Node& cache, RequestBatch& batch, std::uint64_t address, std::uint32_t bytes,
                    Progress so_far);
+  Reply read_video_memory(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes,
+                          Progress so_far);
   Tick write_back(RequestBatch& batch, Cache::Line& line, std::uint64_t address, unsigned sectors);
   Tick write_infinity_cache(RequestBatch& batch, std::uint64_t address, std::uint32_t bytes);
 

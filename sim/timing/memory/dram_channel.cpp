@@ -1,5 +1,7 @@
 #include "sim/timing/memory/dram_channel.h"
 
+#include <bit>
+
 namespace clscope::sim::timing {
 
 DramChannel::DramChannel(const DramTimings& timings, const DramShape& shape)
@@ -48,9 +50,9 @@ inline const DramChannel::Row& DramChannel::open_row(Tick entered, Bank& bank,
   const Tick opened =
       std::max(bank.free, activations_.take(entered, timings_.activation) - timings_.activation);
   bank.free = opened + timings_.row_cycle;
+  for (std::size_t i = bank.rows.size() - 1; i > 0; --i) bank.rows[i] = bank.rows[i - 1];
   // The row before stays open until this request's turn.
-  bank.rows[0].joinable_until = std::max(opened, bus_.free);
-  std::shift_right(bank.rows.begin(), bank.rows.end(), 1);
+  bank.rows[1].joinable_until = std::max(opened, bus_.free);
   return bank.rows[0] = {number, opened, UINT64_MAX};
 }
 
@@ -60,11 +62,14 @@ DramChannel::Outcome DramChannel::access(Tick now, std::uint32_t bank_number, st
   if (entered >= next_refresh_) refresh_until(entered);
 
   Bank& bank = banks_[bank_number];
-  const auto found = std::ranges::find_if(bank.rows, [&](const Row& each) {
-    return each.number == row && entered < each.joinable_until;
-  });
-  const bool is_miss = found == bank.rows.end();
-  const Row& open = is_miss ? open_row(entered, bank, row) : *found;
+  // Which row it finds is hard to predict, so all are looked at without a branch.
+  unsigned joinable = 0;
+  for (unsigned i = 0; i < bank.rows.size(); ++i) {
+    const Row& each = bank.rows[i];
+    joinable |= (unsigned{each.number == row} & unsigned{entered < each.joinable_until}) << i;
+  }
+  const bool is_miss = joinable == 0;
+  const Row& open = is_miss ? open_row(entered, bank, row) : bank.rows[std::countr_zero(joinable)];
 
   const bool turns_bus = writes && reading_until_ > entered;
   const Tick on_bus = bursts * (timings_.burst + (turns_bus ? timings_.turnaround : 0));
@@ -79,10 +84,14 @@ DramChannel::Outcome DramChannel::access(Tick now, std::uint32_t bank_number, st
   if (&open == bank.rows.data())
     bank.free = std::max(bank.free, done + timings_.row_cycle * (writes ? 3 : 2) / 3);
   if (!writes) reading_until_ = done + timings_.write_batch;
+  Tick* const queue = queue_.data();
+  const std::size_t places = queue_.size();
+  std::size_t place = next_place_;
   for (std::uint32_t i = 0; i < bursts; ++i) {
-    queue_[next_place_] = done;
-    if (++next_place_ == queue_.size()) next_place_ = 0;
+    queue[place] = done;
+    if (++place == places) place = 0;
   }
+  next_place_ = place;
   return {done, on_bus, is_miss};
 }
 

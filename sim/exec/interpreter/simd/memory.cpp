@@ -76,6 +76,7 @@ enum class Reach : u8 { all_lanes, active_lanes, fault };
 template <bool Writes, bool Quick = false>
 CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, Wave* wave,
                             Mask active, Lanes& lanes) {
+  if (Quick && wave->log != nullptr) return Reach::fault;
   const auto& pattern = *reinterpret_cast<const IndexPattern*>(registers + step.pattern);
   const i64 biased =
       static_cast<u32>(pattern.reference + read<u32>(registers + step.inner) + step.bias);
@@ -85,8 +86,7 @@ CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, 
   const u64 address = static_cast<i64>(sum << step.spare_address_bits) >> step.spare_address_bits;
   if (pattern.shape == Shape::far_apart) return Reach::fault;
   const bool is_undone = Writes && wave->undo != nullptr && step.spare_address_bits == 0;
-  if (Quick && (step.region == program::kNone || wave->log != nullptr || is_undone))
-    return Reach::fault;
+  if (Quick && (step.region == program::kNone || is_undone)) return Reach::fault;
 
   const Region& region =
       step.region != program::kNone
@@ -112,8 +112,10 @@ CLSCOPE_INLINE Reach locate(const MemoryStep& step, const std::byte* registers, 
     if (!holds(lowest, highest)) return Reach::fault;
     reach = Reach::active_lanes;
   }
-  if (wave->log != nullptr) [[unlikely]]
+  if (wave->log != nullptr) [[unlikely]] {
+    leave_vector_code();
     log_access(step, *wave, active, region, address);
+  }
   if (is_undone) [[unlikely]] {
     leave_vector_code();
     save_for_undo(step, *wave, active, address);
@@ -159,8 +161,11 @@ CLSCOPE_INLINE void load_element(std::byte* result, const Lanes& lanes, unsigned
   using R = Register<T>;
   const auto each_row = [&](auto rule) {
 #pragma unroll
-    for (unsigned lane = 0; lane < kLanes; lane += 8)
+    for (unsigned lane = 0; lane < kLanes; lane += 8) {
+      // A wave of 32 lanes that is stepped has no upper half.
+      if (lane == kLanes / 2 && active >> lane == 0) break;
       write<Vector<R, 8>>(result + lane * sizeof(R), rule(lane));
+    }
   };
   if (lanes.shape == Shape::scattered ||
       (lanes.stride_bytes != sizeof(T) && lanes.stride_bytes != 0)) {
@@ -254,8 +259,10 @@ void load_uniform(const Step* step, std::byte* registers, Wave* wave, Mask activ
     take_slow_path(memory, *wave, active, true);
     CLSCOPE_NEXT;
   }
-  if (wave->log != nullptr) [[unlikely]]
+  if (wave->log != nullptr) [[unlikely]] {
+    leave_vector_code();
     log_access(memory, *wave, active, region, address);
+  }
   const std::byte* from = place_of(memory, *wave, address);
 #pragma clang loop vectorize(disable) unroll(disable)
   for (unsigned index = 0; index < memory.access.count; ++index) {
