@@ -43,9 +43,13 @@ def other_types(scale: int) -> Iterator[Case]:
     yield Case("image", (n, n), (16, 16), [Image(texels), np.int32(n)], blurred)
 
 
-def memory_loops(scale: int) -> Iterator[Case]:
+def memory_patterns(scale: int) -> Iterator[Case]:
     keys = words(scale << 18)
     yield Case("contended", keys.shape, (256,), [keys], np.bincount(keys & 3).astype(np.uint32))
+
+    table = words(1 << 22)
+    places = words(scale << 19) >> 10
+    yield Case("scattered", places.shape, (256,), [table, places], table[places])
 
     n = side(256, scale, 3)
     a, b = floats(n, n), floats(n, n)
@@ -60,5 +64,5 @@ def memory_loops(scale: int) -> Iterator[Case]:
 
 
 def shape_cases(scale: int) -> Iterator[Case]:
-    for kind in (small_groups, other_types, memory_loops):
+    for kind in (small_groups, other_types, memory_patterns):
         yield from kind(scale)

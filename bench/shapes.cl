@@ -1,5 +1,5 @@
-// More kernels for the speed benchmark: small groups, doubles, bytes, images, contended atomics, and
-// loops over global and private memory.
+// More kernels for the speed benchmark: small groups, doubles, bytes, images, contended atomics, a
+// random gather, and loops over global and private memory.
 
 kernel void group1(global float* out, global const float* x) {
   size_t i = get_global_id(0);
@@ -60,6 +60,11 @@ kernel void image(global float4* out, read_only image2d_t in, int n) {
 
 kernel void contended(global uint* out, global const uint* in) {
   atomic_inc(&out[in[get_global_id(0)] & 3]);
+}
+
+kernel void scattered(global uint* out, global const uint* in, global const uint* places) {
+  size_t i = get_global_id(0);
+  out[i] = in[places[i]];
 }
 
 kernel void untiled(global float* c, global const float* a, global const float* b, int n) {

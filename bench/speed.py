@@ -7,8 +7,9 @@ in about a second, after one that warms up. An Oclgrind launch that takes longer
 An engine such as fast:10 runs at ten times the size. Where a peer crashes, the time is nan, and
 is left out of the mean.
 
-The engines intel and pocl7 are conda-forge's packages intel-opencl-rt and pocl, each in an
-environment of its own. Those that start with old- are another build of clscope.
+The engine timed has each of a kernel's launches timed afresh; repeated lets it reuse their timing,
+as a program would. The engines intel and pocl7 are conda-forge's packages intel-opencl-rt and pocl,
+each in an environment of its own. Those that start with old- are another build of clscope.
 """
 
 import argparse
@@ -29,6 +30,7 @@ from shape_cases import shape_cases
 from speed_cases import Case, Image, cases
 
 SECONDS_PER_KERNEL = 0.7
+AFRESH = "BENCH_TIMES_AFRESH"
 Times = dict[str, float]
 Engine = tuple[list[str], dict[str, str]]
 
@@ -38,7 +40,8 @@ def clscope_engines(build: Path) -> dict[str, Engine]:
     return {
         "fast": ([], ours | {"CLSCOPE_MODE": "fast"}),
         "interpreter": ([], ours | {"CLSCOPE_MODE": "fast", "CLSCOPE_HOST_CODE": "never"}),
-        "timed": ([], ours | {"CLSCOPE_MODE": "timed"}),
+        "timed": ([], ours | {"CLSCOPE_MODE": "timed", AFRESH: "1"}),
+        "repeated": ([], ours | {"CLSCOPE_MODE": "timed"}),
         "check": ([], ours | {"CLSCOPE_MODE": "fast", "CLSCOPE_CHECK": "1"}),
     }
 
@@ -78,7 +81,12 @@ def time_case(queue: cl.CommandQueue, program: cl.Program, case: Case) -> tuple[
     kernel = cl.Kernel(program, case.kernel)
     kernel.set_args(*arguments)
 
+    # Timed mode reuses a launch's timing only if the same transfers came before it.
+    spare, places = cl.Buffer(queue.context, 0, 1 << 20), itertools.count()
+
     def launch() -> float:
+        if AFRESH in os.environ:
+            cl.enqueue_copy(queue, spare, b"x", dst_offset=next(places))
         start = time.perf_counter()
         cl.enqueue_nd_range_kernel(queue, kernel, case.items, case.group)
         queue.finish()
@@ -157,6 +165,8 @@ def show(times: dict[str, Times]) -> None:
         ("interpreter", "fast"),
         ("old-fast", "fast"),
         ("old-timed", "timed"),
+        ("old-timed", "repeated"),
+        ("timed", "fast"),
         ("oclgrind", "fast"),
         ("oclgrind", "timed"),
         ("oclgrind-check", "check"),
@@ -186,7 +196,7 @@ def main() -> None:
     parser.add_argument(
         "--engines",
         default="fast,timed,pocl,oclgrind",
-        help="of fast, interpreter, timed and check, each also as old-NAME, and of "
+        help="of fast, interpreter, timed, repeated and check, each also as old-NAME, and of "
         "intel, pocl7, pocl, oclgrind and oclgrind-check",
     )
     parser.add_argument("--programs", action="store_true", help="time whole programs instead")
