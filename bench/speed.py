@@ -101,7 +101,8 @@ def time_case(queue: cl.CommandQueue, program: cl.Program, case: Case) -> tuple[
     if first > SECONDS_PER_KERNEL and "Oclgrind" in queue.device.name:
         return first, memory
     times = [launch()]
-    while sum(times) < SECONDS_PER_KERNEL:
+    # One of them may wait for the compiler.
+    while sum(times) - max(times) < SECONDS_PER_KERNEL:
         times.append(launch())
     return min(times), memory
 

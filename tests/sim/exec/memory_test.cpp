@@ -97,3 +97,24 @@ TEST_CASE("printf formats scalars, vectors and strings") {
   CHECK(compiled.run(1, 1, {value(1.5F)}).printed ==
         "text -7  |0xff  1.50 -1,2 1.5,1.5,1.5 1099511627776%\n");
 }
+
+TEST_CASE("lanes that add to the same few counters get the old values in their order") {
+  const Compiled compiled(R"(
+    kernel void k(global uint* counters, global uint* old) {
+      uint i = get_global_id(0);
+      if (i % 9 != 4) old[i] = atomic_add(counters + (i * i + 5) % 7, i);
+    })",
+                          GENERATE(from_range(kFamilies)));
+  std::vector<std::uint32_t> counters(7, 100);
+  std::vector<std::uint32_t> old(64);
+  std::vector<std::uint32_t> expected_counters = counters;
+  std::vector<std::uint32_t> expected_old = old;
+  for (std::uint32_t i = 0; i < 64; ++i) {
+    if (i % 9 == 4) continue;
+    expected_old[i] = expected_counters[(i * i + 5) % 7];
+    expected_counters[(i * i + 5) % 7] += i;
+  }
+  REQUIRE(compiled.run(64, 64, {buffer(counters), buffer(old)}).errors.empty());
+  CHECK(counters == expected_counters);
+  CHECK(old == expected_old);
+}

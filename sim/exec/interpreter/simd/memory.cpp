@@ -343,6 +343,37 @@ template <class T, bool IsVector, bool Quick = true>
   CLSCOPE_NEXT;
 }
 
+// A locked instruction is slow, so lanes that add to a few neighbouring counters take one for each
+// counter. They get the old values that they would in their order. False if they are not so close.
+template <class T>
+CLSCOPE_INLINE bool add_together(const IndexPattern& pattern, const Lanes& lanes, Mask active,
+                                 const std::byte* values, std::byte* result, Wave& wave) {
+  constexpr i64 kMostCounters = 32;
+  const i64 counters = static_cast<i64>(pattern.highest) - pattern.lowest + 1;
+  if (counters > kMostCounters || 2 * counters > __builtin_popcountll(active)) return false;
+  T sums[kMostCounters];
+  u32 used = 0;
+  for (i64 counter = 0; counter < counters; ++counter) sums[counter] = 0;
+  each_active(active, [&](unsigned lane) {
+    const unsigned counter = lanes.delta[lane] - pattern.lowest;
+    write(result + lane * sizeof(T), sums[counter]);
+    const auto value = read<T>(values + lane * sizeof(T));
+    wave.wrote_global |= value != 0;
+    sums[counter] += value;
+    used |= 1U << counter;
+  });
+  for (; used != 0; used &= used - 1) {
+    const int counter = __builtin_ctz(used);
+    std::byte* to = lanes.start + (pattern.lowest + counter) * lanes.scale;
+    sums[counter] = __atomic_fetch_add(reinterpret_cast<T*>(to), sums[counter], __ATOMIC_SEQ_CST);
+  }
+  each_active(active, [&](unsigned lane) {
+    std::byte* old = result + lane * sizeof(T);
+    write<T>(old, read<T>(old) + sums[lanes.delta[lane] - pattern.lowest]);
+  });
+  return true;
+}
+
 template <class T>
 [[gnu::flatten]] void atomic(const Step* step, std::byte* registers, Wave* wave, Mask active) {
   const MemoryStep& memory = *step->memory;
@@ -364,7 +395,8 @@ template <class T>
       write<T>(to, old + read<T>(values + lane * sizeof(T)));
       write(result + lane * sizeof(T), old);
     });
-  } else {
+  } else if (!add_together<T>(*reinterpret_cast<const IndexPattern*>(registers + memory.pattern),
+                              lanes, active, values, result, *wave)) {
     each_active(active, [&](unsigned lane) {
       const auto value = read<T>(values + lane * sizeof(T));
       wave->wrote_global |= value != 0;
