@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+
 #include "program/host_plan.h"
 #include "runtime/engine/compiler/disk_cache.h"
 #include "runtime/engine/compiler/helper.h"
@@ -26,11 +28,25 @@ std::string compile_plan(const std::string& plan, const DiskCache& cache) {
   return std::move(answer.output);
 }
 
+// Compiling ahead of need may be in vain, so it gets only a share of the process's time.
+bool may_risk(std::chrono::nanoseconds time) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds kAtFirst{100};
+  constexpr int kOneIn = 8;
+  static const Clock::time_point kStart = Clock::now();
+  static std::atomic<std::int64_t> risked_ns = 0;
+  if (std::chrono::nanoseconds(risked_ns) + time > kAtFirst + (Clock::now() - kStart) / kOneIn)
+    return false;
+  risked_ns += time.count();
+  return true;
+}
+
 }  // namespace
 
 void lend_host_compiler(sim::LoadedProgram& program, const Settings& settings,
                         HostInterface& host) {
   if (settings.host_code == HostCodeUse::never) return;
+  may_risk({});  // Its time runs from the first build.
   const DiskCache cache(settings.cache);
   const bool is_demanded = settings.host_code == HostCodeUse::always;
   sim::use_host_compiler(
@@ -41,7 +57,7 @@ void lend_host_compiler(sim::LoadedProgram& program, const Settings& settings,
                   if (is_demanded)
                     host.warn(fmt::format("kernel '{}' is interpreted: {}", kernel, reason));
                 },
-                is_demanded});
+                is_demanded, may_risk});
 }
 
 }  // namespace clscope::runtime

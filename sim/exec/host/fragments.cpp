@@ -76,6 +76,7 @@ bool must_part(const Access& earlier, const Access& later, const HostFacts& fact
 bool may_overlap_lanes(const Access& store, std::int64_t scale, const program::LaneForm& index) {
   if (store.count == 1 || store.space == Space::private_) return false;
   const std::int64_t bytes = store.element_bytes * store.count;
+  if (store.alignment >= bytes) return false;
   const bool is_line = index.span == kLanes && index.group_stride == 0 &&
                        index.stride == static_cast<std::int32_t>(index.stride);
   return scale << index.zero_bits < bytes && !(is_line && std::abs(index.stride * scale) >= bytes);

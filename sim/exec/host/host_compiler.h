@@ -2,6 +2,7 @@
 // program lends it one.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -19,6 +20,8 @@ struct HostCompiler {
   // Told why a kernel stays with the interpreter.
   std::function<void(const std::string& kernel, const std::string& reason)> give_up;
   bool compiles_at_once = false;  // Every kernel, before its first group runs.
+  // Whether so much time may be risked on a kernel that has not yet earned it. If null, none may.
+  std::function<bool(std::chrono::nanoseconds)> may_risk;
 };
 
 // Without this, the program's kernels are only ever interpreted. Call it before any is launched.

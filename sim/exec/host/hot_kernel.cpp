@@ -41,32 +41,40 @@ HotKernel::HotKernel(const program::Kernel& kernel, const DecodedKernel& interpr
 
 void HotKernel::note_launch() {
   ++launches_;
-  if (compiler_.compiles_at_once) warm({}, {});
+  if (compiler_.compiles_at_once) warm({}, {}, 1);
 }
 
-void HotKernel::warm(nanoseconds spent, std::chrono::duration<double> expected) {
+void HotKernel::warm(nanoseconds spent, std::chrono::duration<double> expected, unsigned threads) {
   const nanoseconds so_far(spent_ns_ += spent.count());
+  // A short launch has to wait for the compiler, however many threads it has.
+  const nanoseconds elapsed(elapsed_ns_ += spent.count() / threads);
+  const bool has_earned = compiler_.compiles_at_once || elapsed + expected >= compile_time_;
   const std::uint64_t weight = so_far >= kStartTime ? std::min(launches_.load(), kMostWeight) : 1;
-  const std::chrono::duration<double> total = so_far * weight + expected;
+  const std::chrono::duration<double> likely = so_far * weight + expected;
+  const bool is_likely = has_earned || likely >= compile_time_;
   Stage stage = stage_.load();
-  const bool may_compile = compiler_.compiles_at_once || total >= compile_time_;
-  const bool may_look = may_compile || total >= compile_time_ / kCacheAdvantage;
+  const bool may_look = is_likely || likely >= compile_time_ / kCacheAdvantage;
   const bool is_due =
-      (stage == Stage::cold && may_look) || (stage == Stage::not_in_cache && may_compile);
+      (stage == Stage::cold && may_look) || (stage == Stage::not_in_cache && is_likely);
   if (!is_due || !stage_.compare_exchange_strong(stage, Stage::busy)) return;
   const DefaultFloatMode float_mode;
   try {
-    stage_ = advance(may_compile);
+    stage_ = advance(has_earned, is_likely);
   } catch (const std::exception& error) {
     stage_ = Stage::settled;
     compiler_.give_up(kernel_.name, error.what());
   }
 }
 
-HotKernel::Stage HotKernel::advance(bool may_compile) {
-  if (hosted_ == nullptr) hosted_ = std::make_unique<HostedKernel>(kernel_, shape_, facts_);
-  std::optional<std::string> code = compiler_.find_in_cache(hosted_->plan());
-  if (!code && !may_compile) return Stage::not_in_cache;
+HotKernel::Stage HotKernel::advance(bool has_earned, bool is_likely) {
+  std::optional<std::string> code;
+  if (hosted_ == nullptr) {
+    hosted_ = std::make_unique<HostedKernel>(kernel_, shape_, facts_);
+    code = compiler_.find_in_cache(hosted_->plan());
+  }
+  if (!code && !has_earned &&
+      !(is_likely && compiler_.may_risk && compiler_.may_risk(compile_time_)))
+    return Stage::not_in_cache;
   hosted_->load(code ? *code : compiler_.compile(hosted_->plan()));
   code_.store(&hosted_->decoded(), std::memory_order_release);
   return Stage::settled;

@@ -23,14 +23,16 @@ class HotKernel {
 
   // With HostCompiler::compiles_at_once, this compiles the kernel.
   void note_launch();
-  // Counts time that a thread spent interpreting. `expected` is what the launch seems to have left.
-  // The caller may have to wait for the compiler; other threads go on interpreting meanwhile.
-  void warm(std::chrono::nanoseconds spent, std::chrono::duration<double> expected);
+  // Counts time that one of `threads` spent interpreting. `expected` is what the launch seems to
+  // have left. The caller may have to wait for the compiler; other threads go on interpreting
+  // meanwhile.
+  void warm(std::chrono::nanoseconds spent, std::chrono::duration<double> expected,
+            unsigned threads);
 
  private:
   enum class Stage : std::uint8_t { cold, not_in_cache, busy, settled };
 
-  Stage advance(bool may_compile);
+  Stage advance(bool has_earned, bool is_likely);
 
   const program::Kernel& kernel_;
   LaunchShape shape_;
@@ -38,6 +40,7 @@ class HotKernel {
   const HostCompiler& compiler_;
   std::chrono::nanoseconds compile_time_;  // An estimate.
   std::atomic<std::int64_t> spent_ns_ = 0;
+  std::atomic<std::int64_t> elapsed_ns_ = 0;  // The same, shared out among the threads.
   std::atomic<std::uint64_t> launches_ = 0;
   std::atomic<Stage> stage_ = Stage::cold;
   std::unique_ptr<HostedKernel> hosted_;  // Only for the thread that made the stage busy.

@@ -51,8 +51,9 @@ FullSpeedCode::FullSpeedCode(const LaunchState& launch, const RunOptions& option
   if (hot != nullptr) hot->note_launch();
 }
 
-Warmer::Warmer(const FullSpeedCode& code)
-    : hot_(code.hot != nullptr && code.hot->is_warming() ? code.hot.get() : nullptr) {
+Warmer::Warmer(const FullSpeedCode& code, unsigned threads)
+    : hot_(code.hot != nullptr && code.hot->is_warming() ? code.hot.get() : nullptr),
+      threads_(threads) {
   if (hot_ != nullptr) counted_until_ = std::chrono::steady_clock::now() + kShortLaunch;
 }
 
@@ -66,7 +67,7 @@ void Warmer::count_time(std::uint64_t started, std::uint64_t left) {
     const std::chrono::duration<double> each = spent / static_cast<double>(groups);
     group_time_ = readings_++ == 0 ? each : std::min(group_time_, each);
   }
-  hot_->warm(spent, group_time_ * (readings_ >= kFewestReadings ? left : 0));
+  hot_->warm(spent, group_time_ * (readings_ >= kFewestReadings ? left : 0), threads_);
   if (!hot_->is_warming()) hot_ = nullptr;
 }
 

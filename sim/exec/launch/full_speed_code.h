@@ -26,7 +26,7 @@ struct FullSpeedCode {
 // Tells the HotKernel of the time that one thread spends on a launch.
 class Warmer {
  public:
-  explicit Warmer(const FullSpeedCode& code);
+  Warmer(const FullSpeedCode& code, unsigned threads);
 
   // Call it before each turn of a group. Reading the clock every time would cost too much.
   bool is_due() { return hot_ != nullptr && ++turns_ % kTurnsPerReading == 0; }
@@ -37,6 +37,7 @@ class Warmer {
   static constexpr std::uint32_t kTurnsPerReading = 16;
 
   HotKernel* hot_;  // Null once time no longer matters.
+  unsigned threads_;
   std::uint32_t turns_ = 0;
   std::chrono::steady_clock::time_point counted_until_;
   std::uint64_t counted_groups_ = 0;

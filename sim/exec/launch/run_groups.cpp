@@ -23,16 +23,17 @@ class GroupQueue {
   GroupQueue(const Execution::State& state, unsigned threads, unsigned least)
       : count_(state.group_count),
         least_(least),
-        parts_(4 * threads),
+        threads_(threads),
         largest_(std::max<std::uint64_t>(kMostItemsPerShare / state.launch.group_items, least)) {}
 
+  unsigned threads() const { return threads_; }
   std::uint64_t left() const {
     return count_ - std::min(count_, next_.load(std::memory_order_relaxed));
   }
 
   std::pair<std::uint64_t, std::uint64_t> take() {
     const std::uint64_t size =
-        std::clamp<std::uint64_t>(left() / parts_ / least_ * least_, least_, largest_);
+        std::clamp<std::uint64_t>(left() / 4 / threads_ / least_ * least_, least_, largest_);
     const std::uint64_t first = std::min(count_, next_.fetch_add(size, std::memory_order_relaxed));
     return {first, std::min(count_, first + size)};
   }
@@ -40,7 +41,7 @@ class GroupQueue {
  private:
   std::uint64_t count_;
   std::uint64_t least_;
-  std::uint64_t parts_;
+  unsigned threads_;
   std::uint64_t largest_;
   std::atomic<std::uint64_t> next_ = 0;
 };
@@ -54,7 +55,7 @@ class Worker {
         launch_(state.launch),
         options_(options),
         code_(code),
-        warmer_(code),
+        warmer_(code, queue.threads()),
         queue_(queue),
         tallies_(state.tallies.size()),
         deadlocks_(may_be_freed_from_outside() ? 0 : kTurnsPerLook) {
