@@ -14,6 +14,8 @@ using std::chrono::nanoseconds;
 constexpr microseconds kStartTime{15000};
 constexpr microseconds kTimePerStep{300};
 constexpr microseconds kTimePerAccess{4000};
+// Of the interpreter's time, by host code.
+constexpr double kShareSaved = 0.5;
 // A kernel that has been launched again and again is likely to go on. So its time counts once for
 // each launch, up to this many.
 constexpr std::uint64_t kMostWeight = 4;
@@ -48,7 +50,8 @@ void HotKernel::warm(nanoseconds spent, std::chrono::duration<double> expected, 
   const nanoseconds so_far(spent_ns_ += spent.count());
   // A short launch has to wait for the compiler, however many threads it has.
   const nanoseconds elapsed(elapsed_ns_ += spent.count() / threads);
-  const bool has_earned = compiler_.compiles_at_once || elapsed + expected >= compile_time_;
+  const bool has_earned =
+      compiler_.compiles_at_once || (elapsed + expected) * kShareSaved >= compile_time_;
   const std::uint64_t weight = so_far >= kStartTime ? std::min(launches_.load(), kMostWeight) : 1;
   const std::chrono::duration<double> likely = so_far * weight + expected;
   const bool is_likely = has_earned || likely >= compile_time_;

@@ -1,5 +1,5 @@
-// Decides when a kernel, for one shape of launch, becomes host code: once the interpreter has spent
-// as long on it as compiling would take, or looks likely to. So a short run never waits for the
+// Decides when a kernel, for one shape of launch, becomes host code: once that would have saved as
+// much time as compiling takes, or looks likely to. So a short run never waits for the
 // compiler, and a long one loses little by starting without it. Safe for several threads.
 #pragma once
 
