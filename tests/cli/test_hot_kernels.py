@@ -1,4 +1,4 @@
-"""Host code as a user meets it. tests/sim/exec/host_code_test.cpp compares it with the interpreter."""
+"""Host code as a user meets it. tests/sim/exec compares it with the interpreter."""
 
 import platform
 
