@@ -48,7 +48,8 @@ def clscope_engines(build: Path) -> dict[str, Engine]:
 
 def engines(options: argparse.Namespace) -> dict[str, Engine]:
     """For each engine, the command that it runs a program under, and its environment."""
-    known = clscope_engines(options.build) | {
+    known = clscope_engines(options.build)
+    known |= {
         "pocl": ([], {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd"}),
         "oclgrind": (["oclgrind"], {}),
         "oclgrind-check": (["oclgrind", "--data-races", "--uninitialized"], {}),
