@@ -9,8 +9,9 @@ namespace {
 
 // A run of fewer instructions of waves is timed in full, since that takes only a moment.
 constexpr std::uint64_t kLeastInstructionsOfRun = 1'000'000;
-// A launch of fewer is timed in about the time that it takes to enqueue.
-// Among reused launches it costs more, since the caches must be updated for it.
+// Any launch takes as long to time as this many do.
+constexpr std::uint64_t kInstructionsOfAnyLaunch = 1000;
+// Keeping the timing of a launch of fewer is a large part of its cost, so it must come again first.
 constexpr std::uint64_t kLeastInstructions = 4000;
 
 // A timing has settled if the last few lie so close together, or the mean of more is so certain.
@@ -124,7 +125,6 @@ std::optional<LaunchTiming> RepeatCache::reuse(Ticket& ticket, ActiveLaunch& lau
   }
   ++history.reuses;
   history.misses = 0;
-  has_reused_ = true;
   postpone(ticket.key);
   LaunchTiming timing = sample != nullptr ? sample->timing : history.first;
   timing.reused = true;
@@ -145,8 +145,10 @@ void RepeatCache::note_transfer(const Transfer& transfer) {
 }
 
 void RepeatCache::store(Ticket ticket, const ActiveLaunch& launch, const LaunchTiming& timing) {
-  timed_instructions_ += timing.timed_instructions;
-  if (timing.timed_instructions < kLeastInstructions && !has_reused_ && !ticket.workload) return;
+  timed_instructions_ += std::max(timing.timed_instructions, kInstructionsOfAnyLaunch);
+  const bool came_lately =
+      std::exchange(recent_keys_.at(ticket.key % recent_keys_.size()), ticket.key) == ticket.key;
+  if (timing.timed_instructions < kLeastInstructions && !ticket.workload && !came_lately) return;
   if (held_bytes_ > kMostHeldBytes) {
     histories_.clear();
     held_bytes_ = 0;

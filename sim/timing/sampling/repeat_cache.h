@@ -76,7 +76,7 @@ class RepeatCache {
   CacheHierarchy& caches_;
   std::map<std::size_t, History> histories_;
   std::vector<Postponed> postponed_;  // For update_caches(). Each stands once, at its latest.
-  bool has_reused_ = false;
+  std::array<std::size_t, 1021> recent_keys_{};  // Each at its remainder, which may collide.
   std::uint64_t timed_instructions_ = 0;
   std::size_t held_bytes_ = 0;  // Roughly, of all that has been stored since the last clearing.
 };

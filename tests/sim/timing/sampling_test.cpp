@@ -135,6 +135,14 @@ TEST_CASE("A short run is timed in full, however often it repeats a launch") {
   CHECK(repeat(card, launch, 12) == std::string(12, 'T'));
 }
 
+TEST_CASE("A tiny launch is reused too, once there have been a thousand") {
+  Card card("hd7970", {"compute_units=4"});
+  const sim::Launch launch =
+      card.compile(kRepeated, "-DTRIPS=1 -DSTEP=1").launch(64, 64, {card.words(64), card.words(1)});
+  CHECK(repeat(card, launch, 1000) == std::string(1000, 'T'));
+  CHECK(std::ranges::count(repeat(card, launch, 200), 'R') > 150);
+}
+
 TEST_CASE("A repeated launch is executed once each time, and timed only until it has settled") {
   const std::string options = GENERATE("-DTRIPS=16 -DSTEP=table[i]", "-DTRIPS=table[i] -DSTEP=1");
   Card card("hd7970", {"compute_units=4"});
