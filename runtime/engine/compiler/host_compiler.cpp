@@ -31,8 +31,8 @@ std::string compile_plan(const std::string& plan, const DiskCache& cache) {
 // Compiling ahead of need may be in vain, so it gets only a share of the process's time.
 bool may_risk(std::chrono::nanoseconds time) {
   using Clock = std::chrono::steady_clock;
-  constexpr std::chrono::milliseconds kAtFirst{100};
-  constexpr int kOneIn = 8;
+  constexpr std::chrono::milliseconds kAtFirst{300};
+  constexpr int kOneIn = 5;
   static const Clock::time_point kStart = Clock::now();
   static std::atomic<std::int64_t> risked_ns = 0;
   if (std::chrono::nanoseconds(risked_ns) + time > kAtFirst + (Clock::now() - kStart) / kOneIn)
