@@ -102,7 +102,6 @@ void Accesses::check(const Instruction& instruction, Family& family) {
   } else {
     check_each(instruction, bounds, family);
   }
-  family.is_checked = true;
 }
 
 void Accesses::check_ends(const Instruction& instruction, const Bounds& bounds, Family& family) {
@@ -308,7 +307,7 @@ void Accesses::add(const Instruction& instruction) {
   const HostAccess& access = values_.plan.accesses[instruction.immediate];
   const program::HostLayout& layout = values_.plan.layout;
   Family& family = family_of(instruction);
-  if (!family.is_checked) check(instruction, family);
+  if (family.offset == nullptr) check(instruction, family);
   check_alignment(instruction, family);
   if (access.access.space == Space::private_) return move_private(instruction, family);
 

@@ -26,9 +26,8 @@ class Accesses {
   struct Family {
     std::int64_t low = INT64_MAX;
     std::int64_t high = INT64_MIN;
-    bool is_checked = false;
     // A lane's offset in its region, at `low`, is offset + (its index or its number) * stride.
-    llvm::Value* offset = nullptr;
+    llvm::Value* offset = nullptr;  // Null until the check has been added.
     std::int64_t stride = 0;
     llvm::Value* indices = nullptr;
   };

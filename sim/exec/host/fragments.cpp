@@ -84,10 +84,11 @@ bool may_overlap_lanes(const Access& store, std::int64_t scale, const program::L
 
 class Cutter {
  public:
-  Cutter(const Lowering& lowering, const HostFacts& facts, HostIsa isa)
+  Cutter(const Lowering& lowering, const HostFacts& facts, std::span<const program::LaneForm> forms,
+         HostIsa isa)
       : code_(lowering.special.code),
         addresses_(lowering.special.addresses),
-        forms_(find_lane_forms(lowering, facts)),
+        forms_(forms),
         selection_(lowering.selection),
         facts_(facts),
         isa_(isa) {}
@@ -140,7 +141,7 @@ class Cutter {
 
   const program::WaveCode& code_;
   const std::vector<AddressForm>& addresses_;
-  std::vector<program::LaneForm> forms_;
+  std::span<const program::LaneForm> forms_;
   const Selection& selection_;
   const HostFacts& facts_;
   HostIsa isa_;
@@ -152,8 +153,8 @@ class Cutter {
 }  // namespace
 
 std::vector<Fragment> find_fragments(const Lowering& lowering, const HostFacts& facts,
-                                     HostIsa isa) {
-  return Cutter(lowering, facts, isa).run();
+                                     std::span<const program::LaneForm> forms, HostIsa isa) {
+  return Cutter(lowering, facts, forms, isa).run();
 }
 
 }  // namespace clscope::sim

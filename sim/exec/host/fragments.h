@@ -13,6 +13,7 @@
 namespace clscope::sim {
 
 std::vector<Fragment> find_fragments(const Lowering& lowering, const HostFacts& facts,
+                                     std::span<const program::LaneForm> forms,
                                      program::HostIsa isa);
 
 }  // namespace clscope::sim

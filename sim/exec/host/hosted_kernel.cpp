@@ -122,7 +122,8 @@ class Planner {
     }
   }
 
-  program::HostPlan run(program::HostIsa isa, DecodedKernel& decoded) {
+  program::HostPlan run(program::HostIsa isa, std::span<const program::LaneForm> forms,
+                        DecodedKernel& decoded) {
     const auto [x, y, z] = lowering_.shape.group_size;
     const bool is_packed = lowering_.shape.is_packed;
     program::HostPlan plan{
@@ -133,7 +134,6 @@ class Planner {
         lowering_.slots.saved_condition,
         lowering_.slots.total_bytes,
         kLayout};
-    const std::vector<program::LaneForm> forms = find_lane_forms(lowering_, facts_);
     for (ValueId id = 0; id < code_.values.size(); ++id)
       plan.values.push_back({code_.values[id], varies_[id], slot(id), forms[id]});
     for (std::size_t id = 0; id < code_.accesses.size(); ++id) {
@@ -238,9 +238,10 @@ HostedKernel::HostedKernel(const program::Kernel& kernel, const LaunchShape& sha
                            const HostFacts& facts) {
   const program::HostIsa isa = host_handlers().isa;
   const Lowering lowering(kernel, shape, false);
-  const std::vector<Fragment> fragments = find_fragments(lowering, facts, isa);
+  const std::vector<program::LaneForm> forms = find_lane_forms(lowering, facts);
+  const std::vector<Fragment> fragments = find_fragments(lowering, facts, forms, isa);
   decoded_ = decode(lowering, fragments);
-  plan_ = encode(Planner(lowering, facts, fragments).run(isa, *decoded_));
+  plan_ = encode(Planner(lowering, facts, fragments).run(isa, forms, *decoded_));
 }
 
 HostedKernel::~HostedKernel() {
@@ -252,7 +253,7 @@ void HostedKernel::load(std::string_view code) {
   const auto fail = [] {
     throw std::system_error(errno, std::generic_category(), "cannot make memory executable");
   };
-  const std::size_t bytes = host.bytes.size() + 1;
+  const std::size_t bytes = host.bytes.size();
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) fail();
   memory_ = memory;
