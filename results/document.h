@@ -92,6 +92,7 @@ using Document = std::variant<Run, Inspection, Comparison, Sweep, Sensitivity, D
 
 // What a process reports as it runs. An entry refers to the earlier devices, sources and kernels of
 // its own process by their position.
-using JournalEntry = std::variant<Device, Source, Kernel, Launch, Command, Error, Advice>;
+using JournalEntry =
+    std::variant<Device, Source, Kernel, Launch, Command, Error, Advice, FailedExpectation>;
 
 }  // namespace clscope::results

@@ -154,7 +154,9 @@ CLSCOPE_RECORD(Kernel,
   (std::optional<Stack>, stack, "One frame: its declaration."),
   (std::optional<std::vector<SpillSlot>>, spills, "What it spills, if anything. A slot that is used for several things stands once for each."),
   (std::optional<RegisterPeak>, peak, "What is live where it needs the most vector registers."),
-  (std::optional<std::vector<Remark>>, remarks, "The compiler's [remarks](kernel-language.md#the-compilers-remarks), if any."))
+  (std::optional<std::vector<Remark>>, remarks, "The compiler's [remarks](kernel-language.md#the-compilers-remarks), if any."),
+  (std::optional<std::string>, build_name,
+   "Only in an HTML report: its name with the macros that tell it from its other builds."))
 // clang-format on
 
 }  // namespace clscope::results

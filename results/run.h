@@ -93,6 +93,10 @@ CLSCOPE_RECORD(Error,
   (std::optional<std::string>, capture_command, "A shell command that saves that launch."),
   (std::optional<std::string>, debug_command, "One that debugs it."))
 
+CLSCOPE_RECORD(FailedExpectation,
+  (std::string, buffer, "Its name in the launch file."),
+  (std::string, message, "The place of its `expect`, how many numbers differ, and the first of them."))
+
 CLSCOPE_RECORD(LaunchClass,
   (std::uint64_t, launches, "How many."),
   (double, time_ns, "Their sum."),
@@ -140,7 +144,9 @@ CLSCOPE_RECORD(Run,
    "For a program whose launches were all timed, its timeline, summed over its processes."),
   (std::optional<std::vector<Finding>>, findings,
    "With `time_split`, what slows [the whole program](results.md#findings-for-the-whole-program). "
-   "Their `speedup` is that of the timeline."))
+   "Their `speedup` is that of the timeline."),
+  (std::optional<std::vector<FailedExpectation>>, failed_expectations,
+   "The buffers of a launch file that did not end as its `expect` says, if any."))
 // clang-format on
 
 // The launch's time, or 0 if it was not timed.

@@ -143,6 +143,11 @@ void RunBuilder::add_record(Error error) {
   }
 }
 
+void RunBuilder::add_record(FailedExpectation failure) {
+  if (!run_.failed_expectations) run_.failed_expectations.emplace();
+  run_.failed_expectations->push_back(std::move(failure));
+}
+
 // A journal has each kernel's resources and variables once, and a report has them in every launch.
 // Their ranges are too many to repeat.
 Launch RunBuilder::with_kernel(Launch launch, bool with_ranges) const {

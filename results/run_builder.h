@@ -61,6 +61,7 @@ class RunBuilder {
   void add_record(Command command);
   void add_record(Error error);
   void add_record(Advice advice) { advice_.push_back(std::move(advice)); }
+  void add_record(FailedExpectation failure);
   void apply_advice(Launch& launch) const;
   void advise_examples();
   Launch with_kernel(Launch launch, bool with_ranges) const;

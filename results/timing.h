@@ -78,7 +78,14 @@ CLSCOPE_RECORD(AccessSample,
   (std::uint32_t, cost, "In LDS clocks, or in memory requests."),
   (std::uint32_t, ideal_cost, "What the best pattern of addresses would cost."),
   (std::vector<LaneAddress>, lanes, "The active ones."),
-  (std::optional<Stack>, stack, "As in a line."))
+  (std::optional<Stack>, stack, "As in a line."),
+  (std::optional<std::uint32_t>, pass_lanes,
+   "In LDS, how many neighbouring lanes are served together. Only lanes of one pass can conflict."))
+
+CLSCOPE_RECORD(PathUse,
+  (std::string, from, "`registers`, one of `levels`, or on TeraScale `fast-path` or `complete-path`."),
+  (std::string, to, "The next of those on the way to memory."),
+  (std::uint64_t, bytes, "That moved between them, either way."))
 
 CLSCOPE_ROW(WaveSpan,
   (std::uint32_t, wave, "In the order in which waves arrived on the CU."),
@@ -92,7 +99,8 @@ CLSCOPE_ROW(WaveSpan,
 CLSCOPE_RECORD(Details,
   (std::vector<InstructionCycles>, instructions, "Cycles by instruction."),
   (std::vector<AccessSample>, accesses, "For each access, the costliest wave that was seen."),
-  (std::vector<WaveSpan>, waves, "The first few thousand intervals of the first CU's waves."))
+  (std::vector<WaveSpan>, waves, "The first few thousand intervals of the first CU's waves."),
+  (std::optional<std::vector<PathUse>>, paths, "The ways that data took. Those into a level sum to its `bytes`."))
 
 CLSCOPE_RECORD(Timing,
   (std::uint64_t, cycles, "Of the engine clock."),

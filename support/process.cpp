@@ -67,10 +67,15 @@ Supervisor& supervisor() {
   words.reserve(spec.words.size() + 1);
   for (const std::string& word : spec.words) words.push_back(const_cast<char*>(word.c_str()));
   words.push_back(nullptr);
-  execvp(words[0], words.data());
+  if (spec.folder.empty() || chdir(spec.folder.c_str()) == 0) execvp(words[0], words.data());
   const int error = errno;
   std::ignore = write(failure_pipe, &error, sizeof error);
   _exit(EXIT_FAILURE);
+}
+
+ProcessExit decoded(pid_t child, int status) {
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  return {child, signal != 0 ? 128 + signal : WEXITSTATUS(status), signal};
 }
 
 }  // namespace
@@ -113,10 +118,7 @@ ProcessExit wait_for_any_process() {
     int status = 0;
     const pid_t child = waitpid(-1, &status, WNOHANG);
     if (child < 0) throw std::system_error(errno, std::generic_category());
-    if (all.children.erase(child) > 0) {
-      const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-      return {child, signal != 0 ? 128 + signal : WEXITSTATUS(status), signal};
-    }
+    if (all.children.erase(child) > 0) return decoded(child, status);
     siginfo_t info{};
     const int signal = child > 0 ? 0 : sigwaitinfo(&all.watched, &info);
     if (signal <= 0 || signal == SIGCHLD) continue;
@@ -131,6 +133,18 @@ ProcessExit wait_for_any_process() {
       if (info.si_code != SI_KERNEL || is_repeat) kill(each, is_repeat ? SIGKILL : signal);
     }
   }
+}
+
+std::optional<ProcessExit> exit_of(pid_t process) {
+  int status = 0;
+  if (waitpid(process, &status, WNOHANG) != process) return std::nullopt;
+  supervisor().children.erase(process);
+  return decoded(process, status);
+}
+
+void kill_session(pid_t process) {
+  kill(-process, SIGKILL);
+  if (supervisor().children.erase(process) > 0) waitpid(process, nullptr, 0);
 }
 
 int interruption() {

@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ struct ProcessSpec {
   std::filesystem::path interrupt_file;
   std::array<int, 3> streams{-1, -1, -1};  // Descriptors to take the place of its standard streams.
   bool has_own_session = false;            // So a terminal's Ctrl-C does not reach it.
+  std::filesystem::path folder;            // If set, its working folder.
 };
 
 // From the first call on, SIGINT, SIGTERM and SIGHUP go to the children and no longer end this
@@ -45,6 +47,10 @@ struct ProcessExit {
   int signal = 0;
 };
 ProcessExit wait_for_any_process();
+// Does not wait: gives nothing while the process runs.
+std::optional<ProcessExit> exit_of(pid_t process);
+// For a process with a session of its own: kills it and all that it started, and waits for it.
+void kill_session(pid_t process);
 
 // The signal that interrupted this process, or 0.
 int interruption();

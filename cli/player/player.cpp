@@ -134,10 +134,10 @@ class Player {
 
 }  // namespace
 
-bool play(const LaunchFile& file, const PlayOptions& options) {
+PlayOutcome play(const LaunchFile& file, const PlayOptions& options) {
   Player player(file);
-  if (!player.run()) return false;
-  bool is_right = true;
+  if (!player.run()) return {};
+  PlayOutcome outcome{.has_completed = true};
   for (const Buffer& buffer : file.buffers) {
     const bool checks = options.checks && buffer.expected.kind != DataSource::Kind::none;
     const bool saves = options.saves && !buffer.save.empty();
@@ -145,12 +145,10 @@ bool play(const LaunchFile& file, const PlayOptions& options) {
     const Array& found = player.read(buffer);
     if (saves) save_data(buffer.save, found, buffer.shape);
     if (!checks) continue;
-    if (const std::optional<std::string> mismatch = find_mismatch(buffer, found)) {
-      fmt::print(stderr, "clscope: {}\n", *mismatch);
-      is_right = false;
-    }
+    if (const std::optional<std::string> mismatch = find_mismatch(buffer, found))
+      outcome.failures.push_back({buffer.name, *mismatch});
   }
-  return is_right;
+  return outcome;
 }
 
 }  // namespace clscope::cli

@@ -1,6 +1,7 @@
 // Runs a launch file through the driver, as a host program would.
 #pragma once
 
+#include "results/run.h"
 #include "runtime/launch_file/launch_file.h"
 
 namespace clscope::cli {
@@ -10,8 +11,12 @@ struct PlayOptions {
   bool saves = true;
 };
 
-// False if a launch was stopped or a result is not as expected, which it says on standard error.
+struct PlayOutcome {
+  bool has_completed = false;  // No launch was stopped.
+  std::vector<results::FailedExpectation> failures;
+};
+
 // Throws LaunchError and FileError. The process must end soon after: nothing is released.
-bool play(const launch_file::LaunchFile& file, const PlayOptions& options);
+PlayOutcome play(const launch_file::LaunchFile& file, const PlayOptions& options);
 
 }  // namespace clscope::cli

@@ -16,6 +16,7 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include "arch/isa/opcodes.h"
 
@@ -130,7 +131,8 @@ std::vector<AssembledInstruction> Assembler::assemble(const std::string& text) c
     if (!error.empty() || diagnostic.getKind() != llvm::SourceMgr::DK_Error) return;
     error = ("'" + diagnostic.getLineContents().trim() + "': " + diagnostic.getMessage()).str();
   };
-  llvm::SourceMgr sources;
+  // With no files, so that .include and .incbin find none.
+  llvm::SourceMgr sources(llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>());
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text + "\n"), {});
   sources.setDiagHandler(
       [](const llvm::SMDiagnostic& diagnostic, void* keep) {

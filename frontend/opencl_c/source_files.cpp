@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/StringSet.h>
 
+#include "support/served_folder.h"
+
 namespace clscope::frontend {
 namespace {
 
@@ -31,8 +33,10 @@ class RecordingDisk : public vfs::ProxyFileSystem {
   // Returns whether Clang may see the path. A file is recorded before Clang reads it, so that an
   // edit in between makes the cached result a miss.
   bool look_for(const std::string& path) {
-    if (path.starts_with(support_folder_)) return true;
-    if (path.starts_with("/<")) return false;
+    if (path.starts_with(support_folder_) &&
+        path.find("..", support_folder_.size()) == std::string::npos)
+      return true;
+    if (path.starts_with("/<") || !support::is_served(path)) return false;
     // Clang takes for granted that the current folder exists.
     if (is_sealed_) return path == ".";
     if (!seen_.insert(path).second) return true;

@@ -1,8 +1,10 @@
 #include "report/html/html.h"
 
 #include <set>
+#include <span>
 #include <tuple>
 
+#include "report/build_names.h"
 #include "report/kernel_choice.h"
 #include "results/json/writer.h"
 
@@ -27,11 +29,7 @@ void keep_longest(results::Run& run, std::size_t count) {
   for (std::size_t index = 0; index < run.kernels.size(); ++index) {
     results::Kernel& kernel = run.kernels[index];
     if (kept_kernels.contains(index)) continue;
-    // The page finds where a kernel ends in its source by where the next one starts.
-    kernel = {.kernel = kernel.kernel,
-              .line = kernel.line,
-              .source_index = kernel.source_index,
-              .stack = kernel.stack};
+    kernel = {.kernel = kernel.kernel};
   }
   for (std::size_t index = 0; index < run.sources.size(); ++index) {
     if (kept_sources.contains(index)) continue;
@@ -62,29 +60,43 @@ void drop_repeated_stacks(std::vector<results::Kernel>& kernels) {
   }
 }
 
+void name_builds(results::Run& run) {
+  const std::vector<BuildName> names = build_names(run);
+  for (std::size_t index = 0; index < names.size(); ++index)
+    run.kernels[index].build_name = names[index].name;
+}
+
+std::span<results::Run> runs_of(results::Document& document) {
+  if (auto* run = std::get_if<results::Run>(&document)) return {run, 1};
+  if (auto* comparison = std::get_if<results::Comparison>(&document)) return comparison->runs;
+  return {};
+}
+
 }  // namespace
+
+std::string page_data(results::Document document) {
+  for (results::Run& run : runs_of(document)) {
+    name_builds(run);
+    drop_repeated_stacks(run.kernels);
+  }
+  if (auto* inspection = std::get_if<results::Inspection>(&document))
+    drop_repeated_stacks(inspection->kernels);
+  std::string data = to_json(document);
+  for (std::size_t count = 512; data.size() > kMostBytes && count > 0; count /= 2) {
+    for (results::Run& run : runs_of(document)) keep_longest(run, count);
+    data = to_json(document);
+  }
+  return data;
+}
 
 std::string html_page(results::Document document, const results::Strings& kernels) {
   keep_kernels(document, kernels);
-  if (auto* run = std::get_if<results::Run>(&document)) drop_repeated_stacks(run->kernels);
-  if (auto* inspection = std::get_if<results::Inspection>(&document))
-    drop_repeated_stacks(inspection->kernels);
-  if (auto* comparison = std::get_if<results::Comparison>(&document)) {
-    for (results::Run& run : comparison->runs) drop_repeated_stacks(run.kernels);
-  }
-  std::string data = to_json(document);
-  for (std::size_t count = 512; data.size() > kMostBytes && count > 0; count /= 2) {
-    if (auto* run = std::get_if<results::Run>(&document)) keep_longest(*run, count);
-    if (auto* comparison = std::get_if<results::Comparison>(&document)) {
-      for (results::Run& run : comparison->runs) keep_longest(run, count);
-    }
-    data = to_json(document);
-  }
   const std::string_view frame = page_template();
   const std::size_t place = frame.rfind(kPlaceholder);
   std::string page(frame.substr(0, place));
   // With no '<' in it, nothing in the data can end its element.
-  for (const char each : data) each == '<' ? page += "\\u003c" : page += each;
+  for (const char each : page_data(std::move(document)))
+    each == '<' ? page += "\\u003c" : page += each;
   return page.append(frame.substr(place + kPlaceholder.size()));
 }
 

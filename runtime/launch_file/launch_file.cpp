@@ -7,34 +7,15 @@
 
 #include "runtime/launch_file/parts.h"
 #include "support/files.h"
+#include "support/served_folder.h"
 #include "support/text.h"
 #include "support/wording.h"
 
 namespace clscope::launch_file {
 namespace {
 
-constexpr std::size_t kMostFileBytes = std::size_t{16} << 20;
-constexpr std::size_t kDeepestKey = 256;
-
 std::vector<std::string> keys_of_launch() {
   return {"kernel", "global", "group", "local", "offset", "repeat", "args"};
-}
-
-toml::table parse_toml(std::string_view text, const std::string& path) {
-  // toml++ limits how deeply values nest but not dotted keys, so a long key could overflow its
-  // stack.
-  std::size_t dots = 0;
-  for (const char each : text) {
-    dots = each == '\n' || each == ',' ? 0 : dots + (each == '.' ? 1 : 0);
-    if (dots > kDeepestKey)
-      throw LaunchError(fmt::format("{}: a key has over {} parts", path, kDeepestKey));
-  }
-  try {
-    return toml::parse(text, path);
-  } catch (const toml::parse_error& error) {
-    throw LaunchError(
-        fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
-  }
 }
 
 LaunchSpec read_launch(const Node& table, const std::vector<Buffer>& buffers) {
@@ -102,7 +83,11 @@ bool is_launch_file(const std::string& path) {
 }
 
 LaunchFile read_launch_file(const std::string& path, const std::vector<std::string>& changes) {
-  return parse_launch_file(support::read_text(path, kMostFileBytes), path, changes);
+  // The playground keeps its launch file out of the served folder, in which it starts its runs.
+  const bool is_in_playground = !support::served_folder().empty();
+  return parse_launch_file(
+      support::read_text(path, kMostFileBytes),
+      is_in_playground ? std::filesystem::path(path).filename().string() : path, changes);
 }
 
 LaunchFile parse_launch_file(std::string_view text, const std::string& path,

@@ -6,10 +6,29 @@
 #include <cmath>
 #include <filesystem>
 
+#include "support/served_folder.h"
 #include "support/spelling.h"
 #include "support/text.h"
 
 namespace clscope::launch_file {
+
+toml::table parse_toml(std::string_view text, const std::string& path) {
+  constexpr std::size_t kDeepestKey = 256;
+  // toml++ limits how deeply values nest but not dotted keys, so a long key could overflow its
+  // stack.
+  std::size_t dots = 0;
+  for (const char each : text) {
+    dots = each == '\n' || each == ',' ? 0 : dots + (each == '.' ? 1 : 0);
+    if (dots > kDeepestKey)
+      throw LaunchError(fmt::format("{}: a key has over {} parts", path, kDeepestKey));
+  }
+  try {
+    return toml::parse(text, path);
+  } catch (const toml::parse_error& error) {
+    throw LaunchError(
+        fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
+  }
+}
 
 Node::Node(const toml::node* node, std::string key, std::size_t line, const Origin& origin)
     : node_(node),
@@ -73,7 +92,9 @@ std::string Node::text() const {
 }
 
 std::string Node::path() const {
-  return std::filesystem::path(origin_->path).parent_path() / text();
+  const std::filesystem::path path = std::filesystem::path(origin_->path).parent_path() / text();
+  if (!support::is_served(path)) fail("'" + text() + "' is outside the folder that is served");
+  return path;
 }
 
 std::string Node::spelling() const {

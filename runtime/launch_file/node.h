@@ -12,6 +12,9 @@
 
 namespace clscope::launch_file {
 
+// Throws LaunchError, which names the path and the line.
+toml::table parse_toml(std::string_view text, const std::string& path);
+
 struct Origin {
   std::string path;
   Defines defines;

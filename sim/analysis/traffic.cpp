@@ -83,17 +83,46 @@ results::Named<results::LevelUse> levels_of(const arch::Device& device, const Le
   return levels;
 }
 
+// An access goes through the levels that saw any of its bytes, from the nearest to the farthest.
+void add_paths(const ScaledTally& scaled, std::vector<results::PathUse>& paths) {
+  const auto add = [&](std::string_view from, std::string_view to, std::uint64_t bytes) {
+    auto path = std::ranges::find_if(
+        paths, [&](const results::PathUse& each) { return each.from == from && each.to == to; });
+    if (path == paths.end()) path = paths.insert(path, {std::string(from), std::string(to)});
+    path->bytes += bytes;
+  };
+  const MemoryTally& tally = scaled.tally;
+  constexpr std::string_view kRegisters = "registers";
+  std::string_view from = kRegisters;
+  if (scaled.is_in_lds()) add(from, name_of(Level::lds), scaled.whole(tally.bytes));
+  for (std::size_t index = 0; index < tally.passed.values.size(); ++index) {
+    const auto level = static_cast<Level>(index);
+    const std::uint64_t bytes = scaled.whole(tally.passed[level]);
+    if (bytes == 0) continue;
+    // TeraScale's ways round the caches. Its atomics take the CompletePath on their way to L2.
+    const bool is_complete = tally.busy[Component::complete_path] > 0;
+    if (from == kRegisters && (level == Level::vram || is_complete)) {
+      from = describe(is_complete ? Component::complete_path : Component::fast_path).name;
+      add(kRegisters, from, bytes);
+    }
+    add(from, name_of(level), bytes);
+    if (level < Level::vram) from = name_of(level);
+  }
+}
+
 }  // namespace
 
 void add_traffic(const Profile& profile, LaunchTiming& result, Counters& counters) {
   std::map<std::uint32_t, ObjectTraffic> objects;
   LevelBytes passed;
+  if (result.details) result.details->paths.emplace();
   for (const TimedOp& op : profile.code.ops) {
     if (op.memory == nullptr) continue;
     const MemoryTally& tally = profile.memory_tally_of(op);
     const ScaledTally scaled{tally, profile.scale_of(op)};
     scaled.add_whole(tally.counters, counters);
     scaled.add_whole(tally.passed, passed);
+    if (result.details) add_paths(scaled, *result.details->paths);
     if (tally.lanes == 0) continue;
     count_lanes(op, scaled, counters, passed);
     for (const timing::ObjectTally& part : profile.launch.tally.objects[op.memory_index])

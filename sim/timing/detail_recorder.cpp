@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "sim/timing/active_launch.h"
+#include "sim/timing/cu/lds_banks.h"
 
 namespace clscope::sim::timing {
 namespace {
@@ -71,6 +72,8 @@ void AccessSamples::add(const TimedOp& op, const AccessRecord& access, std::uint
             .cost = cost,
             .ideal_cost = ideal_cost};
   sample = at_site(std::move(sample), launch_.kernel().code.sites, op.site);
+  if (in_lds)
+    sample.pass_lanes = LdsBanks{device_.lds.banks, device_.wave_size}.pass_lanes(access.bytes);
   for (std::uint64_t lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
     const std::uint32_t lane = std::countr_zero(lanes);
     const std::uint64_t address = access.address(lane);

@@ -7,6 +7,7 @@
 
 #include "runtime/engine/compiler/disk_cache.h"
 #include "support/files.h"
+#include "support/served_folder.h"
 
 namespace clscope::runtime {
 namespace {
@@ -63,6 +64,10 @@ void store_for_binary(const DiskCache& cache, const program::BuildRequest& reque
 void save_temporaries(const program::Target& target, program::BuildResult& result) {
   static std::atomic<unsigned> builds = 0;
   if (result.temporaries.empty()) return;
+  if (!support::served_folder().empty()) {
+    result.log += "warning: -save-temps has no effect in the playground, which writes no files\n";
+    return;
+  }
   const std::string stem =
       fmt::format("{}_{}_{}", result.temporaries_prefix, builds++, target.llvm_cpu);
   try {

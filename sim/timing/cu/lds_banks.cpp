@@ -49,13 +49,18 @@ unsigned bus_clocks(program::AccessKind kind, unsigned width, bool is_compare_ex
   return width == 2 ? 4 : 1 + width;
 }
 
+unsigned dwords_of(unsigned bytes) { return std::min((bytes + 3) / 4, 32U); }
+
 }  // namespace
+
+unsigned LdsBanks::pass_lanes(unsigned bytes) const {
+  return std::clamp(std::max(banks, 32U) / std::bit_ceil(dwords_of(bytes)), 1U, wave_size);
+}
 
 LdsCost LdsBanks::cost_of(const AccessRecord& access, program::AccessKind kind,
                           bool is_compare_exchange) const {
-  const unsigned width = std::min((access.bytes + 3U) / 4, 32U);
-  const unsigned pass_lanes =
-      std::clamp(std::max(banks, 32U) / std::bit_ceil(width), 1U, wave_size);
+  const unsigned width = dwords_of(access.bytes);
+  const unsigned pass_lanes = this->pass_lanes(access.bytes);
   const std::uint64_t all = ~0ULL >> (64 - pass_lanes);
   const bool shares = kind != program::AccessKind::atomic;
   const bool is_linear = access.addresses == nullptr && access.stride % 4 == 0;

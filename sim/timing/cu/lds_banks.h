@@ -14,6 +14,8 @@ struct LdsCost {
 };
 
 struct LdsBanks {
+  // How many neighbouring lanes are served together, when each moves this many bytes.
+  unsigned pass_lanes(unsigned bytes) const;
   LdsCost cost_of(const AccessRecord& access, program::AccessKind kind,
                   bool is_compare_exchange) const;
 
