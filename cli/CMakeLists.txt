@@ -5,11 +5,13 @@ clscope_library(cli
   SOURCES
     arguments.cpp host_clock.cpp output.cpp target.cpp
     commands/compare.cpp commands/debug.cpp commands/devices.cpp commands/help.cpp
-    commands/inspect.cpp commands/report.cpp commands/run.cpp commands/sensitivity.cpp commands/sweep.cpp
-    commands/table.cpp
+    commands/inspect.cpp commands/report.cpp commands/run.cpp commands/sensitivity.cpp commands/serve.cpp
+    commands/sweep.cpp commands/table.cpp
     debug/breakpoint_list.cpp debug/console.cpp debug/dap_breakpoints.cpp debug/dap_launch.cpp
     debug/dap_server.cpp debug/dap_stream.cpp debug/dap_views.cpp debug/debuggee.cpp
     debug/running.cpp debug/terminal.cpp debug/viewing.cpp debug/wording.cpp
+    serve/authorization.cpp serve/http.cpp serve/launch_tree.cpp serve/limited_process.cpp
+    serve/playground.cpp
     studies/batch.cpp studies/checkpoint.cpp studies/shards.cpp studies/slurm.cpp
     studies/sweep_plan.cpp studies/thresholds.cpp
     player/player.cpp player/played_memory.cpp
@@ -17,6 +19,16 @@ clscope_library(cli
 target_link_libraries(clscope_cli PRIVATE Boost::json Boost::program_options tomlplusplus::tomlplusplus ${LIBEDIT})
 target_compile_definitions(clscope_cli PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")
 clscope_host_code(clscope_cli)
+
+file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/course/[0-9]*.md)
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/course/*)
+clscope_page(clscope_cli serve/page serve/assets.cpp.in
+  LIBRARIES chart.js/chart.min.js marked/marked.min.js codemirror/lib/codemirror.js
+            codemirror/lib/codemirror.css codemirror/mode/clike/clike.js
+            codemirror/addon/runmode/runmode.js codemirror/addon/comment/comment.js
+            codemirror/addon/edit/closebrackets.js codemirror/addon/edit/matchbrackets.js
+  LESSONS ${lessons}
+  EXAMPLES ${examples})
 
 add_executable(clscope-launch player/main.cpp)
 target_link_libraries(clscope-launch PRIVATE clscope_cli)

@@ -34,3 +34,23 @@ endfunction()
 function(clscope_host_code target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
+
+# clscope_page(TARGET FOLDER TEMPLATE LIBRARIES ... [LESSONS ...] [EXAMPLES ...])
+#
+# Adds a source file to the target that holds a whole web page: see make_page.cmake. LIBRARIES are
+# files of Debian's JavaScript packages.
+function(clscope_page target folder template)
+  cmake_parse_arguments(ARG "" "" "LIBRARIES;LESSONS;EXAMPLES" ${ARGN})
+  find_program(ESBUILD esbuild REQUIRED)
+  find_path(JAVASCRIPT_DIR codemirror/lib/codemirror.js REQUIRED HINTS /usr/share/javascript)
+  list(TRANSFORM ARG_LIBRARIES PREPEND ${JAVASCRIPT_DIR}/)
+  file(GLOB_RECURSE parts CONFIGURE_DEPENDS ${folder}/* ${PROJECT_SOURCE_DIR}/report/html/page/*)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/make_page.cmake)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
+  add_custom_command(OUTPUT ${output} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DESBUILD=${ESBUILD} -DFOLDER=${folder} -DTEMPLATE=${template}
+            -DOUTPUT=${output} "-DLIBRARIES=${ARG_LIBRARIES}" "-DLESSONS=${ARG_LESSONS}"
+            "-DEXAMPLES=${ARG_EXAMPLES}" -P ${script}
+    DEPENDS ${script} ${template} ${parts} ${ARG_LIBRARIES} ${ARG_LESSONS} ${ARG_EXAMPLES})
+  target_sources(${target} PRIVATE ${output})
+endfunction()

@@ -9,6 +9,7 @@ namespace clscope::cli {
 int run(const Arguments& arguments);
 int sensitivity(const Arguments& arguments);
 int debug_target(const Arguments& arguments);
+int serve_playground(const Arguments& arguments);
 int inspect(const Arguments& arguments);
 int compare(const Arguments& arguments);
 int sweep(const Arguments& arguments);

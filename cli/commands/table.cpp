@@ -55,6 +55,16 @@ std::vector<Subcommand> make_commands() {
                {"commands", nullptr, "FILE", "run the commands in this file, and then quit"},
                {"dap", nullptr, nullptr, "speak the Debug Adapter Protocol to an editor"}},
        debug_target},
+      {"serve", "[OPTIONS] [LAUNCH.toml]",
+       "Open the playground: an editor, a report that follows it, and the course",
+       shared({"device"}) +
+           Options{
+               {"port", nullptr, "N", "listen here (default: 5870 if it is free; 0: any free one)"},
+               {"no-open", nullptr, nullptr, "print the address, and start no browser"},
+               {"time-limit", nullptr, "SECONDS",
+                "stop a launch after this much real time (default 5; 0: never)"},
+               {"memory-limit", nullptr, "MIB", "stop a run that takes more (default 2048)"}},
+       serve_playground},
       {"inspect", "[OPTIONS] KERNEL.cl | LAUNCH.toml",
        "Compile only: show where variables live, occupancy and machine code",
        shared({"device", "set", "identity", "cache"}) + outputs +

@@ -1,10 +1,13 @@
 // A source and its headers, laid end to end, so that one number names any line of any of them. That
 // number is a "row". The source's own text comes first, so its rows are its line numbers.
 
+/** @import {Subject} from "./subjects.js" */
+
 /**
- * @typedef {{file?: string, line: number, function?: string, header?: string, text_line?: number}} Frame
+ * @typedef {Partial<Results.Frame>} Frame
  * @typedef {{line: number, stack?: Frame[]}} Placed Any record of the results that has a position.
  * @typedef {{name: string, before: number, count: number}} Text `before` rows precede it.
+ * @typedef {{cycles: number, causes: Record<string, number>, lanes: number, weight: number}} Cost
  */
 
 /** @type {(path: string) => string} */
@@ -25,6 +28,7 @@ export const frameLabel = (frame) =>
  * @param {(Placed & {slots?: Placed[]})[]} code
  */
 export function restoreStacks(code) {
+  /** @type {Frame[] | undefined} */
   let last;
   for (const each of code.flatMap((instruction) => [instruction, ...(instruction.slots ?? [])])) {
     if (each.line > 0) each.stack ??= last;
@@ -33,7 +37,7 @@ export function restoreStacks(code) {
 }
 
 export class Texts {
-  /** @param {{name: string, text: string, headers?: {name: string, text: string}[]}} source */
+  /** @param {Results.Source} source */
   constructor(source) {
     /** @type {string[]} */
     this.lines = [];
@@ -42,7 +46,7 @@ export class Texts {
     /** @type {Map<number, Frame>} A frame for each row that has code. */
     this.frames = new Map();
     for (const file of [source, ...(source.headers ?? [])]) {
-      const lines = file.text.trimEnd().split(/\r?\n/);
+      const lines = file.text.trimEnd().split(/\r\n?|\n/);
       this.byHeader.set(file === source ? undefined : file.name, {
         name: file.name || "<source>",
         before: this.lines.length,
@@ -104,11 +108,10 @@ export class Texts {
 /**
  * The launch's cycles on each row, over all the calls that inlined it. With `withCallees`, a call
  * also has the cycles of what it calls.
- * @param {{texts: Texts, launch?: {lines: object[]}}} subject
- * @param {boolean} withCallees
- * @returns {Map<number, {cycles: number, causes: Record<string, number>, lanes: number}>}
+ * @type {(subject: Subject, withCallees: boolean) => Map<number, Cost>}
  */
 export function costsByRow({ texts, launch }, withCallees) {
+  /** @type {Map<number, Cost>} */
   const costs = new Map();
   for (const line of launch?.lines ?? []) {
     const rows = texts.rowsOf(line);

@@ -1,9 +1,15 @@
 // Charts, drawn by Chart.js: occupancy against what limits it, and the roofline.
-import { card, heading, html, note } from "./dom.js";
+import { card, heading, html, note } from "../dom.js";
+
+/** @import {Scene} from "../report.js" */
+/** @import {Subject} from "../subjects.js" */
+
+/** @typedef {{title: string} & Record<string, unknown>} Axis With any options of Chart.js. */
 
 const MARKERS = ["circle", "rect", "triangle", "rectRot", "cross", "star"];
 const DASHES = [[], [7, 4], [2, 3], [10, 3, 2, 3]];
 
+/** @type {(name: string) => string} A canvas cannot read the theme's colours itself. */
 function colour(name) {
   const probe = document.body.appendChild(html("span", { style: `color:var(--${name})` }));
   const value = getComputedStyle(probe).color;
@@ -11,10 +17,14 @@ function colour(name) {
   return value;
 }
 
-// Series differ in marker and dash as well as in colour.
+/**
+ * Series differ in marker and dash as well as in colour.
+ * @type {(options: {series: object[], x: Axis, y: Axis, tall?: boolean}) => HTMLElement}
+ */
 export function chart({ series, x, y, tall = false }) {
   const canvas = html("canvas", { role: "img", "aria-label": `${y.title} against ${x.title}` });
   const colours = ["accent", "warm", "good", "faint", "ink"].map(colour);
+  /** @type {(axis: Axis) => object} */
   const axis = ({ title, ...rest }) => ({
     type: "linear",
     title: { display: true, text: title },
@@ -28,12 +38,12 @@ export function chart({ series, x, y, tall = false }) {
     pointRadius: 4,
     ...each,
   }));
-  const { Chart } = window;
   Chart.defaults.color = colour("ink");
   Chart.defaults.borderColor = colour("well");
   // Once the canvas is in the page, and has its size.
   queueMicrotask(
     () =>
+      canvas.isConnected &&
       new Chart(canvas, {
         type: "line",
         data: { datasets },
@@ -48,10 +58,12 @@ export function chart({ series, x, y, tall = false }) {
   return html(tall ? "div.chart.tall" : "div.chart", {}, canvas);
 }
 
-export function dropCharts() {
-  for (const each of Object.values(window.Chart.instances)) each.destroy();
+/** @type {(root: Element) => void} Chart.js keeps a chart until it is told to let go. */
+export function dropCharts(root) {
+  for (const canvas of root.querySelectorAll("canvas")) Chart.getChart(canvas)?.destroy();
 }
 
+/** @type {(x: number, y: number) => object} */
 const here = (x, y) => ({
   label: "this kernel",
   data: [{ x, y }],
@@ -62,7 +74,9 @@ const here = (x, y) => ({
   order: -1,
 });
 
+/** @type {(subject: Subject) => HTMLElement} */
 function occupancyCharts({ kernel }) {
+  /** @type {[keyof Results.OccupancyCurves, string, number][]} */
   const curves = [
     ["vector_registers", "vector registers", kernel.resources.vector_registers],
     ["lds_bytes", "LDS bytes per group", kernel.group_lds_bytes],
@@ -97,6 +111,7 @@ function occupancyCharts({ kernel }) {
   );
 }
 
+/** @type {(subject: Subject) => unknown} */
 function roofline({ launch, device }) {
   const moved = launch.counters.vram_read_bytes + launch.counters.vram_write_bytes;
   if (!(launch.flops > 0 && moved > 0))
@@ -108,6 +123,7 @@ function roofline({ launch, device }) {
     x,
     y: Math.min(device.fp32_gflops, x * device.bandwidth_gbs),
   }));
+  /** @type {{callback: (value: number) => number | undefined}} */
   const ticks = { callback: (value) => (Number.isInteger(Math.log10(value)) ? value : undefined) };
   return [
     note("Under the slope, memory bandwidth is the limit; under the flat roof, the fp32 peak is."),
@@ -126,7 +142,8 @@ function roofline({ launch, device }) {
   ];
 }
 
-export function chartsView(subject) {
+/** @type {(scene: Scene) => unknown} */
+export function chartsView({ subject }) {
   return [
     heading("Occupancy"),
     note("Each chart changes one need of the kernel and keeps the others."),

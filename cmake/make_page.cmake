@@ -1,0 +1,40 @@
+# Run by clscope_page(). Puts the LIBRARIES, and FOLDER's main.js and style.css with all that they
+# import, into FOLDER's page.html, so that the page needs no other file. Then it writes OUTPUT from
+# the C++ TEMPLATE, with the page, the LESSONS and the EXAMPLES as string literals.
+cmake_minimum_required(VERSION 3.25)
+
+function(bundle variable entry)
+  execute_process(COMMAND ${ESBUILD} ${entry} --bundle --log-level=warning --charset=utf8
+                  OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(read_assets variable)
+  set(assets "")
+  foreach(path ${${variable}})
+    file(READ ${path} text)
+    get_filename_component(name ${path} NAME)
+    string(APPEND assets "{\"${name}\", R\"clscope_text(${text})clscope_text\"},\n")
+  endforeach()
+  set(${variable} "${assets}" PARENT_SCOPE)
+endfunction()
+
+set(HEAD "")
+foreach(path ${LIBRARIES})
+  file(READ ${path} text)
+  if(path MATCHES [[\.css$]])
+    string(APPEND HEAD "<style>${text}</style>\n")
+  else()
+    string(APPEND HEAD "<script>${text}</script>\n")
+  endif()
+endforeach()
+bundle(SCRIPT ${FOLDER}/main.js)
+bundle(STYLE ${FOLDER}/style.css)
+file(READ ${FOLDER}/page.html PAGE)
+string(CONFIGURE "${PAGE}" PAGE @ONLY)
+set(PAGE "R\"clscope_text(${PAGE})clscope_text\"")
+read_assets(LESSONS)
+read_assets(EXAMPLES)
+file(READ ${TEMPLATE} source)
+string(CONFIGURE "${source}" source @ONLY)
+file(WRITE ${OUTPUT} "${source}")
