@@ -13,6 +13,7 @@
 #include "runtime/engine/unmatched_options.h"
 #include "runtime/host_clock/control.h"
 #include "support/files.h"
+#include "support/served_folder.h"
 #include "support/spelling.h"
 #include "support/text.h"
 
@@ -181,8 +182,10 @@ support::ProcessSpec Target::process(const Changes& changes, runtime::OptionText
     for (const auto& [key, value] : changes) {
       if (is_launch_key(key)) all.push_back(fmt::format("{}={}", key, value));
     }
+    // The playground runs at every edit, and must leave the user's folder as it is.
+    const bool saves = saves_buffers && support::served_folder().empty();
     spec.words = {runtime::support_folder() / "clscope-launch", arguments_.words[0],
-                  saves_buffers ? "save" : "discard"};
+                  saves ? "save" : "discard"};
     spec.words.insert(spec.words.end(), all.begin(), all.end());
     spec.environment[runtime::kTargetVariable] = launch_file_words(arguments_.words[0], all);
   } else if (arguments_.settings.host_clock == runtime::HostClock::simulated) {

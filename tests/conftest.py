@@ -101,3 +101,22 @@ class Clscope:
 @pytest.fixture
 def clscope(tmp_path):
     return Clscope(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # Selenium is slow to import, and few tests need it.
+    from browsing import chromium  # noqa: PLC0415
+
+    with chromium() as driver:
+        yield driver
+
+
+@pytest.fixture
+def page(browser, clscope):
+    """A report, which may neither log a fault nor fetch anything."""
+    from browsing import Page  # noqa: PLC0415
+
+    yield Page(browser, clscope)
+    assert browser.get_log("browser") == []
+    assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0

@@ -96,7 +96,7 @@ Response Playground::start() const {
   if (start.is_named) {
     const std::string& name = options_.launch_file;
     const std::string text =
-        support::read_text(options_.folder / name, launch_file::kMostFileBytes);
+        support::read_text(options_.folder / name, launch_file::kMostLaunchFileBytes);
     start.launch = {name, {tree_of_served(text, name)}};
   } else {
     start.launch = *std::ranges::find(start.examples, kFirstExample, &OpenedLaunch::name);

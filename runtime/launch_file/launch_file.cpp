@@ -86,7 +86,7 @@ LaunchFile read_launch_file(const std::string& path, const std::vector<std::stri
   // The playground keeps its launch file out of the served folder, in which it starts its runs.
   const bool is_in_playground = !support::served_folder().empty();
   return parse_launch_file(
-      support::read_text(path, kMostFileBytes),
+      support::read_text(path, kMostLaunchFileBytes),
       is_in_playground ? std::filesystem::path(path).filename().string() : path, changes);
 }
 

@@ -14,7 +14,7 @@
 namespace clscope::launch_file {
 
 inline constexpr int kLaunchFormat = 1;
-inline constexpr std::size_t kMostFileBytes = std::size_t{16} << 20;
+inline constexpr std::size_t kMostLaunchFileBytes = std::size_t{16} << 20;
 
 enum class Access : std::uint8_t { read_write, read_only, write_only };  // By kernels.
 

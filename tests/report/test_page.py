@@ -1,76 +1,23 @@
 """Drives the HTML report in headless Chromium."""
 
 import json
-import os
 import re
-import shutil
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
+from browsing import PHONE, PROJECTOR
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
 # Each view, and something that only it draws.
 VIEWS = {
     "Summary": ".map [data-box=vram]",
+    "Variables": "[data-storage=vector] .band",
     "Source": ".machine .code[data-line]",
-    "Access": ".stack .cell",
+    "Access": ".bank-picture .cell, .stack .cell",
     "Waves": "svg rect.computing[data-line]",
     "Timeline": "svg rect.job",
     "Charts": "canvas[width]",
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in (
-        "headless",
-        "disable-gpu",
-        "disable-quic",
-        "no-first-run",
-        "disable-background-networking",
-        "disable-component-update",
-        "disable-sync",
-        "window-size=1280,900",
-    ):
-        options.add_argument(f"--{flag}")
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        yield driver
-
-
-class Page:
-    def __init__(self, browser, clscope):
-        self.browser, self.clscope = browser, clscope
-        self.path = clscope.folder / "report.html"
-
-    def open(self, command, *words, **options):
-        self.clscope(command, "--html", self.path, *words, **options)
-        self.browser.get(self.path.as_uri())
-
-    def matmul(self, command, *words):
-        self.open(command, *words, "-D", "N=64", self.clscope.source / "examples/matmul.toml")
-
-    def all(self, selector):
-        return self.browser.find_elements(By.CSS_SELECTOR, selector)
-
-    def text(self, selector="main"):
-        return self.all(selector)[0].text
-
-    def show(self, view):
-        next(tab for tab in self.all("nav button") if tab.text == view).send_keys(Keys.ENTER)
-        assert not re.search(r"NaN|undefined|Infinity(?! Cache)|\[object", self.text())
-
-
-@pytest.fixture
-def page(browser, clscope):
-    yield Page(browser, clscope)
-    assert browser.get_log("browser") == []
-    assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
 
 
 @pytest.mark.parametrize(
@@ -80,10 +27,15 @@ def page(browser, clscope):
 def test_every_view_renders(page, card, home):
     page.matmul("run", "-d", card)
     assert page.all(f"[data-box={home}] > [data-variable=a_tile]")
-    for view, selector in VIEWS.items():
-        page.show(view)
-        assert page.all(selector), view
-        assert page.browser.execute_script("return document.body.scrollWidth <= innerWidth"), view
+    for size in PROJECTOR, PHONE:
+        page.resize(size)
+        for view, selector in VIEWS.items():
+            page.show(view)
+            assert page.all(selector), view
+            too_wide = (
+                "return arguments[0].scrollWidth > Math.min(arguments[0].clientWidth, innerWidth)"
+            )
+            assert not any(page.script(too_wide, each) for each in page.all("body, main")), view
 
 
 def test_a_pick_lights_up_in_other_views(page):
@@ -95,7 +47,7 @@ def test_a_pick_lights_up_in_other_views(page):
     page.all(".source [data-line='13']")[0].send_keys(Keys.ENTER)
     assert any("v_fma" in row.get_attribute("textContent") for row in page.all(".machine .lit"))
     page.show("Summary")
-    assert {"a_tile", "b_tile", "sum"} <= {chip.text for chip in page.all(".map .lit")}
+    assert {"a_tile", "b_tile", "sum"} <= set(page.values(".map .lit", "data-variable"))
     page.show("Waves")
     assert page.all("rect.lit")
     page.all("nav button")[0].send_keys(Keys.ESCAPE)
@@ -133,9 +85,9 @@ def test_a_bank_conflict_is_one_tower(page):
         "run", "-d", "hd7970", "-D", "PAD=0", page.clscope.source / "examples/course/banks.toml"
     )
     page.show("Access")
-    assert sorted(
-        len(stack.find_elements(By.CLASS_NAME, "cell")) for stack in page.all(".stack")
-    ) == [0] * 31 + [64]
+    assert page.values(".bank-picture .cell", "data-bank") == ["0"] * 64
+    picture = page.one(".bank-picture").rect
+    assert picture["y"] + picture["height"] <= page.one("#picked").rect["y"]
 
 
 def test_the_other_commands_pages(page):
@@ -198,8 +150,9 @@ def test_speedups_and_findings_for_the_whole_program_are_shown(page):
     example["findings"] = [{"kind": "divergence", "speedup": 1.5}, untried]
     results["findings"] = [{"kind": "launch-gaps", "message": "It stands idle.", "speedup": 2.25}]
     page.open("report", page.clscope.write("saved.json", json.dumps(results)))
-    for words in "1.50", "Not tried; costs an estimated 50%", "2.25", "It stands idle.":
-        assert words in page.text()
+    assert "2.25" in page.text() and "It stands idle." in page.text()
+    page.show("Summary")
+    assert "1.50" in page.text() and "Not tried; costs an estimated 50%" in page.text()
     achieved = float(re.search(r"Achieved: ([\d.]+)", page.text())[1])
     assert achieved == pytest.approx(example["mean_waves_per_cu"], abs=0.051)
 
@@ -209,3 +162,14 @@ def test_an_unknown_opcode_is_named(page):
     results["kernels"][0]["unknown_opcodes"] = ["V_NEW_F32"]
     page.open("report", page.clscope.write("saved.json", json.dumps(results)))
     assert "does not know the cost of V_NEW_F32" in page.text("p.error")
+
+
+def test_every_view_of_the_releases_results_renders(page):
+    drawn = set()
+    for path in sorted((page.clscope.source / "tests/released").rglob("*.json")):
+        page.open("report", path)
+        assert page.text(), path
+        for view in page.values("nav button"):
+            page.show(view)
+            drawn.add(view)
+    assert drawn >= {*VIEWS, "Comparison"}

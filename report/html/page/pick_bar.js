@@ -112,12 +112,12 @@ export function pickBar(subject, namesColumn) {
       : html("p", {}, `${subject.name} has no variable ${name}.`);
   const letGo = () => go({ ...NO_PICK, at: addressed("at") });
   return [
-    html("button.close", { title: "Let go (Escape)", "aria-label": "Let go", click: letGo }, "×"),
     html(
       "div",
       { "data-column": subject.column },
       namesColumn && html("h3.column", {}, subject.label),
       description,
     ),
+    html("button.close", { title: "Let go (Escape)", "aria-label": "Let go", click: letGo }, "×"),
   ];
 }

@@ -31,6 +31,9 @@ export function stageOf(lesson) {
   return wanted === "exercise" && !verdict ? "run" : wanted;
 }
 
+/** @type {<T>(items: T[]) => T | false} */
+const onlyOne = (items) => items.length === 1 && items[0];
+
 /** @type {(stage: string) => void} */
 const goToStage = (stage) => go({ ...NO_PICK, stage, view: null });
 
@@ -174,7 +177,9 @@ export class LessonPanel {
     const canDecide = !verdict && (step.commands || step.setup.variant.length > 0);
     const held =
       canDecide &&
-      lesson.choices.find(({ claims }) => claims.every((claim) => holds(claim, evidence)));
+      onlyOne(
+        lesson.choices.filter(({ claims }) => claims.every((claim) => holds(claim, evidence))),
+      );
     this.record({
       stepsRun: Math.max(stepsRun, index + 1),
       ...(held && { verdict: held.text, decidedAt: index + 1 }),

@@ -48,7 +48,8 @@ function passesOf(access, device) {
       last: first + size - 1,
       towers,
       clocks,
-      fair: Math.ceil((size * width) / banks),
+      // A conflict costs nothing while the operands take longer than the banks.
+      fair: access.cost > access.ideal_cost ? Math.ceil((size * width) / banks) : clocks,
     };
   });
 }
