@@ -1,5 +1,5 @@
-"""Drives Debian's Firefox through Marionette, its own protocol: Debian has no geckodriver. A message
-is its length, a colon, and JSON."""
+"""Drives Debian's Firefox through Marionette, its own protocol: Debian has no geckodriver.
+A message is its length, a colon, and JSON."""
 
 import contextlib
 import json

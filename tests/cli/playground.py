@@ -23,7 +23,8 @@ class Playground(Page):
         start = self.code().index(old)
         self.script(
             f"const editor = {EDITOR}; const [from, to, text] = arguments;"
-            "editor.replaceRange(text, editor.posFromIndex(from), editor.posFromIndex(to), 'paste')",
+            "const ends = [from, to].map((index) => editor.posFromIndex(index));"
+            "editor.replaceRange(text, ...ends, 'paste')",
             start,
             start + len(old),
             new,
@@ -43,7 +44,7 @@ class Playground(Page):
         self.settle()
 
     def fact(self, title):
-        return dict(zip(self.values(".fact h3"), self.values(".fact .figure")))[title]
+        return dict(zip(self.values(".fact h3"), self.values(".fact .figure"), strict=True))[title]
 
     def command(self, text):
         self.one("input[aria-label=Command]").send_keys(text, Keys.ENTER)

@@ -60,7 +60,8 @@ LESSONS = {
         [
             (
                 "edit",
-                "for (int half_way = GROUP / 2; half_way > 0; half_way /= 2) {\n    if (lid < half_way)",
+                "for (int half_way = GROUP / 2; half_way > 0; half_way /= 2) {\n"
+                "    if (lid < half_way)",
                 HALVES,
             )
         ],

@@ -309,16 +309,17 @@ def test_firefox(clscope, address):
         run.visit(address)
         run.wait_for("return document.querySelector('[data-state=done] [data-box=vram] .chip')")
         run.script(
-            "window.faults = []; addEventListener('error', (event) => window.faults.push(event.message));"
+            "window.faults = [];"
+            "addEventListener('error', (event) => window.faults.push(event.message));"
             f"{EDITOR}.replaceRange('__local volatile int kept; kept = 1;', {{line: 1, ch: 0}})"
         )
         run.wait_for(
             "return document.querySelector('[data-state=done] [data-box=lds] [data-variable=kept]')"
         )
         views = run.script(
-            "const names = [...document.querySelectorAll('.report nav button')].map((each) => each.textContent);"
-            "return names.filter((name, index) => {"
-            "  document.querySelectorAll('.report nav button')[index].click();"
+            "const tabs = () => [...document.querySelectorAll('.report nav button')];"
+            "return tabs().map((each) => each.textContent).filter((name, index) => {"
+            "  tabs()[index].click();"
             "  return document.querySelector(`[data-view=${name}]`).clientHeight > 50;"
             "});"
         )

@@ -180,7 +180,10 @@ def test_no_column_and_no_curve_is_dropped(page):
         "compute_units=1:14",
         page.clscope.scale(),
     )
-    curves = "return Chart.getChart(document.querySelector('canvas')).data.datasets.map((each) => each.label)"
+    curves = (
+        "return Chart.getChart(document.querySelector('canvas')).data.datasets"
+        ".map((each) => each.label)"
+    )
     first = page.script(curves)
     assert "of 14" in page.text()
     Select(page.one("#curves")).select_by_index(1)
@@ -246,14 +249,16 @@ def test_names_stay_whole_and_the_source_has_room(page, size):
     page.resize(size)
     page.open("run", "-d", "hd5870", *page.clscope.program(TWO_BUILDS))
     broken_words = """
-        const walker = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+        const main = document.querySelector("main");
+        const walker = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
         const broken = [];
         for (let node; (node = walker.nextNode()); ) {
           for (const word of node.data.matchAll(/\\w+/g)) {
             const range = new Range();
             range.setStart(node, word.index);
             range.setEnd(node, word.index + word[0].length);
-            if (new Set([...range.getClientRects()].map((box) => box.y)).size > 1) broken.push(word[0]);
+            const lines = new Set([...range.getClientRects()].map((box) => box.y));
+            if (lines.size > 1) broken.push(word[0]);
           }
         }
         return broken;"""

@@ -29,7 +29,7 @@ def example(page, name):
 
 def widths(page):
     used = ".path:not(.unused)"
-    return dict(zip(page.values(used, "data-path"), map(float, page.values(used, "stroke-width"))))
+    return dict(zip(page.values(used, "data-path"), map(float, page.values(used, "stroke-width")), strict=True))
 
 
 @pytest.mark.parametrize("card", ["hd4870", "hd5870", "hd7970", "rx6800xt", "a10-7850k"])
@@ -153,7 +153,7 @@ def test_spills_drop_into_scratch(page, card):
     gain = kernel["occupancy"]["next_step"]
     allowed = kernel["resources"]["vector_registers"] - gain["shed_vector_registers"]
     assert page.values(".threshold") == [
-        f"{gain['waves_per_cu']} waves per CU below this line ({allowed} registers)"
+        f"{allowed} registers would fit {gain['waves_per_cu']} waves per CU"
     ]
 
 

@@ -25,7 +25,7 @@ const LEAST_DRAG = 8;
 
 /** @type {(window: Window, bottom: number, wording: Zoomable["wording"]) => unknown} */
 function axis({ from, to, left, right, x }, bottom, wording) {
-  const rough = (to - from) / Math.max(2, (right - left) / 110);
+  const rough = (to - from) / Math.max(4, (right - left) / 110);
   const power = 10 ** Math.floor(Math.log10(Math.max(1, rough)));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const first = Math.ceil(from / step);

@@ -8,7 +8,7 @@ import { percent } from "../numbers.js";
 /**
  * `place` stands after the name. `isData` is for what a pointer points to.
  * @typedef {{name: string, title: string, place?: string, isData?: boolean, hue?: number}} Chip
- * @typedef {{width: number, gap: number, draw: (x: number, y: number) => unknown}} Item
+ * @typedef {{width: number, gap: number, startsLine?: boolean, draw: (x: number, y: number) => unknown}} Item
  */
 
 const PADDING = 7;
@@ -35,6 +35,7 @@ function phrase(text, kind, room) {
   return pieces.map((piece, index) => ({
     width: widthOf(piece),
     gap: index + 1 < pieces.length ? 4 : 11,
+    startsLine: index === 0 && pieces.length > 1,
     draw: (x, y) => {
       const squeezed = widthOf(piece) > room && room;
       const fit = { textLength: squeezed, lengthAdjust: squeezed && "spacingAndGlyphs" };
@@ -74,7 +75,7 @@ function chipItem({ name, title, place, isData, hue }, room, attributes) {
 function flow(items, room) {
   let [x, line] = [0, 0];
   return items.map((item) => {
-    if (x > 0 && x + item.width > room) [x, line] = [0, line + 1];
+    if (x > 0 && (item.startsLine || x + item.width > room)) [x, line] = [0, line + 1];
     const placed = { item, x, line };
     x += item.width + item.gap;
     return placed;

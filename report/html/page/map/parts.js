@@ -57,10 +57,10 @@ export function partsOf({ device, kernel, launch }) {
   /** @type {(...units: string[]) => number | undefined} */
   const shareOf = (...units) =>
     launch?.units && Math.max(...units.map((unit) => launch.units[unit] ?? 0));
-  /** @type {(key: string) => string} */
+  /** @type {(key: string) => (string | false)[]} */
   const size = (key) => {
     const sharers = keys[`${key}.shared_by_cus`];
-    return bytes(keys[`${key}.size_kib`] * 1024) + (sharers > 1 ? ` for ${sharers} CUs` : "");
+    return [bytes(keys[`${key}.size_kib`] * 1024), sharers > 1 && `for ${sharers} CUs`];
   };
   /** @type {(name: string) => (string | false)[]} */
   const use = (name) => {
@@ -75,8 +75,8 @@ export function partsOf({ device, kernel, launch }) {
     name,
     title: name === "infinity-cache" ? "Infinity Cache" : name.toUpperCase(),
     row: index === 0 ? 1 : { l1: 2, l2: 3, "infinity-cache": 4 }[name],
-    span: index === 0 ? [0.44, 0.7] : name === "l2" ? [isVliw ? 0.5 : 0.28, 1] : [0.44, 1],
-    facts: [size(keyOf(name)), latency(device, latencyKeys(index)), ...use(name)],
+    span: index === 0 ? [0.44, 0.7] : name === "l2" ? [isVliw ? 0.5 : 0.27, 1] : [0.44, 1],
+    facts: [...size(keyOf(name)), latency(device, latencyKeys(index)), ...use(name)],
     share: shareOf(index === 0 ? "load-store" : name),
   });
   const uncachedTitle = [
@@ -120,13 +120,13 @@ export function partsOf({ device, kernel, launch }) {
       span: [0, 0.33],
       facts: keys["lds.holds_local"]
         ? [
-            size("lds"),
+            ...size("lds"),
             `${keys["lds.banks"]} banks`,
             latency(device, ["lds.latency_clocks"]),
             ldsBytes > 0 && `${bytes(ldsBytes)} per group`,
             ...use("lds"),
           ]
-        : [size("lds"), "OpenCL cannot use it"],
+        : [...size("lds"), "OpenCL cannot use it"],
       homes: ["lds"],
       share: shareOf("lds"),
     },
@@ -136,7 +136,7 @@ export function partsOf({ device, kernel, launch }) {
       row: 1,
       span: [0.72, 1],
       facts: [
-        size("scalar_cache"),
+        ...size("scalar_cache"),
         latency(device, ["scalar_cache.latency_clocks"]),
         ...use("constant-cache"),
       ],
@@ -148,7 +148,7 @@ export function partsOf({ device, kernel, launch }) {
       title: "GDS",
       row: isVliw || hasSharedL1 ? 2 : 3,
       span: [0, isVliw ? 0.17 : 0.24],
-      facts: [size("gds")],
+      facts: [...size("gds")],
       homes: ["gds"],
     },
     isVliw && {
@@ -164,7 +164,7 @@ export function partsOf({ device, kernel, launch }) {
       name: "host-memory",
       title: "Host memory",
       row: 5,
-      span: [0, 0.35],
+      span: [0, 0.33],
       facts: [
         isApu ? "through the CPU's caches" : `PCIe ${device.pcie_gen} ×${device.pcie_lanes}`,
         `${Number(device.link_gbs.toPrecision(3))} GB/s`,
@@ -178,7 +178,7 @@ export function partsOf({ device, kernel, launch }) {
       name: "vram",
       title: isApu ? "Video memory, in system RAM" : "Video memory",
       row: 5,
-      span: [0.37, 1],
+      span: [0.35, 1],
       facts: [
         `${bytes(device.memory_mib * 2 ** 20)} ${device.memory_type}`,
         `${count(device.bandwidth_gbs)} GB/s`,
@@ -202,10 +202,10 @@ export function partsOf({ device, kernel, launch }) {
 function acrossOf(from, to, isVliw) {
   const isFromRegisters = from.endsWith("-register");
   if (to === "gds" || (to === "host-memory" && from !== "l2")) return null;
-  if (to === "host-memory") return isVliw ? [0.55, 0.26] : [0.315, 0.315];
+  if (to === "host-memory") return isVliw ? [0.55, 0.26] : [0.3, 0.3];
   if (to === "lds") return [0.16, 0.16];
   if (from === "constant-cache" || to === "constant-cache") return [0.86, 0.86];
-  if (from === UNCACHED) return to === "l2" ? [0.49, 0.54] : [0.41, 0.41];
+  if (from === UNCACHED) return to === "l2" ? [0.49, 0.54] : [0.385, 0.385];
   if (to === UNCACHED || (isFromRegisters && to === "l2")) return [0.385, 0.385];
   return isFromRegisters || !isVliw ? [0.57, 0.57] : [0.64, 0.64];
 }

@@ -54,7 +54,7 @@ function linePicture(access, { keys }) {
   const cell = (lanes) => {
     const offset = lanes[0][1] % size;
     const style = `left:${(100 * offset) / size}%;width:${(100 * Math.min(access.bytes, size - offset)) / size}%`;
-    return html("span.cell", { style, title: titleOf(lanes) }, lanes[0][0]);
+    return html("span.cell", { style, title: titleOf(lanes) }, html("span", {}, lanes[0][0]));
   };
   return [
     html(

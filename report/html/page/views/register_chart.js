@@ -82,7 +82,7 @@ function panelsOf({ kernel, device }, bands, top) {
     );
     if (rows === 0) return [];
     const isOneArray = own.length === 1 && storage === "scratch";
-    const rowHeight = Math.min(18, (isOneArray ? 60 : pixels) / rows);
+    const rowHeight = Math.min(storage === "vector" ? 18 : 13, (isOneArray ? 60 : pixels) / rows);
     const start = next + TITLE_HEIGHT;
     const bottom = start + rows * rowHeight;
     next = bottom + 4;
@@ -157,7 +157,7 @@ function threshold(subject, panel, window) {
   const { left, right } = window;
   const gain = (subject.launch ?? subject.kernel).occupancy.next_step;
   const allowed = subject.kernel.resources.vector_registers - gain?.shed_vector_registers;
-  const text = `${gain?.waves_per_cu} waves per CU below this line (${allowed} registers)`;
+  const text = `${allowed} registers would fit ${gain?.waves_per_cu} waves per CU`;
   if (!(gain?.shed_vector_registers > 0)) return null;
   const y = heightOf(subject, panel, allowed);
   return svg(

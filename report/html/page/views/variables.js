@@ -61,7 +61,7 @@ function key({ kernel, launch }) {
   const isFull = occupancy.waves_per_cu >= occupancy.max_waves_per_cu;
   return note(
     "Instructions run from left to right, as they stand in the listing, so a loop is drawn once. ",
-    "The grey shape counts the live registers: what the bands leave of it is addresses and temporaries. ",
+    "The grey shape is how many registers are live, and not which. Those with no band hold addresses and temporaries. ",
     kernel.spills && "Arrows down are spills, and arrows up are reloads. ",
     !(occupancy.next_step?.shed_vector_registers > 0) &&
       `Fewer registers alone would not raise the occupancy: ${isFull ? "every wave slot is filled" : `it is limited by ${occupancy.limited_by}`}.`,
@@ -165,7 +165,7 @@ export function variablesView({ subject, follow }) {
         chart.node,
         key(subject),
       ),
-      html("div.now", {}, heading("Where everything is at the cursor"), map.node),
+      html("div.now", {}, heading("Where everything is now"), map.node),
       lds && html("div.local", {}, lds.node),
     ),
   ];
