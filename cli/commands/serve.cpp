@@ -28,9 +28,11 @@ serve::PlaygroundOptions options_of(const Arguments& arguments) {
         "from "
         "a program.");
   }
-  const fs::path file = arguments.words.empty() ? "" : arguments.words[0];
+  const fs::path file = arguments.words.empty()
+                            ? fs::current_path() / ""
+                            : fs::weakly_canonical(fs::absolute(arguments.words[0]));
   serve::PlaygroundOptions options{
-      .folder = fs::weakly_canonical((fs::current_path() / file).parent_path()),
+      .folder = file.parent_path(),
       .launch_file = file.filename(),
       .launch_seconds =
           arguments.has("time-limit") ? arguments.number("time-limit", 0, 1e6) : kUsualSeconds,

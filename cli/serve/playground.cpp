@@ -50,7 +50,7 @@ std::vector<OpenedLaunch> examples() {
 std::string write_launch_file(const Job& job, const fs::path& folder) {
   const std::string name = fs::path(job.name).filename();
   const fs::path path = folder / (launch_file::is_launch_file(name) ? name : "launch.toml");
-  support::write_file(path, job.launch);
+  support::write_file(path, job.launch.value_or(""));
   return path;
 }
 
@@ -81,25 +81,39 @@ std::string Playground::card_name(const std::string& card) const {
   return is_file ? served_path(card) : arch::load_device(card).product;
 }
 
-std::string Playground::tree_of_served(std::string_view toml, const std::string& name) const {
-  return launch_tree(toml, name, [&](const std::string& source) {
-    return support::read_text(served_path(source), program::kMostSourceBytes);
-  });
+std::string Playground::served_text(const std::string& path) const {
+  return support::read_text(served_path(path), program::kMostSourceBytes);
+}
+
+// A browser gives a file's name and text, but not its folder. So a `source` is read only for a
+// launch file that the served folder has too: another's would be the wrong file of that name.
+OpenedLaunch Playground::opened(const std::string& name,
+                                const std::optional<std::string>& text) const {
+  std::error_code missing;
+  if (!text ||
+      (fs::is_regular_file(options_.folder / name, missing) && served_text(name) == text)) {
+    const auto read = [this](const std::string& source) { return served_text(source); };
+    return {name, {launch_tree(served_text(name), name, read)}};
+  }
+  const auto refuse = [&](const std::string& source) -> std::string {
+    throw std::runtime_error(fmt::format(
+        "{} is not in the served folder, so its source, {}, cannot be found. Start `clscope serve` "
+        "with its path.",
+        name, source));
+  };
+  return {fs::path(name).stem().string() + " (opened).toml", {launch_tree(*text, name, refuse)}};
 }
 
 // The launch file is read again each time, so that a reload finds what an editor has saved.
 Response Playground::start() const {
   Start start{.folder = options_.folder,
-              .is_named = !options_.launch_file.empty(),
               .default_card = std::string(arch::kDefaultDevice),
               .examples = examples()};
-  if (start.is_named) {
-    const std::string& name = options_.launch_file;
-    const std::string text =
-        support::read_text(options_.folder / name, launch_file::kMostLaunchFileBytes);
-    start.launch = {name, {tree_of_served(text, name)}};
-  } else {
+  if (options_.launch_file.empty()) {
     start.launch = *std::ranges::find(start.examples, kFirstExample, &OpenedLaunch::name);
+    start.launch.name = "homes (example).toml";
+  } else {
+    start.launch = opened(options_.launch_file, std::nullopt);
   }
   for (const std::string& card : options_.cards) start.chosen_cards.push_back(card_name(card));
   static const std::vector<arch::Device> catalogue = arch::search_devices("");
@@ -166,7 +180,7 @@ Pending Playground::answer(const Request& request) {
   }
   if (route == "POST /open") {
     const Job file = job();
-    return at_once(json_of(OpenedLaunch{file.name, {tree_of_served(file.launch, file.name)}}));
+    return at_once(json_of(opened(file.name, file.launch)));
   }
   return at_once({.status = 404, .body = "The playground has no such page."});
 }

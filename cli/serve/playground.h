@@ -8,6 +8,7 @@
 namespace clscope::cli::serve {
 
 struct Job;
+struct OpenedLaunch;
 
 struct PlaygroundOptions {
   std::filesystem::path folder;    // The one that is served.
@@ -27,7 +28,8 @@ class Playground {
  private:
   std::string served_path(const std::string& path) const;
   std::string card_name(const std::string& card) const;
-  std::string tree_of_served(std::string_view toml, const std::string& name) const;
+  std::string served_text(const std::string& path) const;
+  OpenedLaunch opened(const std::string& name, const std::optional<std::string>& text) const;
   Response start() const;
   Pending run(const Job& job, bool in_debugger);
 

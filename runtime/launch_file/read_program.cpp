@@ -39,9 +39,14 @@ program::SourceUnit read_source(const Node& table, const Origin& origin, LaunchF
   unit.headers = read_headers(table["headers"], kHeaderFolder, file);
   unit.included_files = read_headers(table["included"], "", file);
   unit.is_sealed = static_cast<bool>(table["included"]);
-  if (!unit.is_sealed && unit.text.find("include") != std::string::npos)
-    unit.options += include_option(std::filesystem::path(unit.name).parent_path());
+  const bool searches = !unit.is_sealed && unit.text.find("include") != std::string::npos;
+  const std::filesystem::path folder = std::filesystem::path(unit.name).parent_path();
+  if (searches) unit.options += include_option(folder);
   if (const Node name = table["name"]) {
+    // Code that stands for a source in another folder finds the headers beside that source.
+    const std::filesystem::path beside = std::filesystem::path(name.text()).parent_path();
+    if (searches && !source && !beside.empty())
+      unit.options += " " + include_option(folder / beside);
     file.files_by_name.emplace(name.text(), unit.name);
     unit.name = name.text();
   }

@@ -87,5 +87,11 @@ def test_lesson(browser, clscope, number):
                 *step[1:]
             )
         page.standing("Goal met.")
+        if "Debugger" in solution:
+            page.button("1 Predict").click()
+            page.button("3 Exercise").click()
+            page.standing("Not yet.")
+            page.show("Debugger")
+            page.standing("Goal met.")
         page.script("localStorage.clear()")
     assert browser.get_log("browser") == []

@@ -60,6 +60,9 @@ def test_a_whole_lesson_from_a_wrong_prediction_to_the_exercise(page, address):
     page.type("PAD", "1")
     page.standing("Not yet. Keep PAD=0.")
     page.type("PAD", "0")
+    page.type("columns", "1")
+    page.standing("Not yet. Keep the arguments")
+    page.type("columns", "32")
     page.edit("sum += tile[63 - row][column]", "sum += 2")
     page.standing("Not yet. The results are not right.")
     page.edit("sum += 2", "sum += tile[63 - row][(column + row) % 32]")
@@ -276,7 +279,62 @@ def test_opening_a_file_keeps_the_other_work(page, address):
     assert page.field("global").get_attribute("value") == "65536"
     page.choose("Launch file or lesson", "scale.toml")
     page.wait_for(lambda: page.code().startswith("// Mine."))
-    assert "<b>banks.toml" in page.values("#work option")
+    page.choose("Launch file or lesson", "<b>banks.toml")
+    page.button("Forget").click()
+    page.wait_for(lambda: "<b>banks.toml" not in page.values("#work option"))
+
+    # Another folder's launch file must not get this folder's source.
+    page.clscope.write("source.cl", "__kernel void wrong() {}")
+    (page.clscope.folder / "other").mkdir()
+    picker.send_keys(str(page.clscope.write("other/launch.toml", 'source = "source.cl"')))
+    page.wait_for(lambda: "not in the served folder" in page.text(".notice"))
+    picker.send_keys(str(page.clscope.write("unbuilt.toml", 'code = "no"\nglobal = 1')))
+    page.settle("failed")
+    assert page.text() == ""
+
+
+def test_two_tabs_do_not_save_over_each_other(page, address):
+    page.enter(address)
+    first = page.browser.current_window_handle
+    page.browser.switch_to.new_window("tab")
+    page.enter(address)
+    page.edit("__kernel", "// Second.\n__kernel")
+    page.browser.close()
+    page.browser.switch_to.window(first)
+    page.wait_for(lambda: page.code().startswith("// Second."))
+
+
+def test_a_lesson_asks_before_it_drops_edits(page, address):
+    page.enter(address, "#lesson=4")
+    page.predict(0)
+    page.edit("__kernel", "// Mine.\n__kernel")
+    page.button("Run it").click()
+    page.browser.switch_to.alert.dismiss()
+    assert page.code().startswith("// Mine.")
+
+
+def test_a_capture_can_be_edited(page, clscope):
+    (clscope.folder / "sources").mkdir()
+    clscope.write("sources/by.h", "#define BY 1\n")
+    clscope.write(
+        "sources/k.cl",
+        "#include <by.h>\n__kernel void k(__global int* out, int value) { *out = BY * value; }",
+    )
+    launch = 'source = "sources/k.cl"\nglobal = 1\nargs = ["out", 16]\n'
+    path = clscope.write(
+        "k.toml", launch + 'buffers.out = { type = "int", count = 1, expect = 16 }'
+    )
+    clscope("run", "--capture", "captured", path)
+    for served in path, clscope.folder / "captured/k-1/launch.toml":
+        with serving(clscope, *PATIENT, served) as server:
+            page.enter(server.address)
+            assert not page.all(".error")
+            page.type("#1", "0x11")
+            assert "out[0] = 17, not 16" in page.text(".error")
+            page.edit(", int value) {", ") { int value = 16;", "failed")
+            page.field("Remove 1").click()
+            page.settle()
+            assert not page.all(".error")
 
 
 def test_a_sweep_and_the_debugger(page, address):

@@ -15,7 +15,9 @@ from browsing import serving
 
 LAUNCH = "code = '''\n{code}\n'''\nglobal = 64\n{more}\n[buffers]\nout = {{ {out} }}\n"
 STORE = "__kernel void k(__global int* out) { out[get_global_id(0)] = VALUE; }"
-ENDLESS = "__kernel void k(__global uint* out) {\n  while (out[0] % 2 == 0) out[0] += 2;\n}"
+ENDLESS = (
+    "__kernel void k(__global volatile uint* out) {\n  while (out[0] % 2 == 0) out[0] += 2;\n}"
+)
 SECRET = "words_that_nobody_may_see"
 
 
@@ -207,7 +209,9 @@ def test_only_the_served_folder_can_be_read(clscope, served, client):
             assert complaint in outcome["log"] + outcome["output"] and SECRET not in str(outcome), (
                 text
             )
+    (served / "k.toml").write_text('source = "link.h"')
     assert "outside" in client.ask("/open", client.job('source = "link.h"'))[1]
+    assert "outside" in client.ask("/open", '{"name": "../secret.h"}')[1]
     assert "outside" in client.ask("/card", client.job("", card=str(secret)))[1]
 
 

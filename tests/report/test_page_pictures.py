@@ -29,7 +29,13 @@ def example(page, name):
 
 def widths(page):
     used = ".path:not(.unused)"
-    return dict(zip(page.values(used, "data-path"), map(float, page.values(used, "stroke-width")), strict=True))
+    return dict(
+        zip(
+            page.values(used, "data-path"),
+            map(float, page.values(used, "stroke-width")),
+            strict=True,
+        )
+    )
 
 
 @pytest.mark.parametrize("card", ["hd4870", "hd5870", "hd7970", "rx6800xt", "a10-7850k"])

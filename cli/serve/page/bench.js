@@ -47,10 +47,10 @@ export class Bench {
     this.sweep = new Sweep(() => this.work);
     this.debugger = new Debugger(
       () => this.work,
+      onEdit,
       (transcript, line) => {
         this.transcript = transcript;
         this.editor.setLineClass("stopped-line", [line], true);
-        onEdit();
         onEvidence();
       },
     );
@@ -76,16 +76,27 @@ export class Bench {
     onAddress((changed) => this.followReport(changed.has("line") || changed.has("variable")));
   }
 
-  /** @type {(work: Work, keepsHistory?: boolean) => void} It does not run it. */
-  load(work, keepsHistory = false) {
+  /**
+   * It does not run it. Unless the work goes on from the last, the report and Undo start afresh.
+   * @type {(work: Work, goesOn: boolean) => void}
+   */
+  load(work, goesOn) {
     /** @type {Work} */
     this.work = work;
+    this.transcript = "";
     clearTimeout(this.pause);
-    this.runner.forget();
-    this.sweep.forget();
-    this.editor.load(textOf(work.tree.code), keepsHistory);
+    for (const part of [this.runner, this.sweep, this.debugger]) part.forget();
+    this.present(null);
+    if (!goesOn) this.report.clear();
+    fill(this.changes);
+    fill(this.messages);
+    this.editor.load(textOf(work.tree.code), goesOn);
     this.editor.showDiagnostics([]);
     this.drawer.show(work);
+  }
+
+  get hasResults() {
+    return Boolean(this.result?.outcomes.some(({ results }) => results));
   }
 
   edited() {
@@ -109,7 +120,7 @@ export class Bench {
   /** @param {Result | null} result Null while a run is under way. */
   present(result) {
     this.result = result;
-    const hasResults = result?.outcomes.some(({ results }) => results);
+    const { hasResults } = this;
     const state = !result
       ? "running"
       : !hasResults

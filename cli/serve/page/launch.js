@@ -7,7 +7,7 @@
  * @typedef {Value[]} List
  */
 
-const NUMBER = /^[+-]?((0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?|inf|nan)$/;
+const NUMBER = /^([+-]?((0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?|inf|nan)|0x[\da-fA-F]+)$/;
 
 /** @type {(value?: Value) => value is Table} */
 export const isTable = (value) => typeof value === "object" && !Array.isArray(value);
@@ -41,11 +41,15 @@ export const textLeaf = (text) => JSON.stringify(text.toWellFormed());
 /** @type {(text: string) => string} A number if it is one, and else an expression or a name. */
 export const leafOf = (text) => (NUMBER.test(text.trim()) ? text.trim() : textLeaf(text.trim()));
 
-/** @type {(text: string) => Value} Commas make a list, as does "x" between sizes. */
+/** @type {(text: string) => Value} Commas make a list. */
 export function listOrLeaf(text) {
-  const items = text.split(/,|×|(?<=\d)\s*x\s*(?=\d)/).filter((item) => item.trim());
+  const items = text.split(",").filter((item) => item.trim());
   return items.length > 1 ? items.map(leafOf) : leafOf(items[0] ?? "");
 }
+
+/** @type {(text: string) => Value} They may also be written 16x16. */
+export const sizesOf = (text) =>
+  listOrLeaf(text.replace(/×|(?<=\b[1-9]\d*)\s*x\s*(?=\d)|(?<=x[1-9]\d*)x(?=\d)/g, ","));
 
 /** @type {(key: string) => string} */
 const keyText = (key) => (/^[\w-]+$/.test(key) ? key : textLeaf(key));

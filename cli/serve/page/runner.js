@@ -34,6 +34,16 @@ export async function runOnce(work, signal, inFull = false) {
   return { work, outcomes, runs, isFinal: inFull || !runs.every(hasCompleted) };
 }
 
+/** @type {(what: string, result: Result) => string} */
+function whyUnfinished(what, { outcomes }) {
+  const reasons = outcomes.map(
+    ({ stopped, results, log }) =>
+      stopped ||
+      (results ? results.errors.find(({ kind }) => /stopped|deadlock/.test(kind))?.message : log),
+  );
+  return `${what} did not finish: ${reasons.find(Boolean) ?? "a launch was not completed"}`;
+}
+
 /**
  * The checks can take too long for a launch that is quick without them.
  * @type {(quick: Result, signal: AbortSignal) => Promise<Result>}
@@ -43,17 +53,10 @@ async function refined(quick, signal) {
   if (full.runs.every(hasCompleted) || signal.aborted) return full;
   const unchecked = quick.work.check
     ? await runOnce({ ...quick.work, check: false }, signal, true)
-    : null;
-  return unchecked?.runs.every(hasCompleted)
-    ? {
-        ...unchecked,
-        remark: "Looking for races did not finish within the limits. A smaller launch would.",
-      }
-    : {
-        ...quick,
-        isFinal: true,
-        remark: "Trying the findings' cures did not finish within the limits.",
-      };
+    : full;
+  return unchecked.runs.every(hasCompleted)
+    ? { ...unchecked, remark: whyUnfinished("Looking for races", full) }
+    : { ...quick, isFinal: true, remark: whyUnfinished("Trying the findings' cures", unchecked) };
 }
 
 export class Runner {

@@ -8,7 +8,6 @@
  * @typedef {object} Start
  * @property {string} folder
  * @property {OpenedLaunch} launch
- * @property {boolean} is_named
  * @property {string[]} chosen_cards
  * @property {string} default_card
  * @property {{product: string, architecture: string}[]} cards
@@ -54,7 +53,7 @@ export const fetchStart = async () => (await ask("/start")).json();
 /** @type {() => Promise<string>} With "{results}" in place of its data. */
 export const fetchReportPage = async () => (await ask("/report")).text();
 
-/** @type {(name: string, launch: string) => Promise<OpenedLaunch>} */
+/** @type {(name: string, launch?: string) => Promise<OpenedLaunch>} With no text, the served file. */
 export const openLaunch = async (name, launch) => (await ask("/open", { name, launch })).json();
 
 /** @type {Map<string, Results.Device>} */

@@ -30,3 +30,14 @@ export function keptFiles(folder) {
     .map((key) => key.slice(lead.length))
     .sort();
 }
+
+/** @type {(key: string) => void} */
+export const forget = (key) => localStorage.removeItem(PREFIX + key);
+
+/** @type {(listener: (key: string) => void) => void} It hears of what other tabs keep. */
+export function onOtherTab(listener) {
+  addEventListener(
+    "storage",
+    ({ key }) => key?.startsWith(PREFIX) && listener(key.slice(PREFIX.length)),
+  );
+}

@@ -1,5 +1,5 @@
 // What the user is working on: a launch file, and the cards that run it.
-import { keyIn, launchesOf, leafOf, listOrLeaf, tableIn, textOf, tomlOf } from "./launch.js";
+import { keyIn, launchesOf, leafOf, sizesOf, tableIn, textOf, tomlOf } from "./launch.js";
 import { fetchCard } from "./server.js";
 /** @import {Table} from "./launch.js" */
 /** @import {Job, OpenedLaunch} from "./server.js" */
@@ -46,7 +46,7 @@ export function varied(work, key, value) {
   } else if (key === "group") {
     for (const launch of launchesOf(copy.tree)) {
       delete launch[keyIn(launch, "local")];
-      launch[keyIn(launch, "group")] = listOrLeaf(value);
+      launch[keyIn(launch, "group")] = sizesOf(value);
     }
   } else {
     for (const card of copy.cards) card.settings[key] = value;

@@ -65,8 +65,7 @@ export const whereAt = ({ kernel }, position) =>
   });
 
 /** @type {(places: string[]) => string} */
-export const brief = (places) =>
-  places.length > 2 ? `${places[0]} +${places.length - 1}` : places.join(" ");
+export const brief = (places) => (places.length > 2 ? `${places[0]},…` : places.join(" "));
 
 /** @type {(subject: Subject, name: string) => number} A colour for a variable, far from the last. */
 export const hueOf = ({ kernel }, name) =>

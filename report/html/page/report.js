@@ -115,6 +115,15 @@ export class Report {
     this.draw();
   }
 
+  clear() {
+    this.results = null;
+    this.subjects = [];
+    this.earlier = [];
+    dropCharts(this.main);
+    for (const node of [this.main, this.tabs]) fill(node);
+    this.chooser.hidden = this.bar.hidden = true;
+  }
+
   /** @type {Subject | undefined} */
   get subject() {
     const named = this.subjects.filter((each) => each.name === addressed("kernel"));

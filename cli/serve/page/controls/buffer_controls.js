@@ -1,6 +1,15 @@
 // The controls of the buffers and images.
 import { html, select } from "../../../../report/html/page/dom.js";
-import { isTable, keyIn, leafOf, listOrLeaf, tableIn, textLeaf, textOf } from "../launch.js";
+import {
+  isTable,
+  keyIn,
+  leafOf,
+  listOrLeaf,
+  sizesOf,
+  tableIn,
+  textLeaf,
+  textOf,
+} from "../launch.js";
 import { adder, fieldRow, keyField, removeButton } from "./fields.js";
 
 /** @import {Table, Value} from "../launch.js" */
@@ -63,7 +72,7 @@ export function bufferControls(panel) {
   return [
     rows("buffers", (buffer) => [
       keyField(panel, buffer, "type", textLeaf, { hint: "float" }),
-      keyField(panel, buffer, "count", listOrLeaf),
+      keyField(panel, buffer, "count", sizesOf),
       choice(
         "in",
         ["vram", "host"],
@@ -75,7 +84,7 @@ export function bufferControls(panel) {
       ),
     ]),
     rows("images", (image) => [
-      keyField(panel, image, "size", listOrLeaf, { required: true }),
+      keyField(panel, image, "size", sizesOf, { required: true }),
       keyField(panel, image, "order", textLeaf, { hint: "RGBA" }),
       keyField(panel, image, "channel", textLeaf, { hint: "float" }),
     ]),

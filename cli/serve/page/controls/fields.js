@@ -94,7 +94,8 @@ export function keyField(panel, table, name, parse, options = {}) {
 /** @type {(panel: Panel, table: Table, key: string) => HTMLElement} */
 export function removeButton(panel, table, key) {
   const click = () => {
-    delete table[key];
+    if (Array.isArray(table)) table.splice(+key, 1);
+    else delete table[key];
     panel.reshaped();
   };
   return html("button.small", { "aria-label": `Remove ${key}`, title: "Remove", click }, "✕");

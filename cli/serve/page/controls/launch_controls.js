@@ -6,11 +6,12 @@ import {
   launchesOf,
   leafOf,
   listOrLeaf,
+  sizesOf,
   tableIn,
   textLeaf,
   textOf,
 } from "../launch.js";
-import { adder, fieldRow, keyField, removeButton } from "./fields.js";
+import { adder, fieldRow, keyField, removeButton, textField } from "./fields.js";
 
 /** @import {Table, Value} from "../launch.js" */
 /** @import {Panel} from "./fields.js" */
@@ -26,6 +27,18 @@ function argumentField(panel, args, key, label, more) {
       more,
       required: true,
     });
+  if (keyIn(value, "bytes") in value) {
+    // A capture has only a value's bytes. A number that is typed takes their place.
+    /** @type {(text: string) => void} */
+    const onEdit = (text) => {
+      args[key] = text.trim() ? listOrLeaf(text) : value;
+      panel.edited();
+    };
+    return textField(label, "", onEdit, {
+      hint: `bytes ${textOf(value[keyIn(value, "bytes")])}`,
+      more,
+    });
+  }
   const title = "This kind of argument is edited in the launch file";
   return html("span.field", { title }, label, html("code", {}, textOf(value).slice(0, 40)), more);
 }
@@ -38,7 +51,17 @@ function argumentFields(panel, launch) {
     // A list's indices serve as a table's keys do.
     const table = /** @type {Table} */ (/** @type {unknown} */ (args));
     return args.map((_, index) =>
-      panel.owns(argumentField(panel, table, `${index}`, `#${index}`), launch, key),
+      panel.owns(
+        argumentField(
+          panel,
+          table,
+          `${index}`,
+          `#${index}`,
+          removeButton(panel, table, `${index}`),
+        ),
+        launch,
+        key,
+      ),
     );
   }
   return [
@@ -87,13 +110,15 @@ export function launchControls(panel) {
     launches.map((launch, index) => [
       fieldRow(
         launches.length > 1 ? `Launch ${index + 1}` : "Sizes",
-        keyField(panel, launch, "global", listOrLeaf, {
+        keyField(panel, launch, "global", sizesOf, {
           required: true,
           title: "Work-items, in up to three dimensions",
         }),
-        keyField(panel, launch, keyIn(launch, "local") in launch ? "local" : "group", listOrLeaf, {
+        keyField(panel, launch, keyIn(launch, "local") in launch ? "local" : "group", sizesOf, {
           hint: "any",
         }),
+        keyIn(launch, "offset") in launch &&
+          keyField(panel, launch, "offset", sizesOf, { hint: "0" }),
         keyField(panel, launch, "repeat", leafOf, { hint: "1" }),
       ),
       fieldRow("Arguments", argumentFields(panel, launch)),

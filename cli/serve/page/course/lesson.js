@@ -25,7 +25,7 @@ import { html } from "../../../../report/html/page/dom.js";
  * @property {string} lead Of the section Run, before its first command.
  * @property {Step[]} steps
  * @property {string} exercise
- * @property {{setup: Setup, claims: string[]}} goal
+ * @property {{setup: Setup, claims: string[], changesKeys: boolean}} goal
  */
 
 const PROMPT = "(clscope) ";
@@ -108,6 +108,7 @@ export function readLesson(markdown) {
     goal: {
       setup: { ...options, file: options.file ?? steps[0].setup.file },
       claims: claimsIn(goal),
+      changesKeys: /\bkey\b/.test(goal),
     },
   };
 }

@@ -3,9 +3,9 @@ import { addressed, go } from "../../../../report/html/page/address.js";
 import { fill, html, input } from "../../../../report/html/page/dom.js";
 import { duration } from "../../../../report/html/page/numbers.js";
 import { NO_PICK } from "../../../../report/html/page/picking.js";
-import { tableIn, textOf } from "../launch.js";
 import { amend, recall } from "../storage.js";
-import { holds, isRight } from "./claims.js";
+import { holds } from "./claims.js";
+import { obstacleTo } from "./goal.js";
 import { rendered } from "./lesson.js";
 
 /** @import {Work} from "../work.js" */
@@ -191,23 +191,13 @@ export class LessonPanel {
   }
 
   /**
-   * Says how far the work is from the exercise's goal. The options that the goal names must stay.
+   * Says how far the work is from the exercise's goal.
    * @type {(work: Work, start: Work, evidence: Evidence) => void}
    */
   judge(work, start, evidence) {
-    const { setup, claims } = this.lesson.goal;
-    const macros = tableIn(work.tree, "defines");
-    const moved = setup.changes.find(
-      ([key, value]) => (textOf(macros[key]) || work.cards[0].settings[key]) !== value,
-    );
+    const { claims } = this.lesson.goal;
     const { now, before } = evidence;
-    const obstacle =
-      (work.cards[0].name !== start.cards[0].name && `Keep the ${start.cards[0].name}.`) ||
-      (moved && `Keep ${moved.join("=")}.`) ||
-      (!now?.summary.length && "The kernel does not run.") ||
-      (JSON.stringify(expectations(work)) !== JSON.stringify(expectations(start)) &&
-        "Keep what the buffers expect.") ||
-      (!isRight(now) && "The results are not right.");
+    const obstacle = obstacleTo(this.lesson.goal, work, start, evidence);
     const isMet = !obstacle && claims.every((claim) => holds(claim, evidence));
     if (isMet) this.record({ isSolved: true });
     const next = this.lessons.find((each) => each.number === this.lesson.number + 1);
@@ -222,9 +212,3 @@ export class LessonPanel {
     ).classList.toggle("right", isMet);
   }
 }
-
-/** @type {(work: Work) => unknown[]} */
-const expectations = ({ tree }) =>
-  Object.keys(tableIn(tree, "buffers")).flatMap(
-    (name) => tableIn(tableIn(tree, "buffers"), name).expect ?? [],
-  );

@@ -12,11 +12,13 @@ const PROMPT = "(clscope) ";
 export class Debugger {
   /**
    * @param {() => Work} workOf
+   * @param {() => void} onEdit When the session's commands have changed.
    * @param {(transcript: string, line: number) => void} onStop With the line that it stopped at.
    */
-  constructor(workOf, onStop) {
+  constructor(workOf, onEdit, onStop) {
     this.name = "Debugger";
     this.workOf = workOf;
+    this.onEdit = onEdit;
     this.onStop = onStop;
     this.controller = new AbortController();
     // The job whose transcript is shown, or on its way.
@@ -67,9 +69,15 @@ export class Debugger {
     return this.node;
   }
 
+  forget() {
+    this.controller.abort();
+    this.shownJob = "";
+  }
+
   /** @param {Partial<Work>} changes */
   change(changes) {
     Object.assign(this.workOf(), changes);
+    this.onEdit();
     this.replay();
   }
 
@@ -88,6 +96,7 @@ export class Debugger {
     this.answer = perform("debug", job, signal).then(({ output, log, stopped }) => {
       if (signal.aborted) return "";
       this.transcript.ariaBusy = "false";
+      if (stopped) this.shownJob = "";
       // A mistake names its place in the script, which the user never sees.
       const lines = output
         .replace(/^\/.*\/commands:\d+: /gm, "")

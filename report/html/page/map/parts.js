@@ -155,7 +155,7 @@ export function partsOf({ device, kernel, launch }) {
       name: UNCACHED,
       title: uncachedTitle.filter(Boolean).join(" and "),
       row: 2,
-      span: [0.19, 0.54],
+      span: [0.19, 0.58],
       facts: ["round the caches"],
       share: shareOf("fast-path", "complete-path"),
     },
@@ -205,9 +205,9 @@ function acrossOf(from, to, isVliw) {
   if (to === "host-memory") return isVliw ? [0.55, 0.26] : [0.3, 0.3];
   if (to === "lds") return [0.16, 0.16];
   if (from === "constant-cache" || to === "constant-cache") return [0.86, 0.86];
-  if (from === UNCACHED) return to === "l2" ? [0.49, 0.54] : [0.385, 0.385];
+  if (from === UNCACHED) return to === "l2" ? [0.54, 0.54] : [0.385, 0.385];
   if (to === UNCACHED || (isFromRegisters && to === "l2")) return [0.385, 0.385];
-  return isFromRegisters || !isVliw ? [0.57, 0.57] : [0.64, 0.64];
+  return isFromRegisters || !isVliw ? [0.57, 0.57] : [0.66, 0.66];
 }
 
 /**

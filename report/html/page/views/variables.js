@@ -165,7 +165,13 @@ export function variablesView({ subject, follow }) {
         chart.node,
         key(subject),
       ),
-      html("div.now", {}, heading("Where everything is now"), map.node),
+      html(
+        "div.now",
+        {},
+        heading("Where everything is now"),
+        map.node,
+        note("The traffic is that of the whole launch."),
+      ),
       lds && html("div.local", {}, lds.node),
     ),
   ];
