@@ -27,6 +27,9 @@ export async function runOnce(work, signal, inFull = false) {
   const outcomes = await Promise.all(
     work.cards.map((card) => perform("run", { ...jobOf(work, card), ...depth }, signal)),
   );
+  // Their places are in a launch file that the user never sees.
+  for (const failure of outcomes.flatMap(({ results }) => results?.failed_expectations ?? []))
+    failure.message = failure.message.replace(/^.*?\.toml:\d+: /i, "");
   const runs = outcomes.map(({ results }, index) => ({
     ...(results ?? { error: "see the message above", summary: [], kernels: [], errors: [] }),
     label: labelOf(work.cards[index]),

@@ -13,8 +13,7 @@ import { WORD_BYTES } from "../places.js";
 
 const MARGIN = 78;
 const AXIS = 20;
-// What the page needs above and below the picture.
-const OTHER_HEIGHT = 330;
+const LEAST_HEIGHT = 190;
 
 /** @type {(access: Results.AccessSample, device: Results.Device) => Pass[]} */
 function passesOf(access, device) {
@@ -54,13 +53,13 @@ function passesOf(access, device) {
   });
 }
 
-/** @type {(passes: Pass[], cost: number, width: number) => SVGElement} */
-function draw(passes, cost, width) {
+/** @type {(passes: Pass[], cost: number, width: number, room: number) => SVGElement} */
+function draw(passes, cost, width, room) {
   const banks = passes[0].towers.length;
   const cell = (width - MARGIN - 6) / banks;
   const bankClocks = sum(passes.map((pass) => pass.clocks));
   const rows = Math.max(cost, bankClocks);
-  const rowHeight = Math.min(24, Math.max(200, innerHeight - OTHER_HEIGHT) / rows);
+  const rowHeight = Math.min(24, Math.max(LEAST_HEIGHT, room - AXIS - 10) / rows);
   const floor = 6 + rows * rowHeight;
   /** @type {(clock: number) => number} The first clock is at the bottom. */
   const y = (clock) => floor - clock * rowHeight;
@@ -132,6 +131,14 @@ export function bankPicture(access, device) {
   const passes = passesOf(access, device);
   const bankClocks = sum(passes.map((pass) => pass.clocks));
   const lanes = passes[0].last + 1;
+  /** @type {{node: HTMLElement}} */
+  const { node } = fitted((width) => {
+    // What is left of the view's first screen.
+    const main = node.closest("main");
+    const room =
+      main.getBoundingClientRect().bottom - node.getBoundingClientRect().top - main.scrollTop;
+    return draw(passes, access.cost, width, room);
+  });
   return [
     html(
       "p",
@@ -143,7 +150,7 @@ export function bankPicture(access, device) {
       access.cost > bankClocks &&
         ` The banks need only ${bankClocks}, but the addresses and data take longer to reach them.`,
     ),
-    fitted((width) => draw(passes, access.cost, width)).node,
+    node,
     note(
       `Each column is a bank and each row a clock, from the bottom up. ${counted(lanes, "lane")} are served together, and only those can conflict. `,
       "A cell is a word, with the lane that wants it; “3+” is lane 3 and others, which share it at no cost. ",

@@ -55,7 +55,11 @@ export function chart({ series, x, y, tall = false }) {
         },
       }),
   );
-  return html(tall ? "div.chart.tall" : "div.chart", {}, canvas);
+  return html(
+    tall ? "div.chart.tall" : "div.chart",
+    { style: `--series:${series.length}` },
+    canvas,
+  );
 }
 
 /** @type {(root: Element) => void} Chart.js keeps a chart until it is told to let go. */

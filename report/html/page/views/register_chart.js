@@ -1,7 +1,7 @@
 // The register files against the instructions. Each variable is a band in the registers that hold
 // it, and spills drop from there into scratch.
 import { svg } from "../dom.js";
-import { clamp, grouped, largest, sequence } from "../numbers.js";
+import { grouped, largest, sequence } from "../numbers.js";
 import { CHANNELS, hueOf, rowsOfPlace, WORD_BYTES } from "../places.js";
 import { instructionCosts } from "../subjects.js";
 import { bandLabels } from "./band_labels.js";
@@ -28,6 +28,9 @@ import { bandLabels } from "./band_labels.js";
 
 const TITLE_HEIGHT = 22;
 const CYCLES_HEIGHT = 22;
+const SPILL_GAP = 14;
+const ARROW_SPACING = 4;
+const KINDS_OF_SPILL = /** @type {const} */ (["stores", "reloads"]);
 
 /** @type {(subject: Subject) => Band[]} Ranges that follow each other in one place are joined. */
 export const bandsOf = ({ kernel }) =>
@@ -83,7 +86,7 @@ function panelsOf({ kernel, device }, bands, top) {
     if (rows === 0) return [];
     const isOneArray = own.length === 1 && storage === "scratch";
     const rowHeight = Math.min(storage === "vector" ? 18 : 13, (isOneArray ? 60 : pixels) / rows);
-    const start = next + TITLE_HEIGHT;
+    const start = next + TITLE_HEIGHT + (storage === "scratch" ? SPILL_GAP : 0);
     const bottom = start + rows * rowHeight;
     next = bottom + 4;
     /** @type {(row: number) => number} */
@@ -104,7 +107,6 @@ function drawPanel(subject, panel, window) {
   return svg(
     "g",
     { "data-storage": panel.storage },
-    svg("text.title", { x: left, y: panel.top - 6 }, panel.title),
     svg("rect.panel", { x: left, y: panel.top, width: right - left, height }),
     sequence(Math.ceil(panel.rows / step)).map((number) =>
       svg(
@@ -165,7 +167,7 @@ function threshold(subject, panel, window) {
     {},
     svg("line", { x1: left, x2: right, y1: y, y2: y }),
     svg(
-      "text",
+      "text.haloed",
       { x: right - 4, y: y + (y - panel.top < 16 ? 13 : -5), "text-anchor": "end" },
       text,
     ),
@@ -176,34 +178,41 @@ function threshold(subject, panel, window) {
  * A line from the register to the slot, with an arrowhead where the value arrives.
  * @type {(subject: Subject, vector: Panel, scratch: Panel, window: Window) => unknown}
  */
-function spills({ kernel }, vector, scratch, { x, from, to }) {
+function spills({ kernel }, vector, scratch, { x, from, to, left, right }) {
   const byValue = grouped(vector.bands, (band) => band.name + band.part);
-  /** @type {(kind: "stores" | "reloads") => SVGElement} */
-  const arrows = (kind) => {
-    const shapes = (kernel.spills ?? []).flatMap((slot) => {
-      const [rows] = rowsOfPlace(slot.place);
-      if (rows?.storage !== "scratch") return [];
-      const positions = slot[kind].flatMap((traffic) => traffic.positions);
-      return positions
+  const moves = (kernel.spills ?? []).flatMap((slot) => {
+    const [rows] = rowsOfPlace(slot.place);
+    if (rows?.storage !== "scratch") return [];
+    return KINDS_OF_SPILL.flatMap((kind) =>
+      slot[kind]
+        .flatMap((traffic) => traffic.positions)
         .filter((position) => position >= from && position < to)
-        .map((position) => {
-          const at = position + (kind === "stores" ? 0 : 1);
-          const band = byValue.get(slot.holds)?.find((each) => each.from <= at && at < each.end);
-          const register = band ? vector.y(band.first + 0.5) : vector.bottom;
-          const [tail, head] = [register, scratch.y(rows.first + 0.5)].sort((a, b) =>
-            kind === "stores" ? a - b : b - a,
-          );
-          const back = kind === "stores" ? -5 : 5;
-          return `M${x(position + 0.5)} ${tail}V${head}m-2.5 ${back}l2.5 ${-back}l2.5 ${back}`;
-        });
-    });
-    // Hundreds of them would hide the bands.
-    return svg(`path.spills.${kind}`, {
-      d: shapes.join(""),
-      "stroke-width": clamp(30 / shapes.length, 0.25, 1.2),
-    });
+        .map((position) => ({ kind, position, value: slot.holds, row: rows.first })),
+    );
+  });
+  // So many would hide the bands, and stay in the gap between the panels until the reader zooms in.
+  const areCrowded = moves.length > (right - left) / ARROW_SPACING;
+  const gap = (vector.bottom + scratch.top) / 2;
+  /** @type {(move: (typeof moves)[0]) => string} */
+  const arrow = ({ kind, position, value, row }) => {
+    const isStore = kind === "stores";
+    const at = position + (isStore ? 0 : 1);
+    const band = byValue.get(value)?.find((each) => each.from <= at && at < each.end);
+    const register = band ? vector.y(band.first + 0.5) : vector.bottom;
+    const slot = scratch.y(row + 0.5);
+    const ends = isStore ? [register, slot] : [slot, register];
+    const [tail, head] = areCrowded ? [gap, isStore ? scratch.top : vector.bottom] : ends;
+    const back = isStore ? -5 : 5;
+    return `M${x(position + 0.5)} ${tail}V${head}m-2.5 ${back}l2.5 ${-back}l2.5 ${back}`;
   };
-  return [arrows("stores"), arrows("reloads")];
+  return KINDS_OF_SPILL.map((kind) =>
+    svg(`path.spills.${kind}`, {
+      d: moves
+        .filter((move) => move.kind === kind)
+        .map(arrow)
+        .join(""),
+    }),
+  );
 }
 
 /** @type {(subject: Subject, window: Window) => unknown} A bar for each instruction. */
@@ -237,6 +246,9 @@ export function registerChart(subject, bands, window) {
       vector && liveCount(subject, vector, window),
       panels.map((panel) => drawPanel(subject, panel, window)),
       vector && scratch && spills(subject, vector, scratch, window),
+      panels.map(({ title, top: y }) =>
+        svg("text.title.haloed", { x: window.left, y: y - 6 }, title),
+      ),
       vector && threshold(subject, vector, window),
     ],
   };

@@ -62,7 +62,8 @@ function key({ kernel, launch }) {
   return note(
     "Instructions run from left to right, as they stand in the listing, so a loop is drawn once. ",
     "The grey shape is how many registers are live, and not which. Those with no band hold addresses and temporaries. ",
-    kernel.spills && "Arrows down are spills, and arrows up are reloads. ",
+    kernel.spills &&
+      "Arrows down are spills, and arrows up are reloads. Where they are many, zoom in to see what each moves. ",
     !(occupancy.next_step?.shed_vector_registers > 0) &&
       `Fewer registers alone would not raise the occupancy: ${isFull ? "every wave slot is filled" : `it is limited by ${occupancy.limited_by}`}.`,
   );
@@ -168,7 +169,7 @@ export function variablesView({ subject, follow }) {
       html(
         "div.now",
         {},
-        heading("Where everything is now"),
+        heading(hasRanges(subject) ? "Where everything is now" : "Memory map"),
         map.node,
         note("The traffic is that of the whole launch."),
       ),
