@@ -24,9 +24,8 @@ serve::PlaygroundOptions options_of(const Arguments& arguments) {
   if (!arguments.program.empty() || arguments.words.size() > 1 ||
       !std::ranges::all_of(arguments.words, launch_file::is_launch_file)) {
     throw UsageError(
-        "clscope serve takes one .toml launch file, or none. 'clscope run --capture' makes one "
-        "from "
-        "a program.");
+        "clscope serve takes one .toml launch file, or none. "
+        "'clscope run --capture' makes one from a program.");
   }
   const fs::path file = arguments.words.empty()
                             ? fs::current_path() / ""
