@@ -79,10 +79,18 @@ Words ValueIndex::loop_phi(BlockId header, const program::Phi& phi, Words first)
           is_wide ? pool_.random(~seed) : kZeroWord};
 }
 
+// A long chain of float arithmetic overflows in every sample, and all its later values then look
+// alike. Each would be given the places of all the others.
+bool ValueIndex::is_ambiguous(Word word) const {
+  constexpr std::size_t kMostAlike = 64;
+  const auto alike = values_.find(word);
+  return alike != values_.end() && alike->second.size() > kMostAlike;
+}
+
 HeldPieces ValueIndex::holding(Word word, bool is_boolean) const {
   HeldPieces pieces;
   const auto found = held_.find(word);
-  if (found == held_.end() || pool_.is_constant(word)) return pieces;
+  if (found == held_.end() || pool_.is_constant(word) || is_ambiguous(word)) return pieces;
   std::ranges::copy_if(found->second, std::back_inserter(pieces), [&](const HeldPiece& each) {
     return (kernel_.code.values[each.piece.value].width == Width::b1) == is_boolean;
   });
@@ -126,6 +134,7 @@ Word ValueIndex::held_with_offset(Word word) {
 }
 
 std::optional<HeldPiece> ValueIndex::nearest_use(Word word) {
+  if (is_ambiguous(word)) return std::nullopt;
   if (users_.empty()) {
     users_.resize(kernel_.code.values.size());
     for (const program::Block& block : kernel_.code.blocks) {

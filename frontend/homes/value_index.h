@@ -51,6 +51,7 @@ class ValueIndex {
   std::optional<Words> step_of(BlockId header, const program::Phi& phi);
   bool decides_exit(ValueId phi, const Loop& loop) const;
   Word without_offset(Word word);
+  bool is_ambiguous(Word word) const;
 
   const program::Kernel& kernel_;
   SamplePool pool_;

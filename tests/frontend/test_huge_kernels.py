@@ -64,3 +64,17 @@ def chain(arms, rest):
 def test_a_mistake_in_a_long_chain_is_reported_where_it_is(clscope, rest, message):
     source = clscope.write("k.cl", chain(500, rest))
     assert message in clscope("inspect", source, status=2).stderr
+
+
+@pytest.mark.parametrize("card", ["hd5870", "hd7970"])
+def test_values_that_overflow_in_every_sample_do_not_share_their_places(clscope, card):
+    lines = [f"float t{n} = t{n - 1} * t{n - 1} + 1.5f;" for n in range(1, 400)]
+    source = "kernel void k(global float* x) { float t0 = *x;\n" + "\n".join(lines) + "*x = t399; }"
+    [kernel] = clscope.json("inspect", "-d", card, clscope.write("k.cl", source))["kernels"]
+    spans = {
+        variable["name"]: max(each["to"] for each in ranges) - min(each["from"] for each in ranges)
+        for variable in kernel["variables"]
+        if (ranges := variable.get("ranges")) and variable["name"] != "x"
+    }
+    # Each is used by the next line alone.
+    assert "t1" in spans and max(spans.values()) < 10, spans
